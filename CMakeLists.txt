@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.22)
+project(colwire VERSION 0.1.0 DESCRIPTION "Everything ClickHouse puts on a wire" LANGUAGES CXX)
+
+option(COLWIRE_BUILD_TESTS "Build the tests" OFF)
+option(COLWIRE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(COLWIRE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+colwire_add_library(core)
+target_link_libraries(colwire_core PRIVATE PkgConfig::lz4 PkgConfig::zstd hwy::hwy cctz::cctz)
+
+# The layers, in order: each includes only those before it.
+foreach(layer base simd types states columns print parse compress native protocol framing io formats client)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt")
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+if(COLWIRE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+# Gives one of our own targets the project's warnings, private headers and sanitizers.
+function(colwire_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # g++ 12 reports overlapping copies inside std::string's operator+ that cannot happen.
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
+  if(COLWIRE_SANITIZE)
+    target_compile_definitions(${target} PRIVATE COLWIRE_SANITIZE _GLIBCXX_ASSERTIONS)
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+endfunction()
+
+# Adds the library colwire::<name>. The folders in src/ give it their sources.
+function(colwire_add_library name)
+  add_library(colwire_${name})
+  add_library(colwire::${name} ALIAS colwire_${name})
+  colwire_configure(colwire_${name})
+  target_include_directories(colwire_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+endfunction()

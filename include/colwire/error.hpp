@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace colwire {
+
+/// What kind of thing went wrong. Later releases may add codes.
+enum class ErrorCode {
+  invalid_argument,  ///< The call or its options are wrong, whatever the data.
+  type_mismatch,     ///< A value, view or block does not fit the type it meets.
+  corrupt,           ///< The input breaks the rules of its format.
+  truncated,         ///< The input ends in the middle of something.
+  unsupported,       ///< The input may be valid, but colwire cannot handle it.
+  limit_exceeded,    ///< One of the `Limits` was reached.
+  io,                ///< A file or a connection failed.
+  timeout,           ///< The peer stayed silent for too long.
+  cancelled,         ///< The caller asked to stop.
+  server,            ///< ClickHouse reported an exception; see `Error::server_code`.
+};
+
+/// Where an error was found. Whatever is not known is empty.
+struct Location {
+  std::string source{};                         ///< A file name or a server.
+  std::optional<std::uint64_t> block{};         ///< Counted from 1.
+  std::optional<std::uint64_t> line{};          ///< Counted from 1, in text formats.
+  std::string column{};                         ///< With the path into tuples and JSON: `doc.user.id`.
+  std::optional<std::uint64_t> offset{};        ///< In bytes; of the decompressed data if `frame_offset` is set.
+  std::optional<std::uint64_t> frame_offset{};  ///< Where the compression frame that holds `offset` starts.
+};
+
+/// The one exception that colwire throws. An error in a stream is final: further calls throw it again.
+class Error : public std::exception {
+ public:
+  Error(ErrorCode code, std::string reason, Location location = {}, int server_code = 0);
+
+  /// The location and the reason: `a.native: block 3, column "tags", byte 81920: expected ...`.
+  const char* what() const noexcept override;
+
+  ErrorCode code() const noexcept;
+  const std::string& reason() const noexcept;
+  const Location& location() const noexcept;
+  std::optional<std::uint64_t> offset() const noexcept { return location().offset; }
+
+  /// ClickHouse's own error code if `code()` is `server`, or else 0.
+  int server_code() const noexcept;
+
+  /// This error, with the empty parts of its location taken from `outer`.
+  Error within(const Location& outer) const;
+
+ private:
+  struct Details;
+  std::shared_ptr<const Details> details_;  // Shared, so that copying an exception cannot throw.
+};
+
+}  // namespace colwire

@@ -1,0 +1,54 @@
+#include <colwire/error.hpp>
+
+#include <utility>
+
+#include "base/fail.hpp"
+
+namespace colwire {
+namespace {
+
+std::string describe(const Location& at, const std::string& reason) {
+  std::string place;
+  const auto add = [&place](const std::string& part) { place += (place.empty() ? "" : ", ") + part; };
+  if (at.block) add(fmt::format("block {}", *at.block));
+  if (at.line) add(fmt::format("line {}", *at.line));
+  if (!at.column.empty()) add("column " + excerpt(at.column));
+  if (at.offset) add(fmt::format("byte {}", *at.offset));
+  if (at.frame_offset) place += fmt::format(" of the decompressed data (frame at byte {})", *at.frame_offset);
+  return (at.source.empty() ? "" : at.source + ": ") + (place.empty() ? "" : place + ": ") + reason;
+}
+
+}  // namespace
+
+struct Error::Details {
+  ErrorCode code;
+  int server_code;
+  std::string message;
+  std::string reason;
+  Location location;
+};
+
+Error::Error(ErrorCode code, std::string reason, Location location, int server_code) {
+  std::string message = describe(location, reason);
+  details_ =
+      std::make_shared<Details>(Details{code, server_code, std::move(message), std::move(reason), std::move(location)});
+}
+
+const char* Error::what() const noexcept { return details_->message.c_str(); }
+ErrorCode Error::code() const noexcept { return details_->code; }
+const std::string& Error::reason() const noexcept { return details_->reason; }
+const Location& Error::location() const noexcept { return details_->location; }
+int Error::server_code() const noexcept { return details_->server_code; }
+
+Error Error::within(const Location& outer) const {
+  Location at = location();
+  if (at.source.empty()) at.source = outer.source;
+  if (!at.block) at.block = outer.block;
+  if (!at.line) at.line = outer.line;
+  if (at.column.empty()) at.column = outer.column;
+  if (!at.offset) at.offset = outer.offset;
+  if (!at.frame_offset) at.frame_offset = outer.frame_offset;
+  return {code(), reason(), std::move(at), server_code()};
+}
+
+}  // namespace colwire

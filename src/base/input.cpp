@@ -1,0 +1,58 @@
+#include "base/input.hpp"
+
+#include <algorithm>
+
+#include "base/budget.hpp"
+
+namespace colwire {
+namespace {
+
+// What a claimed size may reserve before its bytes have come. It spares ordinary columns any regrowth.
+constexpr std::uint64_t trusted_bytes = std::uint64_t{1} << 20;
+
+}  // namespace
+
+Task<std::uint64_t> Input::varuint() {
+  VarUIntParser parser;
+  do {
+    co_await more();
+  } while (!parser.push(take(1).front()));
+  co_return parser.value();
+}
+
+Task<std::string> Input::string(std::uint64_t limit, std::string_view limit_name) {
+  const std::uint64_t start = offset();
+  const std::uint64_t size = co_await varuint();
+  if (size > limit) fail_limit(fmt::format("a string of {} bytes", size), limit_name, limit, start);
+  std::string text;
+  while (text.size() < size) {
+    co_await more();
+    text += take(size - text.size());
+  }
+  Budget::charge(size);
+  co_return text;
+}
+
+Task<> Input::read(Buffer& into, std::uint64_t count, std::uint64_t each) {
+  std::uint64_t missing = Budget::require(count, each);
+  into.room(std::min(missing, std::max<std::uint64_t>(trusted_bytes, chunk_.size())));
+  while (missing > 0) {
+    co_await more();
+    const std::string_view piece = take(missing);
+    into.append(piece);
+    missing -= piece.size();
+  }
+}
+
+Task<> Input::skip(std::uint64_t count, std::uint64_t each) {
+  std::uint64_t missing = 0;
+  if (__builtin_mul_overflow(count, each, &missing)) {
+    fail(ErrorCode::corrupt, "{} values of {} bytes are more than any stream holds", count, each);
+  }
+  while (missing > 0) {
+    co_await more();
+    missing -= take(missing).size();
+  }
+}
+
+}  // namespace colwire

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <coroutine>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/buffer.hpp"
+#include "base/fail.hpp"
+#include "base/task.hpp"
+
+namespace colwire {
+
+/// A byte stream that arrives in chunks, as a `Task` sees it. It holds no bytes of its own: a task consumes the
+/// whole chunk before it waits, and goes on from that very byte when it is resumed.
+class Input {
+ public:
+  /// `offset` is where in the stream the first chunk starts.
+  explicit Input(std::uint64_t offset = 0) : end_offset_(offset) {}
+
+  // For the owner of the task.
+
+  /// Lends `chunk` until it is consumed. @pre `available()` is empty.
+  void feed(std::string_view chunk) {
+    chunk_ = chunk;
+    end_offset_ += chunk.size();
+  }
+
+  /// Runs the waiting task, if there is one and it has bytes to read.
+  void resume() {
+    if (waiter_ && !chunk_.empty()) std::exchange(waiter_, nullptr).resume();
+  }
+
+  /// Hands back what was fed and not consumed.
+  std::string_view take_unread() {
+    end_offset_ -= chunk_.size();
+    return std::exchange(chunk_, {});
+  }
+
+  // For the task.
+
+  /// What can be read without waiting. There is no padding after it.
+  std::string_view available() const { return chunk_; }
+  void advance(std::size_t bytes) { chunk_.remove_prefix(bytes); }
+
+  /// The offset of the next byte in the stream.
+  std::uint64_t offset() const { return end_offset_ - chunk_.size(); }
+
+  /// `co_await in.more()` returns once `available()` is not empty.
+  auto more() {
+    struct Awaiter {
+      bool await_ready() const { return !input->chunk_.empty(); }
+      void await_suspend(std::coroutine_handle<> task) const { input->waiter_ = task; }
+      void await_resume() const {}
+      Input* input;
+    };
+    return Awaiter{this};
+  }
+
+  template <typename T>
+  Task<T> fixed() {
+    std::array<char, sizeof(T)> bytes{};
+    for (char& byte : bytes) {
+      co_await more();
+      byte = take(1).front();
+    }
+    co_return load<T>(bytes.data());
+  }
+
+  Task<std::uint64_t> varuint();
+
+  /// A VarUInt length, then the bytes. `limit_name` is the member of `Limits` that `limit` came from.
+  Task<std::string> string(std::uint64_t limit, std::string_view limit_name);
+
+  /// Appends `count` values of `each` bytes. The buffer grows as bytes arrive, not as the count claims.
+  Task<> read(Buffer& into, std::uint64_t count, std::uint64_t each = 1);
+  Task<> skip(std::uint64_t count, std::uint64_t each = 1);
+
+ private:
+  /// Consumes up to `most` of the available bytes.
+  std::string_view take(std::uint64_t most) {
+    const std::string_view taken = chunk_.substr(0, most);
+    advance(taken.size());
+    return taken;
+  }
+
+  std::string_view chunk_;
+  std::uint64_t end_offset_;
+  std::coroutine_handle<> waiter_;
+};
+
+/// The result of a task whose `Input` was given all the bytes there are. `what` names the thing it reads.
+template <typename T>
+T complete(Task<T> task, std::string_view what) {
+  if (!task.done()) fail(ErrorCode::truncated, "the bytes end inside {}", what);
+  return task.result();
+}
+
+}  // namespace colwire

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <colwire/stream.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/buffer.hpp"
+
+namespace colwire {
+
+/// Writes wire primitives to a sink. Small pieces gather in a buffer; large ones go through by reference.
+class Output {
+ public:
+  /// How much gathers before it is passed on. It stays within a core's cache.
+  static constexpr std::size_t batch_bytes = std::size_t{128} << 10;
+
+  explicit Output(Sink& sink) : sink_(&sink) {}
+
+  void write(std::string_view bytes) {
+    if (bytes.size() < batch_bytes / 4) return pending().append(bytes);
+    drain();
+    sink_->write(bytes);
+  }
+
+  template <typename T>
+  void fixed(const T& value) {
+    pending().append_fixed(value);
+  }
+
+  void varuint(std::uint64_t value) { pending().append_varuint(value); }
+
+  /// A VarUInt length, then the bytes.
+  void string(std::string_view bytes) {
+    varuint(bytes.size());
+    write(bytes);
+  }
+
+  /// The gathering buffer, for code that writes in place. Ask again for every batch or so.
+  Buffer& pending() {
+    if (pending_.size() >= batch_bytes) drain();
+    return pending_;
+  }
+
+  /// Gives the sink all that has gathered. The destructor does not.
+  void drain() {
+    if (!pending_.empty()) sink_->write(pending_.view());
+    pending_.clear();
+  }
+
+ private:
+  Sink* sink_;
+  Buffer pending_;
+};
+
+}  // namespace colwire

@@ -1,0 +1,1 @@
+colwire_add_test(base SOURCES base_test.cpp)
