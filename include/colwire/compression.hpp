@@ -41,7 +41,7 @@ class FrameDecoder {
   /// Hands back the bytes that were fed and not yet read, for frames that stand inside another stream.
   std::string_view take_unread();
 
-  /// Throws if the stream ends inside a frame.
+  /// Throws if the stream ends inside a frame. @pre `next` has returned nothing, or `take_unread` was called.
   void finish();
 
  private:
@@ -52,7 +52,8 @@ class FrameDecoder {
 /// A sink that passes what it is given to another sink, as frames of at most 1 MiB of plain bytes.
 class FrameEncoder final : public Sink {
  public:
-  /// `target` must outlive the encoder. Level 0 is the method's usual level.
+  /// `target` must outlive the encoder. Level 0 is the method's usual level. LZ4 takes 1 to 12, which mean
+  /// LZ4HC, and ZSTD 1 to 22.
   FrameEncoder(Sink& target, Compression method, int level = 0);
   ~FrameEncoder() override;
 

@@ -1,0 +1,1 @@
+colwire_add_test(compress SOURCES frames_test.cpp)
