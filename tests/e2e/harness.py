@@ -1,0 +1,106 @@
+"""The two sides of every comparison: a ClickHouse server and the colwire command."""
+
+import contextlib
+import http.client
+import os
+import subprocess
+import urllib.parse
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TSV = "TSVWithNamesAndTypes"
+TIMEOUT_SECONDS = 120
+
+# Sent with every query: rows come in one order, and every type is allowed.
+SETTINGS = {
+    "max_threads": 1,
+    "session_timezone": "UTC",
+    "allow_suspicious_low_cardinality_types": 1,
+    "allow_suspicious_variant_types": 1,
+    "allow_suspicious_fixed_string_types": 1,
+    "enable_nullable_tuple_type": 1,
+    "flatten_nested": 0,
+}
+
+
+class ServerError(Exception):
+    pass
+
+
+def sql_string(data):
+    """A literal for any text or bytes."""
+    return f"x'{(data.encode() if isinstance(data, str) else data).hex()}'"
+
+
+class Server:
+    def __init__(self, address):
+        self.host, self.http_port, self.tcp_port = address.host, address.http_port, address.tcp_port
+        self.http_url = f"http://{self.host}:{self.http_port}"
+        self.tcp_url = f"clickhouse://{self.host}:{self.tcp_port}"
+
+    def post(self, body, **parameters):
+        """The body of the answer to one HTTP request. Any status but 200 is a `ServerError`."""
+        connection = http.client.HTTPConnection(self.host, self.http_port, timeout=TIMEOUT_SECONDS)
+        with contextlib.closing(connection):
+            connection.request("POST", f"/?{urllib.parse.urlencode(SETTINGS | parameters)}", body)
+            reply = connection.getresponse()
+            answer = reply.read()
+        if reply.status != 200:
+            raise ServerError(answer[-2000:].decode(errors="replace"))
+        return answer
+
+    def query(self, sql, format=TSV, **settings):
+        """`settings` may also hold HTTP parameters, such as `compress` and `client_protocol_version`."""
+        return self.post(sql.encode(), default_format=format, **settings)
+
+    def read(self, data, input_format="Native", structure="", format=TSV, **settings):
+        """What the server makes of `data`, printed in `format`. It needs no file that both sides can see."""
+        arguments = [input_format, *([sql_string(structure)] if structure else []), sql_string(data)]
+        sql = f"SELECT * FROM format({', '.join(arguments)})"
+        return self.query(sql, format, max_query_size=len(sql) + 1024, **settings)
+
+
+class Colwire:
+    def __init__(self, path):
+        self.path = path
+
+    def run(self, *args, stdin=b"", env=None, cwd=None):
+        """The finished process, whatever its exit status."""
+        return subprocess.run(
+            [self.path, *map(str, args)],
+            input=stdin,
+            env=os.environ | {"TZ": "UTC"} | (env or {}),
+            cwd=cwd,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+
+    def __call__(self, *args, **options):
+        """The standard output of a run that must succeed."""
+        return self._expect(0, args, options).stdout
+
+    def fails(self, *args, status=1, **options):
+        """The message of a run that must end with `status`."""
+        return self._expect(status, args, options).stderr.decode(errors="replace")
+
+    def cat(self, data, *options, format=TSV):
+        return self("cat", "-", "--format", format, *options, stdin=data)
+
+    def convert(self, data, *options, format="Native"):
+        return self("convert", "-", "-", "--format", format, *options, stdin=data)
+
+    def _expect(self, status, args, options):
+        done = self.run(*args, **options)
+        if done.returncode != status:
+            message = done.stderr.decode(errors="replace")
+            raise AssertionError(f"colwire {args}: expected exit status {status}, got {done.returncode}: {message}")
+        return done
+
+
+def assert_same(got, want):
+    """Shows where long byte strings part, which pytest's own diff takes minutes to do."""
+    __tracebackhide__ = True
+    if got != want:
+        at = len(os.path.commonprefix([got, want]))
+        near = slice(max(0, at - 60), at + 60)
+        raise AssertionError(f"first difference at byte {at}:\n got: {got[near]!r}\nwant: {want[near]!r}")
