@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 
+add_custom_target(unit_tests)  # All that the sanitizers run, and so all that they have to build.
+
 # One program for each folder. `LABEL server` marks those that need a ClickHouse.
 function(colwire_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES")
@@ -15,6 +17,9 @@ function(colwire_add_test name)
   target_link_libraries(${name}_test PRIVATE colwire::core GTest::gtest_main ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL})
+  if(arg_LABEL STREQUAL unit)
+    add_dependencies(unit_tests ${name}_test)
+  endif()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

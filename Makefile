@@ -1,0 +1,44 @@
+# Short names for the presets in CMakePresets.json. Each target first installs what it lacks of packages.txt.
+
+.DEFAULT_GOAL := colwire
+.PHONY: colwire demo test sanitize bench lint packages release-tree
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+colwire: release-tree
+	cmake --build --preset command --parallel $(JOBS)
+
+demo: colwire
+	build/colwire cat examples/sample.native --format Pretty --columns time,service,status,took_ms,tags --limit 10
+	build/colwire cat examples/sample.native --format JSONEachRow --limit 2
+	build/colwire convert examples/sample.native build/sample.csv --format CSVWithNames
+	build/colwire convert examples/sample.native build/compressed.native --format Native --compress zstd
+	build/colwire cat build/compressed.native --compressed --columns request_id,details --limit 3
+	@wc -c examples/sample.native build/sample.csv build/compressed.native | sed '$$d'
+
+test: release-tree
+	cmake --build --preset release --parallel $(JOBS)
+	ctest --preset release --parallel $(JOBS)
+
+sanitize: packages
+	cmake --preset sanitize
+	cmake --build --preset sanitize --parallel $(JOBS)
+	ctest --preset sanitize --parallel $(JOBS)
+
+bench: release-tree
+	cmake --build --preset bench --parallel $(JOBS)
+
+lint:
+	@tools/install-packages lint
+	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+	tools/python -m ruff check
+	tools/python -m ruff format --check
+	tools/python -m mypy
+	cmake --preset lint
+	git ls-files -z '*.cpp' | xargs -0 -n 1 -P $(JOBS) clang-tidy -p build-lint --quiet --extra-arg=-fno-caret-diagnostics
+
+packages:
+	@tools/install-packages
+
+release-tree: packages
+	cmake --preset release
