@@ -1,0 +1,214 @@
+#include "framing/json.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.hpp"
+
+namespace colwire::framing {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+// Each character, and the letter that follows the backslash.
+constexpr std::string_view escaped_characters = "\"\\/\b\f\n\r\t";
+constexpr std::string_view escape_letters = "\"\\/bfnrt";
+
+constexpr std::string_view replacement = "\xef\xbf\xbd";
+
+// For each byte: 0 if it stands for itself, else its escape letter; 'u' is for those to be looked at closely.
+constexpr std::array<char, 256> escape_table = [] {
+  std::array<char, 256> table{};
+  std::fill_n(table.begin(), 0x20, 'u');
+  table[0xe2] = 'u';
+  for (std::size_t i = 0; i < escape_letters.size(); ++i) table[escaped_characters[i]] = escape_letters[i];
+  return table;
+}();
+
+constexpr std::array<char, 256> unescape_table = [] {
+  std::array<char, 256> table{};
+  for (std::size_t i = 0; i < escape_letters.size(); ++i) table[escape_letters[i]] = escaped_characters[i];
+  return table;
+}();
+
+// The size of the valid UTF-8 sequence that starts `bytes`, or 0.
+std::size_t sequence_size(std::string_view bytes) {
+  const auto at = [bytes](std::size_t i) { return static_cast<std::uint8_t>(bytes[i]); };
+  const std::uint8_t lead = at(0);
+  if (lead < 0x80) return 1;
+  const std::size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  if (lead < 0xc2 || lead > 0xf4 || bytes.size() < size) return 0;
+  // These bounds rule out over-long forms, surrogates and what lies past U+10FFFF.
+  const std::uint8_t lowest = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+  const std::uint8_t highest = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+  if (at(1) < lowest || at(1) > highest) return 0;
+  for (std::size_t i = 2; i < size; ++i) {
+    if ((at(i) & 0xc0) != 0x80) return 0;
+  }
+  return size;
+}
+
+char* store_utf8(char* out, std::uint32_t code) {
+  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  *out++ = static_cast<char>(more == 0 ? code : (0xff80 >> more) | (code >> (6 * more)));
+  for (int shift = 6 * (more - 1); shift >= 0; shift -= 6) *out++ = static_cast<char>(0x80 | ((code >> shift) & 63));
+  return out;
+}
+
+std::uint32_t take_code_unit(std::string_view& text) {
+  std::uint32_t unit = 0;
+  if (!text.starts_with("\\u") || text.size() < 6 ||
+      std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr != text.data() + 6) {
+    fail(ErrorCode::corrupt, "expected a JSON escape, found {}", excerpt(text.substr(0, 6)));
+  }
+  text.remove_prefix(6);
+  return unit;
+}
+
+std::uint32_t take_code_point(std::string_view& text) {
+  const std::string_view start = text;
+  const std::uint32_t first = take_code_unit(text);
+  if (first < 0xd800 || first > 0xdfff) return first;
+  const std::uint32_t second = first < 0xdc00 && text.starts_with("\\u") ? take_code_unit(text) : 0;
+  if (second < 0xdc00 || second > 0xdfff) {
+    fail(ErrorCode::corrupt, "expected a surrogate pair, found half of one in {}", excerpt(start.substr(0, 12)));
+  }
+  return 0x10000 + ((first - 0xd800) << 10) + (second - 0xdc00);
+}
+
+// @pre `text` does not end in the middle of a two-character escape.
+void unescape(std::string_view text, Buffer& into) {
+  char* out = into.room(text.size());
+  while (!text.empty()) {
+    if (text[0] != '\\') {
+      *out++ = text[0];
+      text.remove_prefix(1);
+    } else if (const char plain = unescape_table[static_cast<std::uint8_t>(text[1])]) {
+      *out++ = plain;
+      text.remove_prefix(2);
+    } else {
+      out = store_utf8(out, take_code_point(text));
+    }
+  }
+  into.commit(out);
+}
+
+}  // namespace
+
+void append_json_string(std::string_view bytes, Buffer& out) {
+  constexpr std::size_t slice = 4096;
+  constexpr std::size_t longest_escape = 6;
+  out.push('"');
+  for (std::size_t at = 0; at < bytes.size();) {
+    char* to = out.room(slice * longest_escape);
+    for (const std::size_t end = std::min(bytes.size(), at + slice); at < end; ++at) {
+      const auto byte = static_cast<std::uint8_t>(bytes[at]);
+      const char letter = escape_table[byte];
+      if (letter == 0) {
+        *to++ = bytes[at];
+      } else if (letter != 'u') {
+        *to++ = '\\';
+        *to++ = letter;
+      } else if (byte < 0x20) {
+        to = std::copy_n("\\u00", 4, to);
+        *to++ = static_cast<char>('0' + (byte >> 4));
+        *to++ = "0123456789ABCDEF"[byte & 15];
+      } else if (const std::string_view three = bytes.substr(at, 3); three == "\u2028" || three == "\u2029") {
+        to = std::copy_n(three == "\u2028" ? "\\u2028" : "\\u2029", longest_escape, to);  // Line ends to JavaScript.
+        at += 2;
+      } else {
+        *to++ = bytes[at];
+      }
+    }
+    out.commit(to);
+  }
+  out.push('"');
+}
+
+std::string to_valid_utf8(std::string_view bytes) {
+  std::string valid;
+  bool replaced = false;
+  while (!bytes.empty()) {
+    const std::size_t size = sequence_size(bytes);
+    if (size != 0 || !replaced) valid += size != 0 ? bytes.substr(0, size) : replacement;
+    replaced = size == 0;
+    bytes.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return valid;
+}
+
+char JsonReader::peek() {
+  rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(" \t\r\n")));
+  return rest_.empty() ? '\0' : rest_.front();
+}
+
+void JsonReader::expect_end() {
+  peek();
+  if (!rest_.empty()) fail_expected("the end of the JSON", rest_);
+}
+
+void JsonReader::enter() {
+  if (++depth_ > max_depth_) fail_limit("the nesting of a packet's JSON", "max_depth", max_depth_);
+}
+
+bool JsonReader::accept(char token) {
+  if (peek() != token) return false;
+  rest_.remove_prefix(1);
+  return true;
+}
+
+void JsonReader::expect(char token) {
+  if (!accept(token)) fail_expected(fmt::format("'{}'", token), rest_);
+}
+
+std::string_view JsonReader::scalar() {
+  peek();
+  const std::string_view word = rest_.substr(0, rest_.find_first_of(",]} \t\r\n"));
+  const bool number = !word.empty() && word.find_first_not_of("+-.0123456789eE") == npos;
+  if (!number && word != "true" && word != "false" && word != "null") fail_expected("a JSON value", rest_);
+  rest_.remove_prefix(word.size());
+  return word;
+}
+
+// What stands between the quotes. A quote closes the string if an even number of backslashes precedes it.
+std::string_view JsonReader::quoted() {
+  expect('"');
+  for (std::size_t end = rest_.find('"'); end != npos; end = rest_.find('"', end + 1)) {
+    const std::string_view text = rest_.substr(0, end);
+    if ((end - (text.find_last_not_of('\\') + 1)) % 2 != 0) continue;
+    rest_.remove_prefix(end + 1);
+    return text;
+  }
+  fail_expected("a closing quote", {});
+}
+
+std::string_view JsonReader::string(Buffer& scratch) {
+  const std::string_view text = quoted();
+  if (text.find('\\') == npos) return text;
+  scratch.clear();
+  unescape(text, scratch);
+  return scratch.view();
+}
+
+std::string JsonReader::string() {
+  Buffer scratch;
+  return std::string(string(scratch));
+}
+
+std::string_view JsonReader::skip() {
+  const char first = peek();
+  const char* start = rest_.data();
+  switch (first) {
+    case '{': object([this](std::string_view) { skip(); }); break;
+    case '[': array([this] { skip(); }); break;
+    case '"': quoted(); break;
+    default: scalar();
+  }
+  return {start, rest_.data()};
+}
+
+void JsonReader::fail_expected(std::string_view wanted, std::string_view found) {
+  fail(ErrorCode::corrupt, "expected {} in a packet, found {}", wanted, found.empty() ? "nothing" : excerpt(found));
+}
+
+}  // namespace colwire::framing

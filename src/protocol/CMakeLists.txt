@@ -1,0 +1,1 @@
+target_sources(colwire_core PRIVATE events.cpp trailer.cpp)
