@@ -5,5 +5,13 @@ target_sources(colwire_core PRIVATE
   frame_encoder.cpp
   frame_header.cpp
   method.cpp
+  codecs/alp.cpp
+  codecs/delta.cpp
+  codecs/double_delta.cpp
+  codecs/fpc.cpp
+  codecs/gcd.cpp
+  codecs/gorilla.cpp
   codecs/lz4.cpp
+  codecs/multiple.cpp
+  codecs/t64.cpp
   codecs/zstd.cpp)

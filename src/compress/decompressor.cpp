@@ -1,28 +1,63 @@
 #include "compress/decompressor.hpp"
 
 #include "base/fail.hpp"
+#include "compress/codecs/values.hpp"
 
 namespace colwire {
+namespace {
+
+/// One Multiple with all the codecs that it can list. Counting over the whole frame bounds both the depth and the work
+/// of one Multiple inside another.
+constexpr unsigned most_layers = 256;
+
+}  // namespace
 
 std::string_view Decompressor::decompress(const FrameHeader& header, std::string_view body) {
+  layers_ = 0;
+  plain_.clear();
+  return decode_layer(header, body, plain_);
+}
+
+std::string_view Decompressor::decode_layer(const FrameHeader& header, std::string_view bytes, Buffer& out) {
+  header.check(max_frame_bytes_);
+  if (++layers_ > most_layers) fail(ErrorCode::corrupt, "expected at most {} layers of codecs", most_layers);
   try {
-    plain_.clear();
-    const std::string_view plain = run_codec(header, body, plain_);
+    Cursor body(bytes);
+    const std::string_view plain = run_codec(header.method, body, header.plain_bytes, out);
     if (plain.size() != header.plain_bytes) {
       fail(ErrorCode::corrupt, "expected {} decompressed bytes, found {}", header.plain_bytes, plain.size());
     }
+    if (!body.at_end()) fail(ErrorCode::corrupt, "expected the end, found {} more bytes", body.rest().size());
     return plain;
   } catch (const Error& error) {
-    fail(error.code(), "{} frame: {}", method_name(header.method), error.reason());
+    // The frame is all here, so a body that ends early is wrong, and not cut short.
+    const ErrorCode code = error.code() == ErrorCode::truncated ? ErrorCode::corrupt : error.code();
+    const std::string prefix = fmt::format("{} frame: ", method_name(header.method));
+    fail(code, "{}{}", error.reason().starts_with(prefix) ? "" : prefix, error.reason());
   }
 }
 
-std::string_view Decompressor::run_codec(const FrameHeader& header, std::string_view body, Buffer& out) {
-  switch (header.method) {
-    case Method::none: return body;
-    case Method::lz4: codecs::decode_lz4(body, header.plain_bytes, out); break;
-    case Method::zstd: zstd_.decode(body, header.plain_bytes, out); break;
-    default: fail(ErrorCode::unsupported, "this codec is not supported");
+std::string_view Decompressor::run_codec(Method method, Cursor& body, std::size_t size, Buffer& out) {
+  switch (method) {
+    case Method::none:
+    case Method::quantized: return codecs::take_rest(body);  // Its quantized copy is in a stream of its own.
+    case Method::multiple:
+      return codecs::decode_multiple(body, out, std::bind_front(&Decompressor::decode_layer, this));
+    case Method::lz4: codecs::decode_lz4(body, size, out); break;
+    case Method::zstd: zstd_.decode(body, size, out); break;
+    case Method::delta: codecs::decode_delta(body, size, out); break;
+    case Method::t64: codecs::decode_t64(body, size, out); break;
+    case Method::double_delta: codecs::decode_double_delta(body, size, out); break;
+    case Method::gorilla: codecs::decode_gorilla(body, size, out); break;
+    case Method::fpc: codecs::decode_fpc(body, size, out); break;
+    case Method::gcd: codecs::decode_gcd(body, size, out); break;
+    case Method::alp: codecs::decode_alp(body, size, out); break;
+    case Method::aes_128:
+    case Method::aes_256: fail(ErrorCode::unsupported, "the data is encrypted; export it through its server");
+    case Method::sz3:
+    case Method::zxc: fail(ErrorCode::unsupported, "this experimental codec is not supported");
+    case Method::deflate_qpl:
+    case Method::zstd_qpl: fail(ErrorCode::unsupported, "ClickHouse has removed this codec, and it is not supported");
   }
   return out.view();
 }

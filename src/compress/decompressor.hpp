@@ -12,12 +12,17 @@ namespace colwire {
 /// Sends each frame's body to its codec, and keeps the buffers and contexts for the next frame.
 class Decompressor {
  public:
-  /// The plain bytes, valid while `body` is and until the next call. @pre `header` passed its `check`.
+  explicit Decompressor(std::uint64_t max_frame_bytes) : max_frame_bytes_(max_frame_bytes) {}
+
+  /// The plain bytes, valid while `body` is and until the next call.
   std::string_view decompress(const FrameHeader& header, std::string_view body);
 
  private:
-  std::string_view run_codec(const FrameHeader& header, std::string_view body, Buffer& out);
+  std::string_view decode_layer(const FrameHeader& header, std::string_view bytes, Buffer& out);
+  std::string_view run_codec(Method method, Cursor& body, std::size_t size, Buffer& out);
 
+  std::uint64_t max_frame_bytes_;
+  unsigned layers_ = 0;  // In the current frame, so far.
   codecs::ZstdDecoder zstd_;
   Buffer plain_;
 };

@@ -12,7 +12,8 @@ namespace colwire {
 
 class FrameDecoder::Impl {
  public:
-  Impl(const Limits& limits, std::uint64_t offset) : max_frame_bytes_(limits.max_frame_bytes), offset_(offset) {}
+  Impl(const Limits& limits, std::uint64_t offset)
+      : max_frame_bytes_(limits.max_frame_bytes), offset_(offset), decompressor_(max_frame_bytes_) {}
 
   void feed(std::string_view bytes) {
     if (!unread_.empty()) fail(ErrorCode::invalid_argument, "feed() was called before next() had used up the bytes");

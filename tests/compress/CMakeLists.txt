@@ -1,1 +1,1 @@
-colwire_add_test(compress SOURCES frames_test.cpp)
+colwire_add_test(compress SOURCES codecs_test.cpp frames_test.cpp)

@@ -1,24 +1,41 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string_view>
 
 #include "base/buffer.hpp"
+#include "base/cursor.hpp"
+#include "compress/frame_header.hpp"
 
 struct ZSTD_DCtx_s;
 
-// Each decoder turns a frame's `body` into exactly `size` bytes in `out`, which starts empty, or throws. Body and size
-// are both untrusted: a decoder allocates only as much as the body could really expand to.
+// Each decoder reads a frame's `body`, which claims to hold `size` bytes, into `out`, which starts empty. Body and
+// size are both untrusted: a decoder allocates only as much as the body could really expand to. The caller checks that
+// all of the body was read and that the claim was true.
 
 namespace colwire::codecs {
 
-void decode_lz4(std::string_view body, std::size_t size, Buffer& out);
+void decode_alp(Cursor& body, std::size_t size, Buffer& out);
+void decode_delta(Cursor& body, std::size_t size, Buffer& out);
+void decode_double_delta(Cursor& body, std::size_t size, Buffer& out);
+void decode_fpc(Cursor& body, std::size_t size, Buffer& out);
+void decode_gcd(Cursor& body, std::size_t size, Buffer& out);
+void decode_gorilla(Cursor& body, std::size_t size, Buffer& out);
+void decode_lz4(Cursor& body, std::size_t size, Buffer& out);
+void decode_t64(Cursor& body, std::size_t size, Buffer& out);
+
+/// Returns the plain bytes of one layer. They lie in `out`, or in `body` if `out` stays empty.
+using DecodeLayer = std::function<std::string_view(const FrameHeader& header, std::string_view body, Buffer& out)>;
+
+/// Returns the plain bytes, which lie as a layer's do.
+std::string_view decode_multiple(Cursor& body, Buffer& out, const DecodeLayer& decode_layer);
 
 /// Keeps zstd's context from one frame to the next.
 class ZstdDecoder {
  public:
-  void decode(std::string_view body, std::size_t size, Buffer& out);
+  void decode(Cursor& body, std::size_t size, Buffer& out);
 
  private:
   struct Free {

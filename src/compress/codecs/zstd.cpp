@@ -3,23 +3,24 @@
 
 #include <algorithm>
 
-#include "base/fail.hpp"
 #include "compress/codecs/codecs.hpp"
+#include "compress/codecs/values.hpp"
 
 namespace colwire::codecs {
 
 void ZstdDecoder::Free::operator()(ZSTD_DCtx* context) const { ZSTD_freeDCtx(context); }
 
-void ZstdDecoder::decode(std::string_view body, std::size_t size, Buffer& out) {
+void ZstdDecoder::decode(Cursor& body, std::size_t size, Buffer& out) {
+  const std::string_view packed = take_rest(body);
   if (!context_) context_.reset(ZSTD_createDCtx());
   if (!context_) fail(ErrorCode::limit_exceeded, "out of memory: cannot create a zstd context");
 
   // Four bytes of zstd can stand for 128 KiB, so the size of a body says little. A claim far beyond the usual 1 MiB
   // is believed in steps, each earned by overflowing the one before.
   constexpr std::size_t believed_bytes = std::size_t{4} << 20;
-  for (std::size_t step = std::max(believed_bytes, body.size() * 16);; step *= 4) {
+  for (std::size_t step = std::max(believed_bytes, packed.size() * 16);; step *= 4) {
     const std::size_t room = std::min(step, size);
-    const std::size_t result = ZSTD_decompressDCtx(context_.get(), out.room(room), room, body.data(), body.size());
+    const std::size_t result = ZSTD_decompressDCtx(context_.get(), out.room(room), room, packed.data(), packed.size());
     if (ZSTD_isError(result) == 0) return out.commit(out.data() + result);
     if (ZSTD_getErrorCode(result) != ZSTD_error_dstSize_tooSmall) {
       fail(ErrorCode::corrupt, "the body is malformed ({})", ZSTD_getErrorName(result));
