@@ -24,6 +24,7 @@ struct Frame {
 };
 
 /// Turns a stream of frames, cut anywhere, into plain bytes. It does no I/O. One thread at a time.
+/// It reads NONE, LZ4, ZSTD and the column codecs; AES, SZ3, ZXC and the removed QPL codecs are `unsupported`.
 class FrameDecoder {
  public:
   /// `offset` is where in the stream the first byte fed stands.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "compress/codecs/codecs.hpp"
 #include "compress/codecs/values.hpp"
@@ -51,37 +52,68 @@ void patch_exceptions(Cursor& body, std::size_t exceptions, std::size_t count, c
   }
 }
 
-template <typename Float>
+template <typename Math>
+Math power_of_ten(unsigned exponent) {
+  Math power = 1;
+  while (exponent-- > 0) power *= 10;  // Exact for every exponent that is allowed.
+  return power;
+}
+
+/// A float is its integer times 10^factor times 10^-exponent. The writer checked each one against exactly these two
+/// roundings in `Math`. There is no sum, so a compiler has nothing to fuse.
+template <typename Math>
+class Scale {
+ public:
+  Scale(unsigned factor, unsigned exponent)
+      : up_(power_of_ten<Math>(factor)), down_(1 / power_of_ten<Math>(exponent)) {}
+  Math operator()(Math value) const { return value * up_ * down_; }
+
+ private:
+  Math up_;
+  Math down_;
+};
+
+template <typename Float, typename Math>
 class Decimals {
  public:
-  void decode_block(Cursor& body, std::size_t count, Buffer& out) const {
+  void decode_block(Cursor& body, std::size_t count, Buffer& out) {
     const unsigned exponent = body.fixed<std::uint8_t>();
     if (exponent == 0xff) return out.append(body.bytes(count * sizeof(Float)));
     const unsigned factor = body.fixed<std::uint8_t>();
+    if (const unsigned most = sizeof(Float) == 4 ? 9 : 18, found = std::max(exponent, factor); found > most) {
+      fail(ErrorCode::corrupt, "expected an exponent of at most {}, found {}", most, found);
+    }
     const auto exceptions = body.fixed<std::uint16_t>();
     const unsigned bits = body.fixed<std::uint8_t>();
     const auto base = body.fixed<std::uint64_t>();
     const Block<std::uint64_t> offsets = unpack<std::uint64_t>(body, bits);
+    const auto integer = [&](std::size_t index) {
+      return static_cast<Math>(static_cast<std::int64_t>(base + offsets[index]));
+    };
 
-    // The writer checked each value against exactly these two roundings. There is no sum for a compiler to fuse.
-    const Float up = power_of_ten(factor);
-    const Float down = 1 / power_of_ten(exponent);
+    const Scale<Math> to_float(factor, exponent);
     char* const to = out.extend(count * sizeof(Float));
     for (std::size_t index = 0; index < count; ++index) {
-      const auto integer = static_cast<std::int64_t>(base + offsets[index]);
-      store(to + index * sizeof(Float), static_cast<Float>(integer) * up * down);
+      store(to + index * sizeof(Float), static_cast<Float>(to_float(integer(index))));
     }
     patch_exceptions<Float>(body, exceptions, count, to);
+
+    if constexpr (sizeof(Math) > sizeof(Float)) {
+      const Scale<Math> to_integer(exponent, factor);
+      for (std::size_t index = 0; index < count; ++index) {
+        const auto value = load<Float>(to + index * sizeof(Float));
+        const Math chosen = std::rint(to_integer(value));
+        const bool encodable = value != 0 && std::abs(chosen) < 0x1p51 && static_cast<Float>(to_float(chosen)) == value;
+        if (encodable && chosen != integer(index)) contradicted_ = true;
+      }
+    }
   }
 
+  /// Whether some value was stored otherwise than a writer that scales in `Math` would have stored it.
+  bool contradicted() const { return contradicted_; }
+
  private:
-  static Float power_of_ten(unsigned exponent) {
-    const unsigned highest = sizeof(Float) == 4 ? 9 : 18;
-    if (exponent > highest) fail(ErrorCode::corrupt, "expected an exponent of at most {}, found {}", highest, exponent);
-    Float power = 1;
-    while (exponent-- > 0) power *= 10;  // Exact, up to the highest.
-    return power;
-  }
+  bool contradicted_ = false;
 };
 
 template <typename Word>
@@ -123,6 +155,23 @@ class RealDoubles {
   unsigned right_bits_;
 };
 
+template <typename Scheme>
+Scheme decode_blocks(Scheme scheme, Cursor& body, std::size_t count, Buffer& out) {
+  for (std::size_t done = 0; done < count; done += block_values) {
+    scheme.decode_block(body, std::min(count - done, block_values), out);
+  }
+  return scheme;
+}
+
+/// ClickHouse 26.7 scales Float32 in single precision and 26.9 in double, under the same version byte, and the results
+/// can differ in the last bit. This follows 26.9 unless the frame proves that 26.9 did not write it.
+void decode_float32_decimals(Cursor& body, std::size_t count, Buffer& out) {
+  Cursor again = body;
+  if (!decode_blocks(Decimals<float, double>(), body, count, out).contradicted()) return;
+  out.clear();
+  decode_blocks(Decimals<float, float>(), again, count, out);
+}
+
 }  // namespace
 
 void decode_alp(Cursor& body, std::size_t size, Buffer& out) {
@@ -137,13 +186,16 @@ void decode_alp(Cursor& body, std::size_t size, Buffer& out) {
   }
   if (width != 4 && width != 8) fail(ErrorCode::corrupt, "expected floats of 4 or 8 bytes, found a width of {}", width);
 
-  const auto decode_with = [&, count = size / width](const auto& scheme) {
-    for (std::size_t done = 0; done < count; done += block_values) {
-      scheme.decode_block(body, std::min(count - done, block_values), out);
-    }
-  };
-  if (variant == standard) return width == 4 ? decode_with(Decimals<float>()) : decode_with(Decimals<double>());
-  return width == 4 ? decode_with(RealDoubles<std::uint32_t>(body)) : decode_with(RealDoubles<std::uint64_t>(body));
+  const std::size_t count = size / width;
+  if (variant == standard && width == 4) {
+    decode_float32_decimals(body, count, out);
+  } else if (variant == standard) {
+    decode_blocks(Decimals<double, double>(), body, count, out);
+  } else if (width == 4) {
+    decode_blocks(RealDoubles<std::uint32_t>(body), body, count, out);
+  } else {
+    decode_blocks(RealDoubles<std::uint64_t>(body), body, count, out);
+  }
 }
 
 }  // namespace colwire::codecs
