@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/ascii.hpp"
 #include "base/bytes.hpp"
 
 namespace colwire {
@@ -27,6 +28,20 @@ Magnitude Magnitude::from_bytes(std::string_view bytes, bool is_signed) {
   if (result.negative) result.limbs.fill(~std::uint64_t{0});
   std::memcpy(result.limbs.data(), bytes.data(), bytes.size());
   if (result.negative) negate(result.limbs);
+  return result;
+}
+
+std::optional<Magnitude> Magnitude::parse(std::string_view text, unsigned scale) {
+  Magnitude result{.negative = text.starts_with('-')};
+  if (result.negative) text.remove_prefix(1);
+  const std::string_view whole = text.substr(0, text.find('.'));
+  const std::string_view fraction = text.substr(std::min(whole.size() + 1, text.size()));
+  if (whole.empty() || fraction.find_first_not_of('0', scale) != std::string_view::npos) return std::nullopt;
+  const auto push = [&result](char digit) { return is_digit(digit) && result.multiply_add(10, digit - '0'); };
+  if (!std::ranges::all_of(whole, push)) return std::nullopt;
+  for (std::size_t i = 0; i < scale; ++i) {
+    if (!push(i < fraction.size() ? fraction[i] : '0')) return std::nullopt;
+  }
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,9 @@ struct Magnitude {
 
   /// From a little-endian integer of 1 to 32 bytes.
   static Magnitude from_bytes(std::string_view bytes, bool is_signed);
+
+  /// Reads `[-]digits[.digits]` as a count of 10^-scale. Nothing if that is malformed, inexact or too large.
+  static std::optional<Magnitude> parse(std::string_view text, unsigned scale);
 
   /// To a little-endian integer of `width` bytes. False, with nothing written, if it is out of range.
   bool to_bytes(char* out, std::size_t width, bool is_signed) const;

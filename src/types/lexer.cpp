@@ -1,0 +1,155 @@
+#include "types/lexer.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/ascii.hpp"
+#include "base/fail.hpp"
+
+namespace colwire {
+namespace {
+
+std::size_t word_size(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_word_character) - text.begin());
+}
+
+std::string_view after(std::string_view text, std::string_view mark) {
+  const std::size_t position = text.find(mark);
+  return position == std::string_view::npos ? std::string_view() : text.substr(position + mark.size());
+}
+
+std::string_view without_leading_blanks(std::string_view text) {
+  while (true) {
+    if (!text.empty() && is_space(text.front())) {
+      text.remove_prefix(1);
+    } else if (text.starts_with("--")) {
+      text = after(text, "\n");
+    } else if (text.starts_with("/*") && text.find("*/", 2) != std::string_view::npos) {
+      text = after(text.substr(2), "*/");
+    } else {
+      return text;
+    }
+  }
+}
+
+/// Appends what the escape after a backslash stands for, and returns how many characters it took.
+std::size_t unescape(std::string_view escape, std::string& out) {
+  constexpr std::string_view letters = "ntbfrave0";
+  constexpr std::string_view meanings("\n\t\b\f\r\a\v\x1b\0", 9);
+  const char c = escape.front();
+  if (c == 'x' && escape.size() >= 3) {
+    std::uint8_t byte = 0;
+    if (std::from_chars(&escape[1], &escape[1] + 2, byte, 16).ptr == &escape[1] + 2) {
+      out += static_cast<char>(byte);
+      return 3;
+    }
+  }
+  if (const std::size_t position = letters.find(c); position != std::string_view::npos) {
+    out += meanings[position];
+  } else {
+    // An unknown escape keeps its backslash, so that patterns such as '\d' mean what they seem to.
+    if (std::string_view("\\'\"`/=").find(c) == std::string_view::npos) out += '\\';
+    out += c;
+  }
+  return 1;
+}
+
+}  // namespace
+
+Lexer::Lexer(std::string_view text, const Limits& limits)
+    : text_(text), rest_(without_leading_blanks(text)), max_depth_(limits.max_depth) {
+  if (text.size() > limits.max_type_bytes) {
+    fail_limit(fmt::format("a type of {} bytes", text.size()), "max_type_bytes", limits.max_type_bytes);
+  }
+}
+
+bool Lexer::at_name() const { return is_letter(peek()) || peek() == '_' || peek() == '`' || peek() == '"'; }
+
+bool Lexer::accept(std::string_view symbol) {
+  if (!rest_.starts_with(symbol)) return false;
+  take(symbol.size());
+  return true;
+}
+
+void Lexer::expect(std::string_view symbol) {
+  if (!accept(symbol)) fail_expected(excerpt(symbol));
+}
+
+bool Lexer::accept_word(std::string_view keyword) {
+  if (!equal_ignoring_case(rest_.substr(0, word_size(rest_)), keyword)) return false;
+  take(keyword.size());
+  return true;
+}
+
+std::string_view Lexer::word(std::string_view expected) {
+  if (!is_word_character(peek())) fail_expected(expected);
+  return take(word_size(rest_));
+}
+
+std::string Lexer::name() { return peek() == '`' || peek() == '"' ? quoted() : std::string(word("a name")); }
+
+std::string Lexer::dotted_name() {
+  std::string path = name();
+  while (accept(".")) path += '.' + name();
+  return path;
+}
+
+std::string Lexer::string() {
+  if (peek() != '\'') fail_expected("a string in single quotes");
+  return quoted();
+}
+
+std::string_view Lexer::number() {
+  const auto continues = [this](std::size_t i) {
+    const char c = rest_[i];
+    return is_word_character(c) || c == '.' || ((c == '-' || c == '+') && i > 0 && to_lower(rest_[i - 1]) == 'e');
+  };
+  std::size_t size = 0;
+  while (size < rest_.size() && continues(size)) ++size;
+  return take(size);
+}
+
+std::uint64_t Lexer::unsigned_integer() {
+  const std::string_view digits = rest_.substr(0, word_size(rest_));
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc() || end != digits.data() + digits.size()) fail_expected("a whole number");
+  take(digits.size());
+  return value;
+}
+
+void Lexer::descend() {
+  if (++depth_ > max_depth_) fail_limit("the nesting of a type", "max_depth", max_depth_);
+}
+
+void Lexer::fail_expected(std::string_view what) const {
+  fail(ErrorCode::corrupt, "expected {} at character {} of {}, found {}", what, text_.size() - rest_.size() + 1,
+       excerpt(text_), at_end() ? "the end" : excerpt(rest_.substr(0, 20)));
+}
+
+std::string_view Lexer::take(std::size_t size) {
+  const std::string_view token = rest_.substr(0, size);
+  rest_ = without_leading_blanks(rest_.substr(size));
+  return token;
+}
+
+std::string Lexer::quoted() {
+  const char quote = peek();
+  std::string text;
+  for (std::size_t i = 1; i < rest_.size(); ++i) {
+    const bool last = i + 1 == rest_.size();
+    if (rest_[i] == '\\' && !last) {
+      i += unescape(rest_.substr(i + 1), text);
+    } else if (rest_[i] != quote) {
+      text += rest_[i];
+    } else if (!last && rest_[i + 1] == quote) {
+      text += rest_[++i];
+    } else {
+      take(i + 1);
+      return text;
+    }
+  }
+  fail_expected("a closing quote for the text");
+}
+
+}  // namespace colwire
