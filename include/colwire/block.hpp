@@ -1,0 +1,54 @@
+#pragma once
+
+#include <colwire/column.hpp>
+#include <colwire/schema.hpp>
+#include <colwire/view.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace colwire {
+
+/// What servers tell each other about a block of partial aggregates. Revision 0 does not carry it.
+struct BlockInfo {
+  bool is_overflows = false;
+  std::int32_t bucket = -1;
+  std::vector<std::int32_t> out_of_order_buckets{};
+
+  friend bool operator==(const BlockInfo&, const BlockInfo&) = default;
+};
+
+/// Named columns of equal length. Immutable; copies share their data, and threads may share one.
+class Block {
+ public:
+  /// No columns and no rows: the end marker of the TCP protocol.
+  Block() = default;
+
+  /// Throws unless the columns have the schema's types and are equally long.
+  Block(Schema schema, std::vector<Column> columns, BlockInfo info = {});
+
+  /// No rows: a header.
+  static Block empty(const Schema& schema);
+
+  const Schema& schema() const { return schema_; }
+  const BlockInfo& info() const { return info_; }
+  std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
+  std::span<const Column> columns() const { return columns_; }
+
+  /// These throw if there is no such column. A name that repeats means the first.
+  const Column& column(std::size_t index) const;
+  const Column& column(std::string_view name) const { return columns_[schema_.index_of(name)]; }
+
+  /// A copy of `count` rows.
+  Block slice(std::size_t first, std::size_t count) const;
+
+ private:
+  Schema schema_;
+  std::vector<Column> columns_;
+  BlockInfo info_;
+};
+
+}  // namespace colwire

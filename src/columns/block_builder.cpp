@@ -1,0 +1,119 @@
+// The public face of `Builder`.
+
+#include <colwire/builder.hpp>
+
+#include "base/fail.hpp"
+#include "columns/builder.hpp"
+#include "columns/convert.hpp"
+#include "types/kind_table.hpp"
+#include "types/make_type.hpp"
+
+namespace colwire {
+namespace detail {
+
+Slot::Slot(Builder& builder)
+    : outer_(&builder), values_(builder.value_type().kind() == TypeKind::nullable ? &builder.child(0) : &builder) {}
+
+const Type& Slot::type() const { return values_->value_type(); }
+Slot Slot::child(std::size_t index) const { return Slot(values_->child(index)); }
+
+void Slot::require_nullable() const {
+  if (!outer_->type().admits_null()) fail_mismatch(outer_->type(), "a type that has NULL");
+}
+
+void Slot::mark_present(std::size_t count) {
+  if (outer_ != values_) outer_->present(count);
+}
+
+void Slot::push_null() { outer_->append_default(); }
+void Slot::push_value(const Value& value) { append_value(*outer_, value); }
+
+void Slot::push_scalars(const void* values, std::size_t count) {
+  if (count == 0) return;
+  const std::string_view bytes(static_cast<const char*>(values), count * type().width());
+  mark_present(count);
+  char* const out = values_->extend_fixed(count);
+  if (!is_enum(type().kind())) return void(std::memcpy(out, bytes.data(), bytes.size()));
+  // ClickHouse would store an undeclared value, and fail only when someone prints it.
+  for (std::size_t at = 0; at < bytes.size(); at += type().width()) {
+    convert_scalar(types::plain(type().stored_as()), bytes.substr(at, type().width()), type(), out + at);
+  }
+}
+
+void Slot::push_string(std::string_view text) {
+  if (type().kind() == TypeKind::aggregate_function) return push_value(text);
+  mark_present(1);
+  if (type().kind() == TypeKind::string) return values_->append_bytes(text);
+  convert_scalar(types::plain(TypeKind::string), text, type(), values_->extend_fixed());
+}
+
+void Slot::end_row() {
+  mark_present(1);
+  type().layout() == Layout::array ? values_->end_array() : values_->end_tuple();
+}
+
+}  // namespace detail
+
+const Type& ColumnBuilder::type() const { return builder_->type(); }
+std::size_t ColumnBuilder::size() const { return builder_->size(); }
+
+void ColumnBuilder::append(const Value& value) {
+  all_or_nothing([&] { append_value(*builder_, value); });
+}
+
+void ColumnBuilder::append_default() {
+  all_or_nothing([&] { builder_->append_default(); });
+}
+
+void ColumnBuilder::undo_and_rethrow(std::size_t rows) {
+  builder_->truncate(rows);
+  try {
+    throw;
+  } catch (const Error& error) {
+    throw error.within({.column = *name_});
+  }
+}
+
+BlockBuilder::BlockBuilder(Schema schema) : schema_(std::move(schema)) {
+  for (const Field& field : schema_) columns_.push_back(std::make_unique<Builder>(field.type));
+}
+
+BlockBuilder::BlockBuilder(BlockBuilder&&) noexcept = default;
+BlockBuilder& BlockBuilder::operator=(BlockBuilder&&) noexcept = default;
+BlockBuilder::~BlockBuilder() = default;
+
+std::size_t BlockBuilder::rows() const { return columns_.empty() ? 0 : columns_.front()->size(); }
+
+Builder& BlockBuilder::builder(std::size_t index) {
+  if (index >= columns_.size()) {
+    fail(ErrorCode::invalid_argument, "there is no column {} in a schema of {}", index, columns_.size());
+  }
+  return *columns_[index];
+}
+
+void BlockBuilder::append_row(const std::vector<Value>& values) {
+  if (values.size() != columns_.size()) {
+    fail(ErrorCode::invalid_argument, "expected {} values in a row, found {}", columns_.size(), values.size());
+  }
+  std::size_t done = 0;
+  try {
+    for (; done < values.size(); ++done) column(done).append(values[done]);
+  } catch (...) {
+    for (std::size_t i = 0; i < done; ++i) columns_[i]->truncate(columns_[i]->size() - 1);
+    throw;
+  }
+}
+
+Block BlockBuilder::finish() {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i]->size() == rows()) continue;
+    fail(ErrorCode::invalid_argument, "expected {} rows in the column {}, as in the first, found {}", rows(),
+         excerpt(schema_[i].name), columns_[i]->size());
+  }
+  std::vector<Column> columns;
+  columns.reserve(columns_.size());
+  for (const auto& column : columns_) columns.push_back(column->finish());
+  return {schema_, std::move(columns)};
+}
+
+}  // namespace colwire

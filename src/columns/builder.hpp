@@ -1,0 +1,147 @@
+#pragma once
+
+#include <colwire/column.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "base/buffer.hpp"
+
+namespace colwire {
+
+/// A column under construction, of any type. The caller goes by `value_type().layout()` and uses that layout's
+/// calls; nothing checks it. LowCardinality(T) is filled as a T, and encoded by `finish`.
+///
+/// After an exception the last row may be half made: `truncate` to the size before it. References to children
+/// that the type declares stay valid for good; those to a Dynamic's types and a JSON's other paths until `finish`.
+class Builder {
+ public:
+  explicit Builder(Type type);
+
+  const Type& type() const { return type_; }
+  const Type& value_type() const { return value_type_; }
+  std::size_t size() const { return size_; }
+  Builder& child(std::size_t index) { return *children_[index]; }
+
+  /// NULL where the type has it; or else zero, empty, or an Enum's first item.
+  void append_default();
+
+  // Fixed and string layouts.
+
+  template <typename T>
+  void append_fixed(const T& value) {
+    bytes_.append_fixed(value);
+    ++size_;
+  }
+
+  /// Adds `count` fixed-width values for the caller to fill.
+  char* extend_fixed(std::size_t count = 1) {
+    char* values = bytes_.extend(count * width_);
+    size_ += count;
+    return values;
+  }
+
+  /// Write a string's bytes here, then call `end_string`.
+  Buffer& string_bytes() { return bytes_; }
+  void end_string() { end_at(bytes_.size()); }
+
+  /// One value in either layout. @pre A fixed-width value has its exact width.
+  void append_bytes(std::string_view bytes) {
+    bytes_.append(bytes);
+    if (width_ == 0) return end_string();
+    ++size_;
+  }
+
+  // Nullable layout.
+
+  /// Adds `count` rows that are not NULL. Append their values to the result.
+  Builder& present(std::size_t count = 1) {
+    count == 1 ? bytes_.push(0) : bytes_.append_fill(count, 0);
+    size_ += count;
+    return child(0);
+  }
+
+  // Array and tuple layouts: append to the children first.
+
+  /// Throws if a QBit's vector has the wrong length.
+  void end_array() {
+    if (dimension_ != 0) check_dimension();
+    end_at(child(0).size());
+  }
+  void end_tuple() { ++size_; }
+
+  // Variant layout: each adds a row. Append exactly one value to the result.
+
+  Builder& alternative(std::size_t index);
+
+  /// For a Dynamic. Throws if no Dynamic can hold `type`.
+  Builder& alternative(const Type& type);
+
+  // Object layout.
+
+  /// Append exactly one value to the result, which is a Dynamic unless the path is typed. Leave out a path that
+  /// is not typed rather than give it NULL. A path that repeats in a row throws, here or in `end_object`.
+  Builder& path(std::string_view name);
+  bool is_typed_path(std::string_view name) const;
+  void end_object();
+
+  /// Gives every path a column of its own, whatever the type's max_dynamic_paths.
+  void never_share_paths() { max_paths_ = SIZE_MAX; }
+
+  /// @pre `rows <= size()`.
+  void truncate(std::size_t rows);
+
+  /// Leaves the builder empty.
+  Column finish();
+
+ private:
+  /// A row of a variant that is not NULL. NULLs cost nothing, since most paths of a wide JSON are mostly absent.
+  struct Choice {
+    std::uint32_t row;
+    std::uint32_t alternative;
+    std::uint32_t position;
+  };
+
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  void end_at(std::uint64_t offset) {
+    offsets_.append_fixed(offset);
+    ++size_;
+  }
+
+  void check_dimension();
+  std::size_t add_child(std::string_view name, const Type& type);
+  void sort_shared_paths(std::size_t first);
+  std::vector<std::size_t> used_children_by_name(std::size_t first) const;
+  Column finish_values();
+  Column finish_variant();
+  Column finish_object();
+
+  Type type_;
+  Type value_type_;
+  std::size_t width_;
+  std::size_t dimension_;
+  std::size_t size_ = 0;
+  Buffer bytes_;  // Fixed-width values, string bytes, a null map, choices, or the order of shared paths.
+  Buffer offsets_;
+  std::vector<std::unique_ptr<Builder>> children_;
+
+  // For Dynamic and JSON: the type or path of each child.
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, std::size_t, NameHash, std::equal_to<>> positions_;
+  std::size_t last_alternative_ = 0;
+  std::size_t max_paths_;
+  std::unique_ptr<Builder> shared_paths_;
+};
+
+/// Appends one row of `column`. @pre It has the builder's type; Dynamics may differ in max_types.
+void append_row(Builder& builder, const Column& column, std::size_t row);
+
+}  // namespace colwire

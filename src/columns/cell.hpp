@@ -1,0 +1,49 @@
+#pragma once
+
+#include <colwire/column.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+// Looking at one row of a column, for code that has to go value by value.
+
+namespace colwire {
+
+struct Cell {
+  const Column* column;
+  std::size_t row;
+};
+
+/// The bytes of a row in the fixed or string layout.
+inline std::string_view bytes_at(const Column& column, std::size_t row) {
+  if (const std::size_t width = column.type().width(); width != 0) return {column.bytes().data() + row * width, width};
+  const std::span<const std::uint64_t> offsets = column.offsets();
+  return {column.bytes().data() + offsets[row], offsets[row + 1] - offsets[row]};
+}
+
+/// Where the value of a row in the variant layout stands, inside the shared variant if need be. Nothing for NULL.
+inline std::optional<Cell> alternative_at(const Column& column, std::size_t row) {
+  const std::uint64_t index = column.indexes()[row];
+  if (index >= column.children().size()) return std::nullopt;
+  const Cell cell{&column.child(index), column.positions()[row]};
+  return cell.column->type().layout() == Layout::variant ? alternative_at(*cell.column, cell.row) : cell;
+}
+
+/// Calls `visit(path, cell)` for each path that a row of a JSON column has: typed, dynamic, then shared.
+/// The cells of all but typed paths are in Dynamic columns, and never NULL.
+template <typename Visit>
+void for_each_member(const Column& object, std::size_t row, Visit&& visit) {
+  const std::size_t typed = object.type().children().size();
+  for (std::size_t i = 0; i < object.paths().size(); ++i) {
+    const Column& values = object.child(i);
+    if (i < typed || alternative_at(values, row)) visit(std::string_view(object.paths()[i]), Cell{&values, row});
+  }
+  const Column& shared = object.children().back();
+  const Column& entries = shared.child(0);
+  for (std::size_t i = shared.offsets()[row]; i < shared.offsets()[row + 1]; ++i) {
+    if (alternative_at(entries.child(1), i)) visit(bytes_at(entries.child(0), i), Cell{&entries.child(1), i});
+  }
+}
+
+}  // namespace colwire
