@@ -1,0 +1,115 @@
+#pragma once
+
+#include <colwire/block.hpp>
+#include <colwire/native.hpp>
+#include <colwire/stream.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+namespace colwire {
+
+/// A file to read; `-` is standard input.
+std::unique_ptr<Source> file_source(const std::filesystem::path& path);
+
+/// Bytes in memory, which must outlive the source.
+std::unique_ptr<Source> memory_source(std::string_view bytes);
+
+/// A file to write; `-` is standard output. The file appears under its name, whole, only when the sink is
+/// finished. Until then an older file of that name is untouched. Pipes and devices are written directly.
+std::unique_ptr<Sink> file_sink(const std::filesystem::path& path);
+
+/// What a `Reader` reads from. Implement it to give blocks from anywhere the same interface.
+class BlockSource {
+ public:
+  virtual ~BlockSource() = default;
+
+  /// The next block, or nothing at the end. A block with no rows tells the schema.
+  virtual std::optional<Block> next() = 0;
+
+  /// Asked for only after the end.
+  virtual std::optional<Block> totals() { return std::nullopt; }
+  virtual std::optional<Block> extremes() { return std::nullopt; }
+
+  /// What error messages call this source.
+  virtual std::string name() const { return {}; }
+};
+
+/// Blocks of one schema, from a file or a query. One thread at a time.
+class Reader {
+ public:
+  explicit Reader(std::unique_ptr<BlockSource> source);
+  Reader(Reader&&) noexcept;
+  Reader& operator=(Reader&&) noexcept;
+  ~Reader();
+
+  /// Reads the first block if need be. It has no columns if the stream is empty, as an empty `FORMAT Native` is.
+  const Schema& schema();
+
+  /// The next block that has rows, or nothing at the end. Every good block comes before an error does.
+  std::optional<Block> next();
+
+  /// As `next`, but with the blocks that have no rows, for a copy that is to be exact.
+  std::optional<Block> next_including_empty();
+
+  /// A query's totals and extremes, once `next` has returned nothing.
+  std::optional<Block> totals();
+  std::optional<Block> extremes();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// What a `Writer` writes to. Its blocks have been checked against the writer's schema.
+class BlockSink {
+ public:
+  virtual ~BlockSink() = default;
+
+  virtual void write(const Block& block) = 0;
+
+  /// Formats that have no place for these leave them out, as ClickHouse does.
+  virtual void write_totals(const Block& /*totals*/) {}
+  virtual void write_extremes(const Block& /*extremes*/) {}
+
+  virtual void finish() = 0;
+};
+
+/// Takes blocks of one schema, for a file or an insert. One thread at a time.
+class Writer {
+ public:
+  Writer(Schema schema, std::unique_ptr<BlockSink> sink);
+  Writer(Writer&&) noexcept;
+  Writer& operator=(Writer&&) noexcept;
+
+  /// Never flushes: without `finish`, a file does not appear and an insert is abandoned.
+  ~Writer();
+
+  const Schema& schema() const;
+
+  /// A block of another schema is refused, and the writer goes on. Any other error is final.
+  void write(const Block& block);
+
+  /// After the last `write`, and in this order.
+  void write_totals(const Block& totals);
+  void write_extremes(const Block& extremes);
+
+  /// Only when this returns is the output complete.
+  void finish();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Reads the Native format.
+Reader open(const std::filesystem::path& path, DecodeOptions options = {});
+Reader open(std::unique_ptr<Source> source, DecodeOptions options = {});
+
+/// Writes the Native format. If it is given no block it writes one with no rows, so that the schema is kept.
+Writer create(const std::filesystem::path& path, const Schema& schema, EncodeOptions options = {});
+Writer create(std::unique_ptr<Sink> sink, const Schema& schema, EncodeOptions options = {});
+
+}  // namespace colwire

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <colwire/block.hpp>
+#include <colwire/compression.hpp>
+#include <colwire/limits.hpp>
+#include <colwire/stream.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The Native format as bytes in and bytes out, with no I/O. For files and other streams see io.hpp.
+
+namespace colwire {
+
+/// The newest protocol revision that this release knows. A later one is refused.
+inline constexpr std::uint64_t newest_revision = 54493;
+
+/// How a column is serialised, beyond the plain way. They combine, and each wraps the one before it.
+struct Kinds {
+  bool sparse = false;      ///< Only the values that are not zero, empty or NULL. From revision 54465.
+  bool replicated = false;  ///< Each run of equal values once, and an index per row. From 54482.
+  bool detached = false;    ///< Compressed on its own. From 54478, and only from a server.
+
+  friend bool operator==(const Kinds&, const Kinds&) = default;
+};
+
+struct DecodeOptions {
+  /// The revision of the writer, which the bytes do not say. `FORMAT Native` is 0 unless raised.
+  std::uint64_t revision = 0;
+  bool binary_types = false;  ///< Types are in the binary encoding.
+  bool compressed = false;    ///< The blocks are inside compression frames.
+  bool from_client = false;   ///< Read as a server does, which refuses detached columns.
+
+  /// The columns to build, in this order. The others are passed over. Empty means all.
+  std::vector<std::string> columns{};
+
+  /// If set, the stream is in the Buffers format, which carries neither names nor types, and has this schema.
+  std::optional<Schema> buffers_schema{};
+
+  Limits limits{};
+};
+
+/// What one column took on the wire.
+struct ColumnExtent {
+  std::uint64_t bytes = 0;  ///< With its name and type, after decompression.
+  Kinds kinds{};            ///< Of the column or of any of its tuple elements.
+};
+
+/// Turns a stream of blocks, cut anywhere, into `Block`s. Every value is checked, and no byte is read twice.
+/// One thread at a time.
+class Decoder {
+ public:
+  explicit Decoder(DecodeOptions options = {});
+  Decoder(Decoder&&) noexcept;
+  Decoder& operator=(Decoder&&) noexcept;
+  ~Decoder();
+
+  /// Lends `bytes` until `next` returns nothing, which it must have done since the last `feed`.
+  void feed(std::string_view bytes);
+
+  template <std::same_as<std::string> Temporary>
+  void feed(Temporary&& bytes) = delete;
+
+  /// The next block, or nothing if it needs more bytes. Blocks with no rows, or no columns, are returned too.
+  std::optional<Block> next();
+
+  /// After a block, hands back the bytes that were fed and not yet read, for blocks inside another stream.
+  std::string_view take_unread();
+
+  /// Says that no more bytes will come, and throws if the stream ends inside a block or a frame.
+  void finish();
+
+  /// How many bytes have been decoded, after decompression.
+  std::uint64_t offset() const;
+
+  /// For each column of the last block, those passed over included.
+  std::span<const ColumnExtent> extents() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// How Dynamic and JSON columns are written. ClickHouse reads each of them at any revision.
+enum class DynamicLayout {
+  by_revision,  ///< As the server would: V1, or V2 from revision 54473.
+  v1,
+  v2,
+  flattened,
+};
+
+struct EncodeOptions {
+  /// The revision of the reader. ClickHouse reads files and HTTP bodies at 0 only. As the server does, a revision
+  /// below 54337 drops the zone of a top-level DateTime, and one from 1 to 54404 drops LowCardinality.
+  std::uint64_t revision = 0;
+  bool binary_types = false;
+  std::optional<Compression> compression{};  ///< If set, each block is written as one or more frames.
+  DynamicLayout dynamic_layout = DynamicLayout::by_revision;
+  bool json_as_string = false;
+  std::string timezone = "UTC";  ///< For times without a zone of their own in JSON written as text.
+
+  /// The kinds to use, by column name, or `column.element` inside a tuple. Throws where one is not possible.
+  std::map<std::string, Kinds, std::less<>> kinds{};
+
+  /// Writes any other column as sparse where that is smaller and the revision has it.
+  bool choose_sparse = false;
+
+  bool buffers = false;  ///< Writes the Buffers format, without names or types.
+};
+
+/// Turns blocks into bytes. One thread at a time.
+class Encoder {
+ public:
+  explicit Encoder(EncodeOptions options = {});
+  Encoder(Encoder&&) noexcept;
+  Encoder& operator=(Encoder&&) noexcept;
+  ~Encoder();
+
+  /// Writes all of `block` to `sink`, and does not flush it. A block that cannot be encoded throws before any of it
+  /// is written.
+  void encode(const Block& block, Sink& sink);
+  std::string encode(const Block& block);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace colwire

@@ -1,0 +1,1 @@
+target_sources(colwire_core PRIVATE files.cpp reader.cpp writer.cpp)

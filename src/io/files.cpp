@@ -1,0 +1,154 @@
+#include <colwire/io.hpp>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "base/buffer.hpp"
+#include "base/fail.hpp"
+
+namespace colwire {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Small enough that the bytes are still in the cache when the decoder copies them.
+constexpr std::size_t chunk_bytes = std::size_t{128} << 10;
+
+/// An open file, and the name that its errors carry.
+class File {
+ public:
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
+    if (descriptor_ < 0) fail_to("open");
+  }
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+  File& operator=(File&&) = delete;
+  ~File() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+  }
+
+  int descriptor() const { return descriptor_; }
+  const std::string& name() const { return name_; }
+
+  /// Repeats a system call that a signal interrupted, and throws if it fails.
+  template <typename Call>
+  auto must(std::string_view action, Call call) const {
+    auto result = call();
+    while (result < 0 && errno == EINTR) result = call();
+    if (result < 0) fail_to(action);
+    return result;
+  }
+
+ private:
+  [[noreturn]] void fail_to(std::string_view action) const {
+    const std::string cause = std::generic_category().message(errno);
+    throw Error(ErrorCode::io, fmt::format("cannot {}: {}", action, cause), {.source = name_});
+  }
+
+  int descriptor_;
+  std::string name_;
+};
+
+File open_file(const fs::path& path, int flags, std::string name) {
+  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+  return {descriptor, std::move(name)};
+}
+
+class FileSource final : public Source {
+ public:
+  explicit FileSource(File file) : file_(std::move(file)) {}
+
+  std::string_view read() override {
+    const ssize_t size = file_.must("read", [&] { return ::read(file_.descriptor(), chunk_.data(), chunk_.size()); });
+    return chunk_.view().substr(0, static_cast<std::size_t>(size));
+  }
+
+  std::string name() const override { return file_.name(); }
+
+ private:
+  File file_;
+  Buffer chunk_ = Buffer::uninitialized(chunk_bytes);
+};
+
+class MemorySource final : public Source {
+ public:
+  explicit MemorySource(std::string_view bytes) : bytes_(bytes) {}
+  std::string_view read() override { return std::exchange(bytes_, {}); }
+
+ private:
+  std::string_view bytes_;
+};
+
+class FileSink : public Sink {
+ public:
+  explicit FileSink(File file) : file_(std::move(file)) {}
+
+  void write(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      bytes.remove_prefix(file_.must("write", [&] { return ::write(file_.descriptor(), bytes.data(), bytes.size()); }));
+    }
+  }
+
+ protected:
+  const File& file() const { return file_; }
+
+ private:
+  File file_;
+};
+
+/// Writes beside the target under a hidden name, and renames at the end.
+class ReplacingSink final : public FileSink {
+ public:
+  ReplacingSink(fs::path target, fs::path temporary, std::string name)
+      : FileSink(open_file(temporary, O_WRONLY | O_CREAT | O_EXCL, std::move(name))),
+        target_(std::move(target)),
+        temporary_(std::move(temporary)) {
+    // From the start, so that what replaces a private file is never readable by others.
+    if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) ::fchmod(file().descriptor(), old.st_mode & 0777);
+  }
+
+  ~ReplacingSink() override {
+    if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  }
+
+  void finish() override {
+    if (temporary_.empty()) return;
+    // Without this a crash could leave the new name on an empty file, and a full disk could go unnoticed.
+    file().must("write", [&] { return ::fsync(file().descriptor()); });
+    file().must("replace", [&] { return ::rename(temporary_.c_str(), target_.c_str()); });
+    temporary_.clear();
+  }
+
+ private:
+  fs::path target_;
+  fs::path temporary_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> file_source(const fs::path& path) {
+  return std::make_unique<FileSource>(path == "-" ? File(::dup(STDIN_FILENO), "standard input")
+                                                  : open_file(path, O_RDONLY, path));
+}
+
+std::unique_ptr<Source> memory_source(std::string_view bytes) { return std::make_unique<MemorySource>(bytes); }
+
+std::unique_ptr<Sink> file_sink(const fs::path& path) {
+  if (path == "-") return std::make_unique<FileSink>(File(::dup(STDOUT_FILENO), "standard output"));
+  std::error_code absent;
+  const fs::file_status status = fs::status(path, absent);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    return std::make_unique<FileSink>(open_file(path, O_WRONLY, path));
+  }
+  fs::path target = fs::canonical(path, absent);  // A symbolic link stays one, and its target is replaced.
+  if (absent) target = path;
+  fs::path temporary = target.parent_path() / fmt::format(".colwire-{:08x}.partial", std::random_device()());
+  return std::make_unique<ReplacingSink>(std::move(target), std::move(temporary), path);
+}
+
+}  // namespace colwire
