@@ -79,8 +79,8 @@ Hash128 hash_from_128(const char* at, std::size_t size, Hash128 seed) {
 
   const char* const end = at + size;
   const std::size_t tail = size % 128;
-#pragma GCC unroll 2
   for (; at != end - tail; at += 64) {
+    __builtin_prefetch(at + 2048);  // The hash is the first to touch a frame, so it would wait for memory.
     x = rotr(x + y + v.low + word(at + 16), 37) * k1 ^ w.high;
     y = rotr(y + v.high + word(at + 48), 42) * k1 ^ v.low;
     z = rotr(z ^ w.low, 33);
