@@ -1,0 +1,98 @@
+#pragma once
+
+#include <colwire/io.hpp>
+#include <colwire/native.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+// ClickHouse's text and row formats: their names, and writing them. Link with colwire::formats.
+
+namespace colwire::formats {
+
+/// Formats that differ only in their header. Later releases may add families.
+enum class Family {
+  // clang-format off
+  native, buffers, tsv, tsv_raw, csv, json_each_row, json_compact_each_row, json, json_compact,
+  row_binary, values, raw_blob, null, pretty, vertical,
+  // clang-format on
+};
+
+/// What comes before the rows: the `WithNames` and `WithNamesAndTypes` of a format's name.
+enum class Header { none, names, names_and_types };
+
+struct Format {
+  Family family = Family::tsv;
+  Header header = Header::none;  ///< Only TSV, TSVRaw, CSV, JSONCompactEachRow and RowBinary can have one.
+
+  /// By any of ClickHouse's names for it, in any letter case. `parse` throws, with a list of the formats, where
+  /// `find` gives nothing.
+  static std::optional<Format> find(std::string_view name);
+  static Format parse(std::string_view name);
+
+  /// By a file's extension, looking past a final `.gz`, `.zst` or `.lz4`.
+  static std::optional<Format> for_path(const std::filesystem::path& path);
+
+  /// Every format, once.
+  static std::span<const Format> all();
+
+  std::string name() const;
+
+  /// As ClickHouse's HTTP interface sends it.
+  std::string_view content_type() const;
+
+  /// Whether the output is bytes rather than lines of text. Text, too, passes on invalid UTF-8 from strings.
+  bool is_binary() const;
+
+  friend bool operator==(const Format&, const Format&) = default;
+};
+
+/// What a stretch of output belongs to. Headers and closing text are `data`.
+enum class Part { data, totals, extremes };
+
+/// What JSON and JSONCompact say about a query after its rows.
+struct Statistics {
+  std::chrono::nanoseconds elapsed{};
+  std::uint64_t rows_read = 0;
+  std::uint64_t bytes_read = 0;
+  std::optional<std::uint64_t> rows_before_limit{};
+  std::optional<std::uint64_t> rows_before_aggregation{};
+};
+
+struct OutputOptions {
+  /// If not set, the file's extension decides, and failing that it is TSV.
+  std::optional<Format> format{};
+
+  /// For times whose type has no zone. Empty means this machine's.
+  std::string timezone{};
+
+  char csv_delimiter = ',';
+
+  /// In CSV and TSV, puts `'` before text that a spreadsheet would run as a formula. ClickHouse does not.
+  bool defuse_formulas = false;
+
+  /// For Native and Buffers. Its `timezone` and `buffers` are taken from these options.
+  EncodeOptions native{};
+
+  /// For a framing format. Called between writes to the sink, when the bytes that follow belong to another part than
+  /// those before; the first are `data`. If it is set, JSONCompactEachRow has totals and extremes, as in ClickHouse.
+  std::function<void(Part)> on_part{};
+
+  /// Asked once, in `finish`. Without it, JSON and JSONCompact give the writer's own time and the rows it took.
+  std::function<Statistics()> statistics{};
+};
+
+/// Writes blocks in a format, byte for byte as ClickHouse does with its default settings; Pretty and Vertical are
+/// colwire's own. Nothing is written before the first call. When a call returns, the sink has been given all of its
+/// output but has not been flushed; only Pretty holds rows back.
+Writer create(const std::filesystem::path& path, const Schema& schema, OutputOptions options = {});
+Writer create(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options = {});
+
+}  // namespace colwire::formats
