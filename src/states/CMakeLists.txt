@@ -1,1 +1,1 @@
-target_sources(colwire_core PRIVATE combinators.cpp functions.cpp scanner.cpp shape.cpp versions.cpp walker.cpp)
+target_sources(colwire_core PRIVATE arguments.cpp combinators.cpp functions.cpp scanner.cpp shape.cpp versions.cpp walker.cpp)

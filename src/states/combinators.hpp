@@ -2,19 +2,24 @@
 
 #include <colwire/type.hpp>
 
+#include <optional>
+
 #include "states/functions.hpp"
 
 namespace colwire::states {
 
 struct State {
   Shape shape;
-  const Function* function;  ///< What is left when the combinators are taken off,
-  Call call;                 ///< and what that is applied to.
+  Call call;  ///< Of the function that is left when the combinators are taken off.
   Result result;
+  std::optional<Versioned> family;
 };
 
 /// The states of the AggregateFunction `type`. Throws `unsupported`, naming the function, if they are not known.
 /// @pre `type` outlives the result.
 State describe(const Type& type);
+
+/// The same, or nothing.
+std::optional<State> try_describe(const Type& type);
 
 }  // namespace colwire::states

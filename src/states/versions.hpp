@@ -2,11 +2,13 @@
 
 #include <colwire/type.hpp>
 
-#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "base/buffer.hpp"
+#include "states/walker.hpp"
 
 namespace colwire::states {
 
@@ -16,7 +18,28 @@ enum class Versioned { sum_map, bitmap, quantile_deterministic, uniq };
 /// Which of them decides the version of the AggregateFunction `type`, through any combinators.
 std::optional<Versioned> versioned_family(const Type& type);
 
-/// Appends `state`, a whole state of the type `from`, as a state of `to`. @pre They differ only in version.
+/// Rewrites the states of one AggregateFunction in the other version.
+class VersionConverter {
+ public:
+  /// @pre The types differ in version and in nothing else.
+  VersionConverter(const Type& from, const Type& to);
+
+  /// Appends a whole `state` to `out`. A sum that is too large for version 0 is a `type_mismatch`.
+  void convert(std::string_view state, Buffer& out);
+
+ private:
+  void convert_marked(std::string_view part, Buffer& out) const;
+  void convert_entries(std::string_view part, Buffer& out) const;
+
+  std::unique_ptr<Walker> walker_;
+  std::optional<Versioned> family_;
+  bool upwards_;
+  std::vector<Type> entry_from_;  // Of the sumMap family.
+  std::vector<Type> entry_to_;
+  std::vector<std::unique_ptr<Walker>> entry_walkers_;
+};
+
+/// The same for a single state.
 void convert_version(std::string_view state, const Type& from, const Type& to, Buffer& out);
 
 }  // namespace colwire::states

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/bytes.hpp"
@@ -15,7 +16,6 @@ class Walker {
  public:
   enum class Stop { needs_bytes, at_mark, after_mark, at_end };
 
-  /// @pre `shape` is not empty.
   Walker(Shape shape, bool stops_at_marks) : shape_(std::move(shape)), stops_at_marks_(stops_at_marks) {}
   Walker(const Walker&) = delete;
   Walker& operator=(const Walker&) = delete;
