@@ -12,8 +12,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-// ClickHouse's text and row formats: their names, and writing them. Link with colwire::formats.
+// ClickHouse's text and row formats: their names, and reading and writing them. Link with colwire::formats.
 
 namespace colwire::formats {
 
@@ -53,6 +54,34 @@ struct Format {
 
   friend bool operator==(const Format&, const Format&) = default;
 };
+
+struct InputOptions {
+  /// If not set, the file's extension decides, and failing that it is Native.
+  std::optional<Format> format{};
+
+  /// The columns and their types. Where the input has names they are matched by name, and a column that it lacks
+  /// takes its default value. If not set, the types come from the header or are inferred from the first rows.
+  /// Buffers, and RowBinary without types, need it; Native has its own and ignores it.
+  std::optional<Schema> structure{};
+
+  /// The columns to build, in this order. The others are passed over. Empty means all.
+  std::vector<std::string> columns{};
+
+  /// For times that have no offset and whose type has no zone. Empty means this machine's.
+  std::string timezone{};
+
+  char csv_delimiter = ',';
+
+  /// For Native and Buffers. Its `columns`, `buffers_schema` and `limits` are taken from these options.
+  DecodeOptions native{};
+
+  Limits limits{};
+};
+
+/// Reads Native, Buffers, TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, Values or RowBinary, in constant memory.
+/// A value that does not fit its type is an error that names its line and column; nothing wraps or is cut.
+Reader open(const std::filesystem::path& path, InputOptions options = {});
+Reader open(std::unique_ptr<Source> source, InputOptions options = {});
 
 /// What a stretch of output belongs to. Headers and closing text are `data`.
 enum class Part { data, totals, extremes };
