@@ -93,6 +93,8 @@ void unescape(std::string_view text, Buffer& into) {
   into.commit(out);
 }
 
+bool ends_javascript_line(std::string_view character) { return character == "\u2028" || character == "\u2029"; }
+
 }  // namespace
 
 void append_json_string(std::string_view bytes, Buffer& out) {
@@ -104,7 +106,7 @@ void append_json_string(std::string_view bytes, Buffer& out) {
     for (const std::size_t end = std::min(bytes.size(), at + slice); at < end; ++at) {
       const auto byte = static_cast<std::uint8_t>(bytes[at]);
       const char letter = escape_table[byte];
-      if (letter == 0) {
+      if (letter == 0 || (byte >= 0x80 && !ends_javascript_line(bytes.substr(at, 3)))) {
         *to++ = bytes[at];
       } else if (letter != 'u') {
         *to++ = '\\';
@@ -113,11 +115,9 @@ void append_json_string(std::string_view bytes, Buffer& out) {
         to = std::copy_n("\\u00", 4, to);
         *to++ = static_cast<char>('0' + (byte >> 4));
         *to++ = "0123456789ABCDEF"[byte & 15];
-      } else if (const std::string_view three = bytes.substr(at, 3); three == "\u2028" || three == "\u2029") {
-        to = std::copy_n(three == "\u2028" ? "\\u2028" : "\\u2029", longest_escape, to);  // Line ends to JavaScript.
-        at += 2;
       } else {
-        *to++ = bytes[at];
+        to = std::copy_n(bytes.substr(at, 3) == "\u2028" ? "\\u2028" : "\\u2029", longest_escape, to);
+        at += 2;
       }
     }
     out.commit(to);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "base/ascii.hpp"
 #include "base/fail.hpp"
 
 namespace colwire {
@@ -24,7 +25,7 @@ constexpr std::array<Spelling, 4> spellings{{
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : lower) c = to_lower(c);
   return lower;
 }
 
@@ -39,7 +40,7 @@ std::string normalize(std::string_view header) {
 
 Framing parse_framing(std::string_view name) {
   for (const Spelling& spelling : spellings) {
-    if (lower_case(name) == lower_case(spelling.name)) return spelling.framing;
+    if (equal_ignoring_case(name, spelling.name)) return spelling.framing;
   }
   fail(ErrorCode::invalid_argument,
        "expected the framing None, EventStream, JSONEachPacketBase64 or JSONEachPacketString, found {}", excerpt(name));
