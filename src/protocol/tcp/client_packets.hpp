@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/buffer.hpp"
+
+// What a client sends. Each function appends one packet, as of the connection's revision.
+
+namespace colwire::tcp {
+
+enum class ClientCode : std::uint8_t { hello = 0, query = 1, data = 2, cancel = 3, ping = 4 };
+
+struct Login {
+  std::string_view database;
+  std::string_view user;
+  std::string_view password;
+};
+
+/// Whether packets travel in chunks, for each direction as the client sees it.
+struct Chunking {
+  bool send = false;
+  bool receive = false;
+};
+
+struct Query {
+  std::string_view id;
+  std::string_view sql;
+  const std::map<std::string, std::string>& settings;    ///< Must be empty without `Feature::settings_as_strings`.
+  const std::map<std::string, std::string>& parameters;  ///< Escaped as in TSV. Needs `Feature::parameters`.
+  bool compressed = false;                               ///< Blocks travel in frames, both ways.
+};
+
+void append_hello(const Login& login, Buffer& out);
+
+/// Follows the server's Hello. It has no code, and is nothing at all before `Feature::addendum`.
+void append_addendum(const Chunking& chunking, std::uint64_t revision, Buffer& out);
+
+void append_query(const Query& query, std::uint64_t revision, Buffer& out);
+
+/// A block must follow. `table` names an external table, or is empty.
+void append_data_header(std::string_view table, Buffer& out);
+
+/// Cancel and Ping, which have no body.
+inline void append_code(ClientCode code, Buffer& out) { out.append_varuint(static_cast<std::uint8_t>(code)); }
+
+}  // namespace colwire::tcp
