@@ -1,0 +1,137 @@
+#pragma once
+
+#include <colwire/client_options.hpp>
+#include <colwire/events.hpp>
+#include <colwire/io.hpp>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace colwire {
+
+/// The server that a connection leads to.
+struct ServerInfo {
+  Endpoint endpoint{};
+  std::string version{};
+  std::string display_name{};
+  std::string timezone{};
+  std::uint64_t revision = 0;  ///< Of the TCP connection; 0 over HTTP.
+  bool framing = false;        ///< HTTP responses are framed, and so carry progress, logs and profile events.
+};
+
+/// What is known of a query so far.
+struct QueryInfo {
+  ServerInfo server{};
+  std::string query_id{};
+  std::string timezone{};  ///< The session's, or else the server's: the zone of a DateTime that names none.
+  Progress progress{};     ///< The latest. After a success it has the final counters.
+
+  // Over TCP, at the end of a query. The second needs the setting of its name.
+  std::optional<std::uint64_t> rows_before_limit{};
+  std::optional<std::uint64_t> rows_before_aggregation{};
+};
+
+/// Who runs a query, and in which database. An empty database is the user's default.
+struct Login {
+  std::string user = "default";
+  std::string password{};
+  std::string database{};
+};
+
+/// What goes with one statement.
+struct QueryOptions {
+  /// Values for `{name:Type}`, which the server binds. A string or Enum is given as it is, anything else as
+  /// ClickHouse prints it in TSV: `7`, `2026-01-31`, `['a','b']`, `\N`.
+  std::map<std::string, std::string> params{};
+  bool escaped_params = false;  ///< Strings too are as in TSV, like `param_*` in a URL; then `\N` is a NULL string.
+
+  Settings settings{};     ///< On top of the client's.
+  std::string query_id{};  ///< If empty, a random one.
+
+  /// In place of the client's user, password and database. A connection serves only the login that opened it.
+  std::optional<Login> login{};
+
+  /// Tables that exist for this query alone, each of at least one block. Over TCP only.
+  std::map<std::string, std::vector<Block>> external_tables{};
+
+  // Callbacks run on the thread that is reading or writing. If one throws, the query is cancelled and that call
+  // throws the same.
+  std::function<void(const QueryInfo&)> on_start{};  ///< First: once logged in, and before the statement is sent.
+  std::function<void(const Progress&)> on_progress{};
+  std::function<void(const LogEntry&)> on_log{};  ///< Needs the setting `send_logs_level`.
+  std::function<void(const ProfileEvents&)> on_profile_events{};
+  std::function<void()> on_wait{};  ///< About every 50 ms, whether or not the server says anything.
+
+  /// Cancels the query from any thread: the call in progress, or the next one, throws `ErrorCode::cancelled`.
+  std::stop_token stop{};
+};
+
+/// The rows of a query, as they arrive. It ends without an error only if the query succeeded and all of it came.
+/// Destroying it before its end cancels the query. It can be moved into a plain `Reader`.
+class Result : public Reader {
+ public:
+  const QueryInfo& info() const { return *info_; }
+
+ private:
+  friend class Client;
+  Result(Reader reader, std::shared_ptr<const QueryInfo> info) : Reader(std::move(reader)), info_(std::move(info)) {}
+
+  std::shared_ptr<const QueryInfo> info_;
+};
+
+/// An INSERT in progress. Its schema has the table's types. `finish` returns only once the server has confirmed it.
+/// It is never retried. After an error, or without `finish`, the server may keep some of the blocks.
+class Insert : public Writer {
+ public:
+  const QueryInfo& info() const { return *info_; }
+
+ private:
+  friend class Client;
+  Insert(Writer writer, std::shared_ptr<const QueryInfo> info) : Writer(std::move(writer)), info_(std::move(info)) {}
+
+  std::shared_ptr<const QueryInfo> info_;
+};
+
+/// Queries to ClickHouse over TCP or HTTP, through a pool of connections that are opened when needed.
+/// Thread-safe. Copies share the pool, and results and inserts may outlive them all.
+class Client {
+ public:
+  /// See `ClientOptions::from_url`.
+  explicit Client(std::string_view url);
+  explicit Client(ClientOptions options);
+
+  /// Returns once the result's schema is known: no columns if the statement has no result, in which case it has
+  /// ended. A FORMAT clause has no effect.
+  Result query(std::string_view sql, QueryOptions options = {}) const;
+
+  /// Runs a statement to its end, and drops any rows.
+  QueryInfo execute(std::string_view sql, QueryOptions options = {}) const;
+
+  /// `table` is `name` or `database.name`, in backticks or not, and never other SQL. The schema has `columns` in
+  /// their order, and the server gives the others their defaults. No columns means all that can be written.
+  Insert insert(std::string_view table, const std::vector<std::string>& columns = {}, QueryOptions options = {}) const;
+
+  /// For a statement of any kind. An INSERT that ends where its data would start, with `VALUES` or `FORMAT name`,
+  /// gives an `Insert`, over TCP only. Anything else is a `query`.
+  std::variant<Result, Insert> run(std::string_view sql, QueryOptions options = {}) const;
+
+  /// Connects if need be, and describes the server that answers.
+  ServerInfo server(QueryOptions options = {}) const;
+
+ private:
+  class Impl;
+  std::shared_ptr<Impl> impl_;
+};
+
+/// `block` made fit for a writer of `schema`: its columns found by name, and their values put into the schema's types.
+/// A missing or extra column, or a value that its new type cannot hold, is an `ErrorCode::type_mismatch`.
+Block match_columns(const Block& block, const Schema& schema);
+
+}  // namespace colwire

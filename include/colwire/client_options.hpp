@@ -1,0 +1,68 @@
+#pragma once
+
+#include <colwire/compression.hpp>
+#include <colwire/limits.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace colwire {
+
+/// ClickHouse's native protocol, or its HTTP interface.
+enum class Transport { tcp, http };
+
+/// Where a server listens.
+struct Endpoint {
+  std::string host = "localhost";  ///< A name, or an address without brackets.
+  std::uint16_t port = 0;          ///< 0 is the transport's usual port: 9000, 9440, 8123 or 8443.
+};
+
+/// Names, and values as text.
+using Settings = std::map<std::string, std::string>;
+
+/// Where and how a `Client` connects.
+struct ClientOptions {
+  Transport transport = Transport::tcp;
+  std::vector<Endpoint> endpoints{Endpoint{}};  ///< Tried in order, starting from the one that last worked.
+  std::string user = "default";
+  std::optional<std::string> password{};  ///< If unset, the variable CLICKHOUSE_PASSWORD, or else empty.
+  std::string database{};                 ///< Empty is the user's default.
+  Settings settings{};                    ///< For every query.
+
+  bool tls = false;
+  bool verify_tls = true;  ///< The certificate's chain, and that it names the host.
+  std::string ca_file{};   ///< PEM certificates to trust in place of the system's.
+
+  std::chrono::milliseconds connect_timeout{10'000};  ///< For each host, and for a turn in a full pool. 0 is none.
+  std::chrono::milliseconds read_timeout{300'000};    ///< The longest silence, or stall in sending. 0 is none.
+
+  std::chrono::milliseconds idle_timeout{60'000};  ///< A connection is not reused after resting this long. 0 is none.
+
+  Compression compression = Compression::lz4;  ///< `none` sends no frames at all.
+  bool chunked = false;                        ///< Prefer TCP's chunked mode where the server leaves the choice.
+  bool framing = true;                         ///< Use HTTP framing where the server has it.
+
+  /// How many queries can be open at once. Each has a connection, which is kept for the next.
+  std::size_t max_connections = 8;
+
+  /// Use one connection, on which SET, USE and temporary tables last. Otherwise no query affects another.
+  bool session = false;
+
+  Limits limits{};
+
+  /// Reads `clickhouse://user:password@host:9000,other/database?name=value`; also `clickhouses`, `http` and `https`.
+  /// A name is one of the members above from `verify_tls` to `session`, with seconds for times, or else a setting.
+  /// No error repeats the password.
+  static ClientOptions from_url(std::string_view url);
+
+  /// Sets what `name=value` would in a URL.
+  void set(std::string_view name, std::string_view value);
+};
+
+}  // namespace colwire

@@ -1,0 +1,230 @@
+#include <colwire/client.hpp>
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include "base/ascii.hpp"
+#include "base/scalar_text.hpp"
+#include "client/pool.hpp"
+#include "types/type_name.hpp"
+
+namespace colwire {
+
+std::string client::random_id() {
+  std::random_device device;
+  const auto bits = [&device] { return std::uint64_t{device()} << 32 | device(); };
+  const Uuid version4{(bits() & ~0xf000ULL) | 0x4000, bits() >> 2 | 1ULL << 63};
+  std::array<char, max_scalar_text> text{};
+  return {text.data(), write_uuid(text.data(), version4)};
+}
+
+namespace {
+
+using client::Connection;
+using client::Job;
+using client::Pool;
+
+// An empty name ends a list on the wire, and what follows would be read as something else.
+void check_names(const std::map<std::string, std::string>& values, std::string_view what) {
+  for (const auto& [name, value] : values) {
+    if (name.empty() || !std::all_of(name.begin(), name.end(), is_word_character)) {
+      fail(ErrorCode::invalid_argument, "expected the name of a {}, found {}", what, excerpt(name));
+    }
+  }
+}
+
+void check_external_tables(const std::map<std::string, std::vector<Block>>& tables) {
+  for (const auto& [name, blocks] : tables) {
+    const auto differs = [&all = blocks](const Block& block) { return block.schema() != all.front().schema(); };
+    if (name.empty() || blocks.empty() || blocks.front().schema().empty() ||
+        std::any_of(blocks.begin(), blocks.end(), differs)) {
+      fail(ErrorCode::invalid_argument, "an external table needs a name, and blocks of one schema: {}", excerpt(name));
+    }
+  }
+}
+
+void check_settings(const Job& job) {
+  check_names(job.options.settings, "setting");
+  for (const std::string name :
+       {"output_format_native_encode_types_in_binary_format", "input_format_native_decode_types_in_binary_format"}) {
+    if (client::is_on(job.setting(name).value_or("0"))) {
+      fail(ErrorCode::invalid_argument, "{} would change the client's own protocol", name);
+    }
+  }
+}
+
+Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& common) {
+  client::Statement statement(sql);
+  if (options.login && common.session) fail(ErrorCode::invalid_argument, "a session cannot change its login");
+  if (!options.login) options.login = {common.user, common.password.value_or(""), common.database};
+  options.settings.insert(common.settings.begin(), common.settings.end());
+  check_names(options.params, "parameter");
+  check_external_tables(options.external_tables);
+  for (auto& [name, value] : options.params) {
+    if (!options.escaped_params) value = client::escape_parameter(value, statement.parameter_types[name]);
+  }
+  if (options.query_id.empty()) options.query_id = client::random_id();
+  Login login = *std::exchange(options.login, std::nullopt);
+  client::Watch watch(options.stop, options.on_wait);
+  Job job{std::move(statement), std::move(options), std::move(watch), std::move(login)};
+  check_settings(job);
+  return job;
+}
+
+/// A job on its connection. The connection goes back as soon as the job ends or fails, however long this lives.
+class Lease {
+ public:
+  Lease(std::shared_ptr<Pool> pool, Job job)
+      : pool_(std::move(pool)), job_(std::move(job)), connection_(pool_->take(job_)) {
+    job_.info->server = connection_->server();
+    job_.info->query_id = job_.options.query_id;
+    job_.info->timezone = job_.info->server.timezone;
+  }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  ~Lease() { end(); }
+
+  Job& job() { return job_; }
+
+  void announce() const {
+    if (job_.options.on_start) job_.options.on_start(*job_.info);
+  }
+
+  std::string source() const { return client::to_string(job_.info->server.endpoint); }
+
+  template <typename Result, typename... Parameters, typename... Args>
+  Result call(Result (Connection::*step)(Job&, Parameters...), const Args&... args) try {
+    return (*connection_.*step)(job_, args...);
+  } catch (const Error& error) {
+    end();
+    throw error.within({.source = source()});
+  } catch (...) {
+    end();
+    throw;
+  }
+
+  void end() noexcept {
+    if (!connection_) return;
+    try {
+      if (!connection_->release(job_)) connection_.reset();
+    } catch (const std::exception&) {
+      connection_.reset();  // Closing it is the other way to stop a query.
+    }
+    pool_->give_back(std::move(connection_), job_);
+  }
+
+ private:
+  std::shared_ptr<Pool> pool_;
+  Job job_;
+  std::unique_ptr<Connection> connection_;
+};
+
+class QuerySource final : public BlockSource {
+ public:
+  QuerySource(std::shared_ptr<Pool> pool, Job job) : lease_(std::move(pool), std::move(job)) {
+    lease_.announce();
+    lease_.call(&Connection::start_query);
+  }
+
+  std::optional<Block> next() override {
+    std::optional<Block> block = lease_.call(&Connection::next_block);
+    if (!block) lease_.end();
+    return block;
+  }
+
+  std::optional<Block> totals() override { return lease_.job().totals; }
+  std::optional<Block> extremes() override { return lease_.job().extremes; }
+  std::string name() const override { return lease_.source(); }
+
+ private:
+  Lease lease_;
+};
+
+class InsertSink final : public BlockSink {
+ public:
+  InsertSink(std::shared_ptr<Pool> pool, Job job) : lease_(std::move(pool), std::move(job)) {}
+
+  Schema start() {
+    lease_.announce();
+    return lease_.call(&Connection::start_insert);
+  }
+
+  void write(const Block& block) override {
+    // To a server, an empty block is the end of the rows: it would confirm the INSERT and lose the rest.
+    if (block.rows() != 0) lease_.call(&Connection::write_block, block);
+  }
+
+  void finish() override {
+    lease_.call(&Connection::finish_insert);
+    lease_.end();
+  }
+
+ private:
+  Lease lease_;
+};
+
+Reader start_query(std::shared_ptr<Pool> pool, Job job) {
+  Reader reader(std::make_unique<QuerySource>(std::move(pool), std::move(job)));
+  reader.schema();
+  return reader;
+}
+
+Writer start_insert(std::shared_ptr<Pool> pool, Job job) {
+  auto sink = std::make_unique<InsertSink>(std::move(pool), std::move(job));
+  Schema schema = sink->start();
+  return {std::move(schema), std::move(sink)};
+}
+
+}  // namespace
+
+class Client::Impl : public Pool {
+  using Pool::Pool;
+};
+
+Client::Client(std::string_view url) : Client(ClientOptions::from_url(url)) {}
+Client::Client(ClientOptions options) : impl_(std::make_shared<Impl>(std::move(options))) {}
+
+Result Client::query(std::string_view sql, QueryOptions options) const {
+  Job job = make_job(sql, std::move(options), impl_->options());
+  if (job.statement.wants_rows) fail(ErrorCode::invalid_argument, "this INSERT has no rows; send them with insert");
+  std::shared_ptr<const QueryInfo> info = job.info;
+  return {start_query(impl_, std::move(job)), std::move(info)};
+}
+
+QueryInfo Client::execute(std::string_view sql, QueryOptions options) const {
+  Result result = query(sql, std::move(options));
+  while (result.next()) {
+  }
+  return result.info();
+}
+
+Insert Client::insert(std::string_view table, const std::vector<std::string>& columns, QueryOptions options) const {
+  std::string list;
+  for (auto name = columns.begin(); name != columns.end(); ++name) {
+    if (std::find(columns.begin(), name, *name) != name) {
+      fail(ErrorCode::invalid_argument, "the column {} is named twice", excerpt(*name));
+    }
+    list += (list.empty() ? " (" : ", ") + quote_text(*name, '`');
+  }
+  const std::string quoted = client::quote_table(table);
+  const std::string sql = fmt::format("INSERT INTO {}{}{} FORMAT Native", quoted, list, list.empty() ? "" : ")");
+  Job job = make_job(sql, std::move(options), impl_->options());
+  job.table = quoted;
+  job.columns = columns;
+  std::shared_ptr<const QueryInfo> info = job.info;
+  return {start_insert(impl_, std::move(job)), std::move(info)};
+}
+
+std::variant<Result, Insert> Client::run(std::string_view sql, QueryOptions options) const {
+  Job job = make_job(sql, std::move(options), impl_->options());
+  std::shared_ptr<const QueryInfo> info = job.info;
+  if (job.statement.wants_rows) return Insert(start_insert(impl_, std::move(job)), std::move(info));
+  return Result(start_query(impl_, std::move(job)), std::move(info));
+}
+
+ServerInfo Client::server(QueryOptions options) const {
+  return Lease(impl_, make_job("", std::move(options), impl_->options())).job().info->server;
+}
+
+}  // namespace colwire

@@ -1,0 +1,304 @@
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "base/ascii.hpp"
+#include "client/connection.hpp"
+#include "client/http_blocks.hpp"
+#include "types/type_name.hpp"
+
+namespace colwire::client {
+namespace {
+
+constexpr int session_not_found = 372;
+
+// It changes no setting, so that any user may run it on any version.
+constexpr std::string_view introduction =
+    "SELECT version() AS version, timezone() AS timezone, name, value FROM system.settings WHERE name IN "
+    "('readonly', 'extremes', 'framing_output_format', 'output_format_tsv_crlf_end_of_line')";
+
+// In a URL these are not settings, or they would change what the bytes of the response mean.
+constexpr std::array<std::string_view, 12> reserved_names{"query",
+                                                          "user",
+                                                          "password",
+                                                          "database",
+                                                          "query_id",
+                                                          "compress",
+                                                          "decompress",
+                                                          "default_format",
+                                                          "output_format",
+                                                          "session_id",
+                                                          "client_protocol_version",
+                                                          "framing_output_format"};
+
+bool knows_protocol_versions(std::string_view version) {
+  int major = 0;
+  int minor = 0;
+  const char* end = version.data() + version.size();
+  const char* dot = std::from_chars(version.data(), end, major).ptr;
+  if (dot != end) std::from_chars(dot + 1, end, minor);
+  return std::pair(major, minor) >= std::pair(23, 3);
+}
+
+std::string_view text_at(const Block& block, std::string_view column, std::size_t row) {
+  return block.column(column).as<std::string_view>()[row];
+}
+
+class HttpConnection final : public Connection, private Sink {
+ public:
+  HttpConnection(const Endpoint& endpoint, const ClientOptions& options, const Login& login, Watch& watch)
+      : options_(&options), channel_(endpoint, options, login) {
+    server_.endpoint = endpoint;
+    if (options.session) session_id_ = random_id();
+    introduce(watch);
+  }
+
+  const ServerInfo& server() const override { return server_; }
+
+  // libcurl replaces a dead socket by itself. But it knows only this host.
+  void check_alive(Watch& watch) override {
+    if (options_->endpoints.size() > 1) introduce(watch);
+  }
+
+  void start_query(Job& job) override {
+    HttpChannel::Request request = request_for(job);
+    const bool extremes = is_on(job.setting("extremes").value_or(profile_["extremes"]));
+    const bool as_text = job.statement.kind == Statement::Kind::select && (job.statement.with_totals || extremes);
+    if (as_text && !may_set("output_format_tsv_crlf_end_of_line")) {
+      fail(ErrorCode::unsupported, "over HTTP this server or user cannot give totals or extremes; use clickhouse://");
+    }
+    if (as_text) request.arguments["output_format_tsv_crlf_end_of_line"] = "1";
+    request.arguments["default_format"] = as_text ? "TabSeparatedWithNamesAndTypes" : "Native";
+    request.body = job.statement.sql;
+    request.repeatable = job.statement.read_only();
+    start(job, std::move(request));
+    blocks_ =
+        as_text ? text_blocks(*response_, *job.info, options_->limits) : native_blocks(*response_, options_->limits);
+    has_schema_ = false;
+  }
+
+  std::optional<Block> next_block(Job& job) override {
+    if (!blocks_) return std::nullopt;
+    if (std::optional<Block> block = guard([&] { return blocks_->next(); })) {
+      has_schema_ = true;
+      rows_ += block->rows();
+      return block;
+    }
+    job.totals = blocks_->totals();
+    job.extremes = blocks_->extremes();
+    blocks_.reset();
+    conclude(job);
+    if (has_schema_ || job.statement.kind != Statement::Kind::select) return std::nullopt;
+    try {
+      // An empty result in Native is no bytes at all.
+      return Block::empty(describe(job, fmt::format("(\n{}\n)", job.statement.sql), {}));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::server) throw;
+      return std::nullopt;  // The query succeeded all the same.
+    }
+  }
+
+  Schema start_insert(Job& job) override {
+    if (job.table.empty()) fail(ErrorCode::unsupported, "over HTTP an insert needs a table; use clickhouse://");
+    Schema schema = describe(job, job.table, job.columns);
+    HttpChannel::Request request = request_for(job);
+    request.arguments["query"] = job.statement.sql;
+    if (compressed()) request.arguments["decompress"] = "1";
+    start(job, std::move(request));
+    encoder_ = Encoder({.compression = compressed() ? std::optional(options_->compression) : std::nullopt,
+                        .timezone = job.info->timezone});
+    return schema;
+  }
+
+  void write_block(Job& job, const Block& block) override {
+    uploader_ = &job;
+    encoder_.encode(block, *this);
+    rows_ += block.rows();
+  }
+
+  void finish_insert(Job& job) override {
+    channel_.end_body();
+    expect_no_output(&HttpResponse::read);
+    conclude(job);
+  }
+
+  bool release(Job& job) override {
+    blocks_.reset();
+    response_.reset();
+    const bool unfinished = channel_.running() && std::exchange(on_server_, false);
+    channel_.abort();
+    // A server notices a closed connection only when it next writes, which may be hours away.
+    if (unfinished) {
+      Watch unwatched;
+      ask(fmt::format("KILL QUERY WHERE query_id = {} AND user = {} {}", quote_text(job.options.query_id),
+                      quote_text(job.login.user), options_->session ? "SYNC" : "ASYNC"),
+          {}, unwatched, {cancel_timeout, "the time to cancel"});
+    }
+    return !session_lost_;
+  }
+
+ private:
+  bool compressed() const { return options_->compression != Compression::none; }
+  Deadline patience() const { return {options_->read_timeout, "read_timeout"}; }
+
+  bool may_set(const std::string& name) const {
+    const auto read_only = profile_.find("readonly");
+    return profile_.contains(name) && (read_only == profile_.end() || read_only->second != "1");
+  }
+
+  // A query of our own, with a small result.
+  std::vector<Block> ask(std::string sql, Settings arguments, Watch& watch, const Deadline& deadline,
+                         QueryInfo* info = nullptr) {
+    Job job{Statement(""), {}, watch};
+    arguments["default_format"] = "Native";
+    channel_.start({.arguments = std::move(arguments), .body = std::move(sql), .repeatable = true});
+    HttpResponse response(channel_, job, deadline, /*compressed=*/false, options_->limits);
+    const std::unique_ptr<BlockSource> source = native_blocks(response, options_->limits);
+    std::vector<Block> blocks;
+    while (std::optional<Block> block = source->next()) blocks.push_back(std::move(*block));
+    if (info != nullptr && !job.info->timezone.empty()) info->timezone = job.info->timezone;
+    return blocks;
+  }
+
+  void introduce(Watch& watch) {
+    const Deadline deadline(options_->connect_timeout, "connect_timeout");
+    for (const Block& block : ask(std::string(introduction), {}, watch, deadline)) {
+      for (std::size_t row = 0; row < block.rows(); ++row) {
+        server_.version = text_at(block, "version", row);
+        server_.timezone = text_at(block, "timezone", row);
+        profile_[std::string(text_at(block, "name", row))] = text_at(block, "value", row);
+      }
+    }
+    if (server_.version.empty()) fail(ErrorCode::io, "expected an answer from ClickHouse, found an empty one");
+    server_.display_name = channel_.header("x-clickhouse-server-display-name").value_or("");
+    server_.framing = options_->framing && may_set("framing_output_format");
+  }
+
+  // What gives a statement its meaning.
+  Settings context_of(const Job& job) {
+    Settings arguments = job.options.settings;
+    for (const std::string_view name : reserved_names) {
+      if (job.setting(std::string(name))) fail(ErrorCode::invalid_argument, "the client itself must set {}", name);
+    }
+    for (const auto& [name, value] : job.options.params) arguments["param_" + name] = value;
+    if (!job.login.database.empty()) arguments["database"] = job.login.database;
+    if (options_->session) {
+      arguments.insert({{"session_id", session_id_}, {"session_timeout", "3600"}});
+      if (has_session_) arguments["session_check"] = "1";
+    }
+    return arguments;
+  }
+
+  HttpChannel::Request request_for(const Job& job) {
+    if (!job.options.external_tables.empty()) {
+      fail(ErrorCode::unsupported, "external tables need the TCP protocol; use clickhouse://");
+    }
+    Settings arguments = context_of(job);
+    arguments["query_id"] = job.options.query_id;
+    if (compressed()) arguments["compress"] = "1";
+    if (knows_protocol_versions(server_.version) && job.statement.kind != Statement::Kind::insert) {
+      arguments["client_protocol_version"] = std::to_string(http_revision);
+    }
+    if (server_.framing) {
+      arguments["framing_output_format"] = to_string(Framing::event_stream);
+      if (!job.options.on_profile_events) arguments.emplace("send_profile_events", "0");
+    }
+    return {.arguments = std::move(arguments)};
+  }
+
+  // The columns of a table or subquery: those named, or else all that an INSERT takes.
+  Schema describe(Job& job, std::string_view subject, const std::vector<std::string>& names) {
+    std::vector<Field> all;
+    std::vector<Field> writable;
+    Settings context = context_of(job);
+    std::erase_if(context, [](const auto& setting) { return setting.first.starts_with("describe_"); });
+    const auto blocks = guard(
+        [&] { return ask(fmt::format("DESCRIBE TABLE {}", subject), context, job.watch, patience(), job.info.get()); });
+    for (const Block& block : blocks) {
+      for (std::size_t row = 0; row < block.rows(); ++row) {
+        const std::string_view kind = text_at(block, "default_type", row);
+        all.push_back(
+            {std::string(text_at(block, "name", row)), Type::parse(text_at(block, "type", row), options_->limits)});
+        if (kind.empty() || kind == "DEFAULT") writable.push_back(all.back());
+      }
+    }
+    if (names.empty()) return Schema(std::move(writable));
+    const Schema table(std::move(all));
+    std::vector<Field> named;
+    named.reserve(names.size());
+    for (const std::string& name : names) named.push_back(table[table.index_of(name)]);
+    return Schema(std::move(named));
+  }
+
+  void start(Job& job, HttpChannel::Request request) {
+    channel_.start(std::move(request));
+    response_.emplace(channel_, job, patience(), compressed(), options_->limits);
+    rows_ = 0;
+    on_server_ = true;
+  }
+
+  // Notes what a server's exception says about the state that we keep.
+  template <typename Step>
+  auto guard(Step step) -> decltype(step()) try {
+    return step();
+  } catch (const Error& error) {
+    // Its id may even be another query's, if that is what the server complains of.
+    if (error.code() == ErrorCode::server) on_server_ = false;
+    session_lost_ = error.server_code() == session_not_found;
+    throw;
+  }
+
+  void conclude(Job& job) {
+    on_server_ = false;
+    has_session_ = true;
+    if (job.statement.kind == Statement::Kind::select && rows_ > 0 && response_->unconfirmed()) {
+      fail(ErrorCode::truncated, "the response has rows but ends without the final counters");
+    }
+    if (!response_->framed() && rows_ > 0) job.info->progress.result_rows = rows_;
+  }
+
+  // The body of an INSERT.
+  void write(std::string_view bytes) override {
+    channel_.offer(bytes);
+    do {
+      channel_.send(patience(), uploader_->watch);
+      // Framed progress arrives all along, and a refusal at any time.
+      if (channel_.readable() || !channel_.running()) expect_no_output(&HttpResponse::read_arrived);
+    } while (!channel_.sent());
+  }
+
+  void expect_no_output(std::string_view (HttpResponse::*read)()) {
+    guard([&] {
+      const std::string_view output = (*response_.*read)();
+      if (output.empty()) return;
+      const std::string found = excerpt(output);
+      response_->blame_server_if_it_failed();
+      fail(ErrorCode::corrupt, "expected an empty answer to the INSERT, found {}", found);
+    });
+  }
+
+  const ClientOptions* options_;
+  HttpChannel channel_;
+  ServerInfo server_;
+  Settings profile_;  // The user's values of the settings in `introduction` that the server has.
+
+  std::string session_id_;
+  bool has_session_ = false;
+  bool session_lost_ = false;
+
+  std::optional<HttpResponse> response_;
+  std::unique_ptr<BlockSource> blocks_;
+  Encoder encoder_;
+  Job* uploader_ = nullptr;
+  std::uint64_t rows_ = 0;
+  bool has_schema_ = false;
+  bool on_server_ = false;  // The job may be running there.
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> connect_http(const Endpoint& endpoint, const ClientOptions& options, Job& job) {
+  return std::make_unique<HttpConnection>(endpoint, options, job.login, job.watch);
+}
+
+}  // namespace colwire::client

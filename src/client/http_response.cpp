@@ -1,0 +1,165 @@
+#include "client/http_response.hpp"
+
+#include <charconv>
+#include <utility>
+
+#include "framing/bodies.hpp"
+
+namespace colwire::client {
+namespace {
+
+constexpr std::size_t tail_bytes = std::size_t{64} << 10;
+constexpr std::size_t method_offset = 16;  // In a compression frame, after the checksum.
+
+// An error that comes before the server has set up compression is plain text, which has none of these bytes there.
+bool starts_with_frame(std::string_view body) {
+  return body.size() > method_offset && std::string_view("\x02\x82\x90").find(body[method_offset]) != std::string::npos;
+}
+
+}  // namespace
+
+HttpResponse::HttpResponse(HttpChannel& channel, Job& job, const Deadline& patience, bool compressed,
+                           const Limits& limits)
+    : channel_(&channel), job_(&job), patience_(patience), limits_(limits), compressed_(compressed) {}
+
+std::string_view HttpResponse::read() {
+  if (!std::exchange(started_, true)) read_headers();
+  if (ended_) return {};
+  return packets_ ? read_packets() : read_unframed();
+}
+
+std::string_view HttpResponse::read_arrived() {
+  if (!std::exchange(started_, true)) read_headers();
+  may_wait_ = failed_;  // libcurl sends no more after an error status, so the rest is worth waiting for.
+  const std::string_view output = read();
+  may_wait_ = true;
+  return output;
+}
+
+std::string_view HttpResponse::read_body() {
+  if (!unread_.empty()) return std::exchange(unread_, {});
+  if (paused() && !channel_->readable()) return {};
+  patience_.restart();
+  return channel_->read(patience_, job_->watch);
+}
+
+std::string_view HttpResponse::read_plain() {
+  if (!frames_) return read_body();
+  while (true) {
+    if (const std::optional<Frame> frame = frames_->next()) return frame->data;
+    const std::string_view body = read_body();
+    if (body.empty()) return body;
+    frames_->feed(body);
+  }
+}
+
+void HttpResponse::read_headers() {
+  for (std::string_view bytes = "-"; !bytes.empty() && first_bytes_.size() <= (compressed_ ? method_offset : 0);) {
+    first_bytes_ += bytes = read_body();
+  }
+  unread_ = first_bytes_;
+  if (channel_->status() == 0) channel_->check_complete();
+
+  failed_ = channel_->status() != 200 || channel_->header("x-clickhouse-exception-code");
+  const bool text = (failed_ || first_bytes_.starts_with("Code: ")) && !starts_with_frame(first_bytes_);
+  if (compressed_ && !text) frames_.emplace(limits_);
+
+  const std::string_view type = channel_->header("content-type").value_or("");
+  if (framing_of_content_type(type) != Framing::none) packets_ = PacketDecoder::for_content_type(type, limits_);
+  const std::string_view tag = channel_->header("x-clickhouse-exception-tag").value_or("");
+  trailer_.emplace(tag);
+  tagged_ = !tag.empty();
+
+  if (const auto zone = channel_->header("x-clickhouse-timezone")) job_->info->timezone = *zone;
+  // Without framing this is all the progress there is. It is final if the result was small, or there is none.
+  if (const auto summary = channel_->header("x-clickhouse-summary"); summary && !packets_ && !failed_) {
+    framing::JsonReader json(*summary, limits_.max_depth);
+    job_->report(framing::read_progress(json));
+  }
+}
+
+void HttpResponse::check_transfer() {
+  channel_->check_complete();
+  if (frames_) frames_->finish();
+}
+
+std::string_view HttpResponse::read_packets() {
+  const QueryOptions& options = job_->options;
+  while (true) {
+    while (const std::optional<Packet> packet = packets_->next()) {
+      if (const auto* payload = std::get_if<Payload>(&*packet)) {
+        if (!payload->bytes.empty()) return payload->bytes;
+      } else if (const auto* progress = std::get_if<Progress>(&*packet)) {
+        job_->report(*progress);
+      } else if (const auto* entry = std::get_if<LogEntry>(&*packet)) {
+        if (options.on_log) options.on_log(*entry);
+      } else if (const auto* events = std::get_if<ProfileEvents>(&*packet)) {
+        if (options.on_profile_events) options.on_profile_events(*events);
+      } else {
+        throw std::get<ServerException>(*packet).to_error();
+      }
+    }
+    const std::string_view plain = read_plain();
+    if (plain.empty()) break;
+    packets_->feed(plain);
+  }
+  if (paused()) return {};
+  check_transfer();
+  ending_ = packets_->finish();
+  if (failed_) fail_by_status();
+  ended_ = true;
+  return {};
+}
+
+std::string_view HttpResponse::read_unframed() {
+  for (std::string_view plain; !(plain = read_plain()).empty();) {
+    const std::string_view data = trailer_->pass(plain);
+    if (failed_ || !tagged_) keep_tail(data);
+    if (!failed_ && !data.empty()) return data;
+  }
+  if (paused()) return {};
+  // After its message the server breaks the connection on purpose, so the message counts first.
+  if (const std::optional<ServerException> exception = trailer_->exception()) throw exception->to_error();
+  if (failed_) {
+    keep_tail(trailer_->held());
+    fail_by_status();
+  }
+  try {
+    check_transfer();
+  } catch (const Error&) {
+    throw_bare_exception();
+    throw;
+  }
+  ended_ = true;
+  return trailer_->held();
+}
+
+void HttpResponse::keep_tail(std::string_view bytes) {
+  tail_is_whole_ &= tail_.size() + bytes.size() <= tail_bytes;
+  tail_ += bytes.substr(bytes.size() - std::min(bytes.size(), tail_bytes));
+  if (tail_.size() > 2 * tail_bytes) tail_.erase(0, tail_.size() - tail_bytes);
+}
+
+void HttpResponse::throw_bare_exception() const {
+  if (tail_is_whole_ && tail_.starts_with("Code: ")) throw ServerException::from_message(tail_).to_error();
+  if (const std::optional<Trailer> bare = find_bare_exception(tail_)) throw bare->exception.to_error();
+}
+
+void HttpResponse::blame_server_if_it_failed() {
+  if (packets_ || tagged_) return;
+  for (std::size_t drained = 0; drained < tail_bytes && !ended_;) drained += read_unframed().size();
+  if (ended_) throw_bare_exception();
+}
+
+void HttpResponse::fail_by_status() const {
+  throw_bare_exception();
+  const std::string found = fmt::format("HTTP status {}: {}", channel_->status(), excerpt(tail_));
+  int code = 0;
+  const std::string_view header = channel_->header("x-clickhouse-exception-code").value_or("");
+  std::from_chars(header.data(), header.data() + header.size(), code);
+  if (code != 0) throw ServerException{code, fmt::format("Code: {}. {}", code, found)}.to_error();
+  if (tail_.starts_with("Port ")) fail(ErrorCode::io, "this is ClickHouse's TCP port; try clickhouse://");
+  fail(ErrorCode::io, "expected an answer from ClickHouse, found {}", found);
+}
+
+}  // namespace colwire::client

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <colwire/client_options.hpp>
+
+#include <memory>
+#include <string_view>
+
+#include "client/watch.hpp"
+
+namespace colwire::client {
+
+/// A TCP connection, with TLS if the options ask for it. No call waits past its deadline or its watch.
+class Socket {
+ public:
+  Socket(const Endpoint& endpoint, const ClientOptions& options, const Deadline& deadline, Watch& watch);
+  ~Socket();
+
+  /// The next bytes, valid until the next `read` or `try_read`. The end of the stream is an error.
+  std::string_view read(const Deadline& deadline, Watch& watch);
+
+  /// The same, but empty if none have arrived.
+  std::string_view try_read();
+
+  /// The deadline restarts whenever the peer takes some bytes. After a throw, only reads are possible.
+  void write(std::string_view bytes, Deadline deadline, Watch& watch);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace colwire::client

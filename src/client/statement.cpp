@@ -1,0 +1,222 @@
+#include "client/statement.hpp"
+
+#include <colwire/type.hpp>
+
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+
+#include "base/ascii.hpp"
+#include "base/fail.hpp"
+#include "types/lexer.hpp"
+#include "types/type_name.hpp"
+
+namespace colwire::client {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+// Words, quoted text and single symbols, without spaces and comments. Looking ahead is copying it.
+class Tokens {
+ public:
+  explicit Tokens(std::string_view text) : rest_(text) {}
+
+  /// Empty at the end.
+  std::string_view next() {
+    while (const std::size_t blank = blank_size()) rest_.remove_prefix(blank);
+    const std::string_view token = rest_.substr(0, token_size());
+    rest_.remove_prefix(token.size());
+    return token;
+  }
+
+  std::string_view peek() const { return Tokens(*this).next(); }
+
+ private:
+  std::size_t through(std::string_view end, std::size_t from) const {
+    const std::size_t at = rest_.find(end, from);
+    return at == npos ? rest_.size() : at + end.size();
+  }
+
+  std::size_t blank_size() const {
+    if (!rest_.empty() && is_space(rest_.front())) return 1;
+    for (const std::string_view start : {"--", "//", "# ", "#!"}) {
+      if (rest_.starts_with(start)) return through("\n", 2);
+    }
+    if (!rest_.starts_with("/*")) return 0;
+    std::size_t at = 2;
+    for (std::size_t depth = 1; depth > 0 && at < rest_.size();) {  // These comments nest.
+      const std::string_view pair = rest_.substr(at, 2);
+      depth += pair == "/*" ? 1 : pair == "*/" ? -1 : 0;
+      at += pair == "/*" || pair == "*/" ? 2 : 1;
+    }
+    return at;
+  }
+
+  std::size_t word_end(std::size_t from) const {
+    return std::find_if_not(rest_.begin() + from, rest_.end(), is_word_character) - rest_.begin();
+  }
+
+  std::size_t token_size() const {
+    if (rest_.empty()) return 0;
+    const char first = rest_.front();
+    if (first == '\'' || first == '"' || first == '`') {
+      for (std::size_t at = 1; at < rest_.size(); ++at) {
+        const bool doubled = rest_[at] == first && rest_.substr(at + 1).starts_with(first);
+        if (rest_[at] == first && !doubled) return at + 1;
+        if (rest_[at] == '\\' || doubled) ++at;
+      }
+      return rest_.size();
+    }
+    if (first == '$' && rest_.substr(word_end(1)).starts_with('$')) {  // $tag$ any text $tag$
+      const std::string_view tag = rest_.substr(0, word_end(1) + 1);
+      return through(tag, tag.size());
+    }
+    return std::max<std::size_t>(1, word_end(0));
+  }
+
+  std::string_view rest_;
+};
+
+bool is_any(std::string_view token, std::initializer_list<std::string_view> words) {
+  return std::any_of(words.begin(), words.end(), [token](auto word) { return equal_ignoring_case(token, word); });
+}
+
+bool is_word(std::string_view token) { return !token.empty() && is_word_character(token.front()); }
+
+Statement::Kind kind_of(Tokens tokens) {
+  using Kind = Statement::Kind;
+  const std::string_view first = tokens.next();
+  if (is_any(first, {"SELECT", "WITH", "FROM", "("})) return Kind::select;
+  if (is_any(first, {"SHOW", "DESCRIBE", "DESC", "EXISTS", "EXPLAIN"})) return Kind::inspect;
+  if (is_any(first, {"INSERT"})) return Kind::insert;
+  if (is_any(first, {"SET", "USE", "BEGIN", "START", "EXECUTE"})) return Kind::session;
+  while (is_any(tokens.peek(), {"OR", "REPLACE"})) tokens.next();
+  return is_any(tokens.next(), {"TEMPORARY"}) ? Kind::session : Kind::other;
+}
+
+// `name = value, ...`. A string is unquoted only as far as names of zones, formats and levels need.
+void read_settings(Tokens tokens, Settings& settings) {
+  do {
+    const std::string_view name = tokens.next();
+    if (!is_word(name) || tokens.next() != "=") return;
+    std::string value(tokens.next());
+    while (value == "-" || value.ends_with('.') || tokens.peek() == ".") {
+      if (tokens.peek().empty()) break;
+      value += tokens.next();
+    }
+    settings[std::string(name)] = value.starts_with('\'') ? value.substr(1, value.size() - 2) : value;
+  } while (tokens.next() == ",");
+}
+
+// After `{`: `name : Type }`. Moves past it, so that a run of unclosed ones is not searched again and again.
+void read_parameter(Tokens& tokens, std::map<std::string, std::string>& types) {
+  Tokens ahead = tokens;
+  const std::string_view name = ahead.next();
+  if (!is_word(name) || ahead.next() != ":") return;
+  const char* start = ahead.peek().data();
+  while (!is_any(ahead.peek(), {"}", "{", ""})) ahead.next();
+  types[std::string(name)] = std::string(start, ahead.peek().data());
+  tokens = ahead;
+}
+
+// "format" also names a function and may name a column. The clause is last, or followed by SETTINGS.
+bool is_format_clause(std::string_view previous, Tokens after) {
+  const std::string_view name = after.next();
+  const bool operand = is_any(previous, {"SELECT", "DISTINCT", "BY", "FROM", "JOIN", "AS", "TABLE", ",", "."});
+  return !operand && is_word(name) && !is_any(name, {"ASC", "DESC", "FINAL"}) &&
+         is_any(after.next(), {"", ";", "SETTINGS"});
+}
+
+// In an INSERT. Either word may also name its table.
+bool starts_data(std::string_view previous, std::string_view token, const Tokens& after) {
+  if (is_any(previous, {"INTO", "TABLE", "FUNCTION", "SELECT", ",", "."})) return false;
+  return is_any(token, {"VALUES"}) || (is_any(token, {"FORMAT"}) && is_word(after.peek()));
+}
+
+// What the server passes over between a format's name and the data.
+std::size_t skip_line_end(std::string_view text, std::size_t at) {
+  at = std::min(text.size(), text.find_first_not_of(" \t\f", at));
+  for (const char end : {'\r', '\n'}) at += text.substr(at).starts_with(end) ? 1 : 0;
+  return at;
+}
+
+}  // namespace
+
+Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
+  Tokens tokens(text);
+  if (is_any(tokens.peek(), {"SET"})) {
+    tokens.next();
+    read_settings(tokens, settings);
+  }
+  int depth = 0;
+  bool selects = false;
+  bool reads_input = false;  // Only then does data follow an INSERT's SELECT.
+  const char* kept_from = text.data();
+  const char* end = text.data() + text.size();
+  for (std::string_view previous, token; !(token = tokens.next()).empty(); previous = token) {
+    depth += token == "(" ? 1 : token == ")" ? -1 : 0;
+    if (token == "{") read_parameter(tokens, parameter_types);
+    if (is_any(previous, {"WITH"}) && is_any(token, {"TOTALS"})) with_totals = true;
+    if (is_any(previous, {"input"}) && token == "(") reads_input = true;
+    if (depth != 0) continue;
+    if (token == ";" && tokens.peek().empty()) end = token.data();
+    if (is_any(previous, {"INSERT"}) && is_any(token, {"INTO"}) && kind == Kind::select) kind = Kind::insert;
+    if (is_any(token, {"SETTINGS"})) read_settings(tokens, settings);
+    if (kind == Kind::insert) {
+      selects |= is_any(token, {"SELECT"});
+      if ((selects && !reads_input) || !starts_data(previous, token, tokens)) continue;
+      const std::string_view name = is_any(token, {"FORMAT"}) ? tokens.next() : token;
+      format = is_any(name, {"VALUES"}) ? "Values" : name;
+      const char* name_end = name.data() + name.size();
+      data_offset = skip_line_end(text, name_end - text.data());
+      const std::string_view data = text.substr(*data_offset);
+      wants_rows = data.empty() || (format == "Values" && data.find_first_not_of(" \t\r\n;") == npos);
+      end = wants_rows ? name_end : end;
+      break;
+    }
+    if (is_any(token, {"FORMAT"}) && is_format_clause(previous, tokens)) {
+      const std::string_view name = tokens.next();
+      format = name;
+      sql.append(kept_from, token.data());
+      kept_from = name.data() + name.size();
+    }
+  }
+  sql.append(kept_from, end);
+}
+
+std::string quote_table(std::string_view table) {
+  const auto quote = [](std::string_view name) {
+    if (name.empty()) fail(ErrorCode::invalid_argument, "expected the name of a table, found an empty one");
+    return quote_text(name, '`');
+  };
+  if (table.find_first_of("`\"") == npos) {
+    const std::size_t dot = table.find('.');
+    return dot == npos ? quote(table) : quote(table.substr(0, dot)) + '.' + quote(table.substr(dot + 1));
+  }
+  try {
+    Lexer lexer(table, {});
+    std::string sql = quote(lexer.name());
+    if (lexer.accept(".")) sql += '.' + quote(lexer.name());
+    if (!lexer.at_end()) lexer.fail_expected("the end");
+    return sql;
+  } catch (const Error&) {
+    fail(ErrorCode::invalid_argument, "expected table or database.table, found {}", excerpt(table));
+  }
+}
+
+std::string escape_parameter(std::string_view value, std::string_view type) {
+  Type inner;
+  try {
+    inner = Type::parse(type);
+  } catch (const Error&) {
+    return std::string(value);  // An Identifier, which is taken as it is, or a type for the server to refuse.
+  }
+  while (inner.kind() == TypeKind::nullable || inner.kind() == TypeKind::low_cardinality) inner = Type(inner.child(0));
+  constexpr std::array texts{TypeKind::string, TypeKind::fixed_string, TypeKind::enum8, TypeKind::enum16,
+                             TypeKind::json};
+  if (std::find(texts.begin(), texts.end(), inner.kind()) == texts.end()) return std::string(value);
+  const std::string quoted = quote_text(value);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+}  // namespace colwire::client

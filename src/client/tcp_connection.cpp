@@ -1,0 +1,334 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/ascii.hpp"
+#include "client/connection.hpp"
+#include "client/socket.hpp"
+#include "protocol/tcp/chunks.hpp"
+#include "protocol/tcp/client_packets.hpp"
+#include "protocol/tcp/event_blocks.hpp"
+#include "protocol/tcp/server_packets.hpp"
+#include "types/type_name.hpp"
+
+namespace colwire::client {
+namespace {
+
+using tcp::Feature;
+using BlockKind = tcp::BlockPacket::Kind;
+
+// Old servers take settings in a binary form that depends on each one's type. They parse SET as well as any.
+std::string set_statement(const Settings& settings) {
+  std::string sql;
+  for (const auto& [name, value] : settings) {
+    const bool number = !value.empty() && std::all_of(value.begin(), value.end(), is_digit);
+    sql +=
+        fmt::format("{} {} = {}", sql.empty() ? "SET" : ",", quote_text(name, '`'), number ? value : quote_text(value));
+  }
+  return sql;
+}
+
+void add(Progress& total, const Progress& increment) {
+  for (const auto counter :
+       {&Progress::read_rows, &Progress::read_bytes, &Progress::written_rows, &Progress::written_bytes,
+        &Progress::total_rows_to_read, &Progress::total_bytes_to_read, &Progress::elapsed_ns}) {
+    total.*counter += increment.*counter;
+  }
+}
+
+class TcpConnection final : public Connection, private Sink {
+ public:
+  TcpConnection(const Endpoint& endpoint, const ClientOptions& options, const Login& login, Watch& watch)
+      : options_(&options),
+        watch_(&watch),
+        patience_(options.connect_timeout, "connect_timeout"),
+        socket_(endpoint, options, patience_, watch),
+        decoder_(options.limits) {
+    send([&](Buffer& out) { tcp::append_hello({login.database, login.user, login.password}, out); });
+    hello_ = expect<tcp::Hello>();
+    const tcp::Chunking chunking{hello_.server_receives.settle(options.chunked),
+                                 hello_.server_sends.settle(options.chunked)};
+    send([&](Buffer& out) { tcp::append_addendum(chunking, hello_.revision, out); });
+    packets_.use_chunks(chunking.send);
+    if (chunking.receive) chunks_.emplace();
+
+    server_ = {endpoint, hello_.version, hello_.display_name, hello_.timezone, hello_.revision};
+    encoder_ = Encoder(
+        {.revision = hello_.revision, .compression = compressed() ? std::optional(options.compression) : std::nullopt});
+  }
+
+  const ServerInfo& server() const override { return server_; }
+
+  // A firewall can drop an idle connection without a word, and only a round trip shows that.
+  void check_alive(Watch& watch) override {
+    attend(watch, {options_->connect_timeout, "connect_timeout"});
+    send([](Buffer& out) { tcp::append_code(tcp::ClientCode::ping, out); });
+    expect<tcp::Pong>();
+  }
+
+  void start_query(Job& job) override { start(job); }
+
+  std::optional<Block> next_block(Job& job) override {
+    std::optional<Block> block = receive_data(job);
+    if (block && job.statement.kind == Statement::Kind::insert) {
+      state_ = State::inserting;
+      fail(ErrorCode::invalid_argument, "the server waits for the rows of this INSERT; send them with insert");
+    }
+    return block;
+  }
+
+  Schema start_insert(Job& job) override {
+    start(job);
+    const std::optional<Block> header = receive_data(job);
+    if (!header) fail(ErrorCode::invalid_argument, "the statement has run without asking for any rows");
+    state_ = State::inserting;
+    return header->schema();
+  }
+
+  void write_block(Job& job, const Block& block) override {
+    send_rows(job, block);
+    job.info->progress.result_rows += block.rows();
+  }
+
+  void finish_insert(Job& job) override {
+    send_rows(job, Block());
+    state_ = State::committing;
+    if (receive_data(job)) fail(ErrorCode::corrupt, "expected the end of the INSERT, found a block");
+  }
+
+  bool release(Job& /*job*/) override {
+    Watch unwatched;
+    attend(unwatched, {cancel_timeout, "the time to cancel"});
+    if (state_ == State::answering) {
+      send([](Buffer& out) { tcp::append_code(tcp::ClientCode::cancel, out); });
+      // The rest may be long in coming. Only a session is worth more than a new connection.
+      if (options_->session) skip_to_end();
+    } else if (state_ == State::refused_rows && options_->session) {
+      send_block("", Block());  // The server is dropping blocks until this one.
+      state_ = State::idle;
+    }
+    // An unfinished INSERT gets no Cancel: old servers take that for its end, and commit.
+    return state_ == State::idle && !changed_settings_;
+  }
+
+ private:
+  enum class State { idle, broken, answering, inserting, refused_rows, committing };
+
+  bool compressed() const { return options_->compression != Compression::none; }
+
+  // Says who can interrupt the waits that follow, and how long each may take.
+  void attend(Watch& watch, const Deadline& patience) {
+    watch_ = &watch;
+    patience_ = patience;
+  }
+
+  // Sending
+
+  void write(std::string_view bytes) override { socket_.write(bytes, patience_, *watch_); }
+
+  template <typename Append>
+  void send(Append append) {
+    Buffer packet;
+    append(packet);
+    packets_.write(packet.view());
+    packets_.end_packet();
+    packets_.send();
+  }
+
+  void send_block(std::string_view table, const Block& block) {
+    Buffer header;
+    tcp::append_data_header(table, header);
+    packets_.write(header.view());
+    encoder_.encode(block, packets_);
+    packets_.end_packet();
+    packets_.send();
+  }
+
+  void start(Job& job) {
+    attend(job.watch, {options_->read_timeout, "read_timeout"});
+    if (!job.options.params.empty() && !has(hello_.revision, Feature::parameters)) {
+      fail(ErrorCode::unsupported, "ClickHouse {} has no query parameters", server_.version);
+    }
+    job.info->timezone = timezone_for(job);
+    Settings settings = settings_for(job);
+    if (!settings.empty() && !has(hello_.revision, Feature::settings_as_strings)) {
+      changed_settings_ = !options_->session;
+      send_query({"", set_statement(std::exchange(settings, {})), {}, {}, compressed()}, {});
+      receive_data(job);
+    }
+    send_query({job.options.query_id, job.statement.sql, settings, job.options.params, compressed()},
+               job.options.external_tables);
+  }
+
+  void send_query(const tcp::Query& query, const std::map<std::string, std::vector<Block>>& tables) {
+    state_ = State::broken;  // Until all of it is out.
+    decoder_.start_query(query.compressed);
+    send([&](Buffer& out) { tcp::append_query(query, hello_.revision, out); });
+    for (const auto& [name, blocks] : tables) {
+      for (const Block& block : blocks) send_block(name, block);
+    }
+    send_block("", Block());
+    state_ = State::answering;
+  }
+
+  Settings settings_for(const Job& job) const {
+    // The packet only turns compression on; a setting picks the method.
+    Settings settings = job.options.settings;
+    const bool zstd = options_->compression == Compression::zstd;
+    const auto read_only = hello_.settings.find("readonly");
+    const bool may_set = read_only == hello_.settings.end() || read_only->second != "1";
+    if (compressed() && may_set && (zstd || has(hello_.revision, Feature::zstd_by_default))) {
+      settings.emplace("network_compression_method", zstd ? "ZSTD" : "LZ4");
+    }
+    return settings;
+  }
+
+  // The server tells a TCP client its own zone, but not the session's.
+  std::string timezone_for(const Job& job) const {
+    std::optional<std::string> zone = job.setting("session_timezone");
+    if (const auto kept = hello_.settings.find("session_timezone"); !zone && kept != hello_.settings.end()) {
+      zone = kept->second;
+    }
+    return zone.value_or("").empty() ? server_.timezone : *zone;
+  }
+
+  void send_rows(Job& job, const Block& block) {
+    handle_arrivals(job);
+    try {
+      send_block("", block);
+    } catch (const Error& error) {
+      // A server that refuses a block may hang up while we send the next. Its reason is the better error.
+      if (error.code() != ErrorCode::io) throw;
+      state_ = State::broken;
+      handle_arrivals(job);
+      throw;
+    }
+  }
+
+  // Receiving
+
+  template <typename Read>
+  std::optional<tcp::ServerPacket> receive_with(Read read) {
+    while (true) {
+      if (std::optional<tcp::ServerPacket> packet = decoder_.next()) return packet;
+      if (wire_.empty()) wire_ = read();
+      if (wire_.empty()) return std::nullopt;
+      decoder_.feed(chunks_ ? chunks_->next(wire_) : std::exchange(wire_, {}));
+    }
+  }
+
+  tcp::ServerPacket receive() {
+    return *receive_with([this] {
+      patience_.restart();
+      return socket_.read(patience_, *watch_);
+    });
+  }
+
+  template <typename Wanted>
+  Wanted expect() {
+    tcp::ServerPacket packet = receive();
+    if (const auto* exception = std::get_if<ServerException>(&packet)) throw exception->to_error();
+    if (!std::holds_alternative<Wanted>(packet)) fail(ErrorCode::corrupt, "the server sent a packet out of turn");
+    return std::get<Wanted>(std::move(packet));
+  }
+
+  // The next block of rows, or nothing once the server has said that the job succeeded.
+  std::optional<Block> receive_data(Job& job) {
+    while (state_ != State::idle) {
+      job.watch.check();
+      if (std::optional<Block> block = handle(job, receive())) return block;
+    }
+    return std::nullopt;
+  }
+
+  // During an INSERT. Left unread, these packets would fill the buffers and stop both sides.
+  void handle_arrivals(Job& job) {
+    while (std::optional<tcp::ServerPacket> packet = receive_with([this] { return socket_.try_read(); })) {
+      if (std::holds_alternative<tcp::EndOfStream>(*packet)) {
+        fail(ErrorCode::io, "the server ended the INSERT before it had all the rows");
+      }
+      handle(job, std::move(*packet));
+    }
+  }
+
+  std::optional<Block> handle(Job& job, tcp::ServerPacket packet) {
+    QueryInfo& info = *job.info;
+    if (auto* rows = std::get_if<tcp::BlockPacket>(&packet)) return handle_block(job, std::move(*rows));
+    if (const auto* increment = std::get_if<tcp::ProgressIncrement>(&packet)) {
+      add(info.progress, increment->added);
+      job.report(info.progress);
+    } else if (const auto* profile = std::get_if<tcp::ProfileInfo>(&packet)) {
+      info.progress.result_rows = profile->rows;
+      info.progress.result_bytes = profile->bytes;
+      info.rows_before_limit = profile->rows_before_limit;
+      info.rows_before_aggregation = profile->rows_before_aggregation;
+    } else if (const auto* update = std::get_if<tcp::TimezoneUpdate>(&packet)) {
+      if (!update->timezone.empty()) info.timezone = update->timezone;
+    } else if (const auto* exception = std::get_if<ServerException>(&packet)) {
+      if (state_ != State::broken) state_ = state_ == State::inserting ? State::refused_rows : State::idle;
+      throw exception->to_error();
+    } else if (std::holds_alternative<tcp::EndOfStream>(packet)) {
+      state_ = State::idle;
+      if (job.statement.kind == Statement::Kind::session) {
+        for (const auto& [name, value] : job.statement.settings) hello_.settings[name] = value;
+      }
+    } else {
+      fail(ErrorCode::corrupt, "the server sent a packet out of turn");
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Block> handle_block(Job& job, tcp::BlockPacket packet) const {
+    if (packet.block.schema().empty()) return std::nullopt;
+    switch (packet.kind) {
+      case BlockKind::data: return std::move(packet.block);
+      case BlockKind::totals: job.totals = std::move(packet.block); break;
+      case BlockKind::extremes: job.extremes = std::move(packet.block); break;
+      case BlockKind::log:
+        if (!job.options.on_log) break;
+        for (const LogEntry& entry : tcp::to_log_entries(packet.block, server_.timezone)) job.options.on_log(entry);
+        break;
+      case BlockKind::profile_events:
+        Progress& progress = job.info->progress;
+        progress.memory_usage = std::max(progress.memory_usage, tcp::peak_memory(packet.block));
+        if (!job.options.on_profile_events) break;
+        job.options.on_profile_events(tcp::to_profile_events(packet.block, server_.timezone));
+    }
+    return std::nullopt;
+  }
+
+  void skip_to_end() {
+    const Deadline deadline(cancel_timeout, "the time to cancel");
+    while (state_ != State::idle) {
+      deadline.check();
+      const tcp::ServerPacket packet = receive();
+      if (std::holds_alternative<tcp::EndOfStream>(packet) || std::holds_alternative<ServerException>(packet)) {
+        state_ = State::idle;
+      }
+    }
+  }
+
+  const ClientOptions* options_;
+  Watch* watch_;
+  Deadline patience_;
+  Socket socket_;
+
+  tcp::PacketSink packets_{*this};
+  Encoder encoder_;
+
+  std::string_view wire_;  // Read, and not yet given to the decoder.
+  std::optional<tcp::ChunkDecoder> chunks_;
+  tcp::ServerPacketDecoder decoder_;
+
+  tcp::Hello hello_;  // Its settings follow the session's SET statements.
+  ServerInfo server_;
+  State state_ = State::idle;
+  bool changed_settings_ = false;  // For one job, in a way that would last into the next.
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> connect_tcp(const Endpoint& endpoint, const ClientOptions& options, Job& job) {
+  return std::make_unique<TcpConnection>(endpoint, options, job.login, job.watch);
+}
+
+}  // namespace colwire::client
