@@ -53,7 +53,6 @@ State apply_or_default(std::string_view inner, Call call) {
 }
 
 State apply_or_null(std::string_view inner, Call call) { return contained(apply_or_default(inner, std::move(call))); }
-State apply_state(std::string_view inner, Call call) { return contained(resolve(inner, std::move(call))); }
 
 State apply_merge(std::string_view inner, Call call) {
   const Type state = first_of(call);
@@ -73,7 +72,9 @@ State apply_map(std::string_view inner, Call call) {
   require_known(map.kind() == TypeKind::map);
   call.arguments = {map.child(0).child(1)};
   State state = resolve(inner, std::move(call));
-  state.shape = list(sequence({row_form(map.child(0).child(0)), state.shape}));
+  const Type& key = types::unwrapped(map.child(0).child(0));
+  const bool kept_as_string = key.kind() == TypeKind::fixed_string || key.kind() == TypeKind::ipv6;
+  state.shape = list(sequence({kept_as_string ? string() : row_form(key), state.shape}));
   return contained(std::move(state));
 }
 
@@ -122,7 +123,6 @@ constexpr auto combinators = std::to_array<Combinator>({
     {"Array", apply_array},
     {"OrDefault", apply_or_default},
     {"OrNull", apply_or_null},
-    {"State", apply_state},
     {"Merge", apply_merge},
     {"ForEach", apply_for_each},
     {"Map", apply_map},
@@ -134,8 +134,7 @@ constexpr auto combinators = std::to_array<Combinator>({
 
 Result result_of(const Function& function, const Call& call) {
   if (function.result != Result::argument) return function.result;
-  const Type& type = call.arguments.front();
-  return type.layout() == Layout::fixed || type.kind() == TypeKind::string ? Result::scalar : Result::container;
+  return types::fits_in_nullable(call.arguments.front()) ? Result::scalar : Result::container;
 }
 
 State resolve_without_nulls(std::string_view name, Call call) {
@@ -152,12 +151,13 @@ State resolve_without_nulls(std::string_view name, Call call) {
   throw UnknownLayout{};
 }
 
-/// Whether a Nullable argument makes a server write a flag that says if any row had no NULL.
-bool is_flagged(std::string_view name, Result result, bool nullable_value) {
-  if (name == "count") return false;
+/// Whether Nullable arguments make a server write a flag that says if any row had no NULL.
+bool is_flagged(std::string_view name, Result result, std::size_t arguments, std::size_t first_nullable) {
+  if (name == "count" || name == "intervalLengthSum") return false;
   if (result == Result::counter) return true;
   // A NULL condition is just false.
-  return result == Result::scalar && (nullable_value || !name.ends_with("If"));
+  if (name.ends_with("If")) return result == Result::scalar && first_nullable + 1 < arguments;
+  return result == Result::scalar || arguments > 1;
 }
 
 State resolve(std::string_view name, Call call) {
@@ -170,7 +170,7 @@ State resolve(std::string_view name, Call call) {
   }
   const std::size_t count = call.arguments.size();
   State state = resolve_without_nulls(name, std::move(call));
-  if (first_nullable < count && is_flagged(name, state.result, first_nullable + 1 < count)) {
+  if (first_nullable < count && is_flagged(name, state.result, count, first_nullable)) {
     state.shape = optional(std::move(state.shape));
   }
   return state;

@@ -6,7 +6,7 @@
 
 #include "types/kind_table.hpp"
 
-// Every layout here has been compared with a server's bytes, except version 1 of uniq, which follows the specification.
+// Every layout here has been compared with a server's bytes, except those of uniqTheta and of version 1 of uniq.
 
 namespace colwire::states {
 namespace {
@@ -25,9 +25,7 @@ Shape sum(const Call& call) { return bytes(sum_width(first_of(call))); }
 Shape sum_and_count(const Call& call) { return sequence({sum(call), varuint()}); }
 Shape one_number(const Call& call) { return bytes(arithmetic_width(first_of(call))); }
 
-Shape sum_kahan(const Call& call) {
-  return first_of(call).kind() == TypeKind::decimal ? sum(call) : sequence({sum(call), sum(call)});
-}
+Shape sum_kahan(const Call& call) { return first_of(call).kind() == TypeKind::decimal ? sum(call) : bytes(16); }
 
 Shape avg_weighted(const Call& call) {
   number_width(first_of(call, 2));
@@ -52,6 +50,19 @@ Shape stable_moments(const Call& /*call*/) {
 
 Shape delta_sum(const Call& call) { return bytes(3 * number_width(first_of(call)) + 1); }
 
+Shape delta_sum_timestamp(const Call& call) {
+  const std::size_t value_width = ordered_width(first_of(call, 2));
+  return bytes(3 * value_width + 2 * ordered_width(call.arguments[1]) + 1);
+}
+
+template <std::size_t size>
+Shape always(const Call& /*call*/) {
+  return bytes(size);
+}
+
+/// Whether it is empty, or else the leftmost and the rightmost point.
+Shape bounding_ratio(const Call& /*call*/) { return sequence({number(1), choice({{0, 0, bytes(32)}, {1, 1, {}}})}); }
+
 // Chosen values
 
 Shape one_value(const Call& call) { return single_value(first_of(call)); }
@@ -72,6 +83,9 @@ Shape uniq(const Call& call) {
   return marked(sequence({number(1), choice({{0, 0, sample(4)}, {1, 1, both}, {2, 2, sample(4)}})}));
 }
 
+/// The kind of the argument, or `tuple` for several.
+TypeKind only_kind(const Call& call) { return call.arguments.size() == 1 ? call.arguments[0].kind() : TypeKind::tuple; }
+
 /// The width of the keys in a set: the argument's own if it has a set for itself, or else that of a hash.
 std::size_t key_width(const Call& call, std::size_t hash_width) {
   require_known(!call.arguments.empty());
@@ -83,8 +97,27 @@ std::size_t key_width(const Call& call, std::size_t hash_width) {
 
 Shape uniq_exact(const Call& call) { return list(bytes(key_width(call, 16))); }
 
+Shape uniq_theta(const Call& /*call*/) { return string(); }
+
+/// The values are dropped once there are more than the parameter says.
+Shape uniq_up_to(const Call& call) {
+  const std::int64_t most = call.parameters.empty() ? 5 : integer(call.parameters.front());
+  require_known(most >= 0 && most <= 100);
+  const auto kept = static_cast<std::uint64_t>(most);
+  std::size_t width = std::min<std::size_t>(key_width(call, 8), 8);
+  if (only_kind(call) == TypeKind::ipv4) width = 8;
+  if (only_kind(call) == TypeKind::uuid) width = 16;
+  const Shape values = repeated(bytes(width));
+  return sequence({number(1), choice({{0, kept, values}, {kept + 1, kept + 1, {}}})});
+}
+
+Shape entropy(const Call& call) {
+  const bool own = only_kind(call) == TypeKind::time || (call.arguments.size() == 1 && is_kept_raw(call.arguments[0]));
+  return list(bytes((own ? call.arguments[0].width() : 16) + 8));
+}
+
 Shape uniq_hll12(const Call& call) {
-  return sequence({number(1), choice({{0, 0, list(bytes(key_width(call, 8)))}, {1, 1, bytes(2651)}})});
+  return sequence({number(1), choice({{0, 0, list(bytes(key_width(call, 8)))}, {1, 1, bytes(2650)}})});
 }
 
 /// A small set, a hash table or a HyperLogLog, whose size follows from a precision of 12 to 20 bits.
@@ -98,10 +131,8 @@ Shape combined(const Call& call, std::size_t hash_width) {
 }
 
 Shape uniq_combined(const Call& call) {
-  const bool one = call.arguments.size() == 1;
-  const bool text =
-      one && (call.arguments[0].kind() == TypeKind::string || call.arguments[0].kind() == TypeKind::fixed_string);
-  return combined(call, text ? 8 : 4);
+  const TypeKind kind = only_kind(call);
+  return combined(call, kind == TypeKind::string || kind == TypeKind::fixed_string || kind == TypeKind::ipv6 ? 8 : 4);
 }
 
 Shape uniq_combined64(const Call& call) { return combined(call, 8); }
@@ -123,8 +154,28 @@ Shape bitmap_of_bitmaps(const Call& call) {
 
 Shape gathered(const Type& type) { return is_kept_raw(type) ? bytes(type.width()) : string(); }
 Shape group_array(const Call& call) { return list(gathered(first_of(call))); }
-Shape group_array_last(const Call& call) { return sequence({group_array(call), varuint()}); }
+Shape group_array_last(const Call& call) { return sequence({group_array(call), bytes(8)}); }
 Shape group_array_sample(const Call& call) { return sequence({group_array(call), bytes(8), string()}); }
+
+Shape group_concat(const Call& call) {
+  require_known(call.parameters.size() <= 1);  // With a limit, offsets follow.
+  return string();
+}
+
+Shape group_array_insert_at(const Call& call) {
+  return list(sequence({number(1), choice({{0, 0, row_form(first_of(call, 2))}, {1, 1, {}}})}));
+}
+
+Shape group_array_sorted(const Call& call) {
+  const Type& type = first_of(call);
+  return list(is_kept_raw(type) ? bytes(type.width()) : optional(row_form(type)));
+}
+
+Shape moving_sum(const Call& call) { return list(sum(call)); }
+
+Shape moving_average(const Call& call) {
+  return list(first_of(call).kind() == TypeKind::decimal ? sum(call) : bytes(8));
+}
 
 /// Counters with their errors, then the filter's weights.
 template <std::size_t arguments>
@@ -189,7 +240,9 @@ Shape window_funnel(const Call& call) {
   return events<1>(call);
 }
 
-Shape retention(const Call& /*call*/) { return bytes(4); }
+Shape interval_length_sum(const Call& call) {
+  return sequence({bytes(1), number(8), repeated(bytes(2 * ordered_width(first_of(call, 2))))});
+}
 
 using enum Result;
 
@@ -203,6 +256,11 @@ constexpr auto functions = std::to_array<Function>({
     {"sumCount", container, sum_and_count},
     {"avgWeighted", scalar, avg_weighted},
     {"deltaSum", counter, delta_sum},
+    {"deltaSumTimestamp", counter, delta_sum_timestamp},
+    {"boundingRatio", scalar, bounding_ratio},
+    {"exponentialMovingAverage", scalar, always<16>},
+    {"simpleLinearRegression", scalar, always<40>},
+    {"studentTTest welchTTest meanZTest", scalar, always<48>},
     {"varPop varSamp stddevPop stddevSamp", scalar, moments<1, 3>},
     {"skewPop skewSamp", scalar, moments<1, 4>},
     {"kurtPop kurtSamp", scalar, moments<1, 5>},
@@ -215,47 +273,58 @@ constexpr auto functions = std::to_array<Function>({
     {"min max any anyLast", argument, one_value},
     {"anyHeavy", argument, any_heavy},
     {"argMin argMax", argument, value_and_key},
+    {"argAndMin argAndMax", scalar, value_and_key},
 
     {"uniq", counter, uniq, Versioned::uniq},
     {"uniqExact", counter, uniq_exact},
     {"uniqHLL12", counter, uniq_hll12},
     {"uniqCombined", counter, uniq_combined},
     {"uniqCombined64", counter, uniq_combined64},
+    {"uniqTheta", counter, uniq_theta},
+    {"uniqUpTo", counter, uniq_up_to},
+    {"entropy", scalar, entropy},
     {"groupBitmap", scalar, bitmap},
     {"groupBitmapAnd groupBitmapOr groupBitmapXor", scalar, bitmap_of_bitmaps, Versioned::bitmap},
 
     {"groupArray groupUniqArray", container, group_array},
     {"groupArrayLast", container, group_array_last},
     {"groupArraySample", container, group_array_sample},
-    {"topK", container, top_k<1>},
-    {"topKWeighted", container, top_k<2>},
+    {"groupArraySorted", container, group_array_sorted},
+    {"groupArrayInsertAt", container, group_array_insert_at},
+    {"groupArrayMovingSum", container, moving_sum},
+    {"groupArrayMovingAvg", container, moving_average},
+    {"groupConcat", scalar, group_concat},
+    {"topK approx_top_k", container, top_k<1>},
+    {"topKWeighted approx_top_sum", container, top_k<2>},
     {"sumMap minMap maxMap sumMappedArrays minMappedArrays maxMappedArrays "
      "sumMapWithOverflow sumMapFiltered sumMapFilteredWithOverflow",
      container, map_of_arrays, Versioned::sum_map},
 
     {"quantile median", scalar, reservoir},
-    {"quantiles", container, reservoir},
+    {"quantiles", counter, reservoir},
     {"quantileDeterministic medianDeterministic", scalar, deterministic_reservoir, Versioned::quantile_deterministic},
-    {"quantilesDeterministic", container, deterministic_reservoir, Versioned::quantile_deterministic},
+    {"quantilesDeterministic", counter, deterministic_reservoir, Versioned::quantile_deterministic},
     {"quantileExact quantileExactLow quantileExactHigh quantileExactInclusive quantileExactExclusive", scalar,
      all_values},
-    {"quantilesExact quantilesExactLow quantilesExactHigh quantilesExactInclusive quantilesExactExclusive", container,
+    {"quantilesExact quantilesExactLow quantilesExactHigh quantilesExactInclusive quantilesExactExclusive", counter,
      all_values},
-    {"quantileExactWeighted quantileInterpolatedWeighted", scalar, weighted_values},
-    {"quantilesExactWeighted quantilesInterpolatedWeighted", container, weighted_values},
+    {"quantileExactWeighted quantileInterpolatedWeighted quantileExactWeightedInterpolated", scalar, weighted_values},
+    {"quantilesExactWeighted quantilesInterpolatedWeighted quantilesExactWeightedInterpolated", counter,
+     weighted_values},
     {"quantileTDigest quantileTDigestWeighted", scalar, t_digest},
-    {"quantilesTDigest quantilesTDigestWeighted", container, t_digest},
+    {"quantilesTDigest quantilesTDigestWeighted", counter, t_digest},
     {"quantileTiming quantileTimingWeighted", scalar, timing},
-    {"quantilesTiming quantilesTimingWeighted", container, timing},
+    {"quantilesTiming quantilesTimingWeighted", counter, timing},
     {"quantileBFloat16 quantileBFloat16Weighted", scalar, bfloat16_histogram},
-    {"quantilesBFloat16 quantilesBFloat16Weighted", container, bfloat16_histogram},
+    {"quantilesBFloat16 quantilesBFloat16Weighted", counter, bfloat16_histogram},
     {"quantileGK", scalar, greenwald_khanna},
-    {"quantilesGK", container, greenwald_khanna},
+    {"quantilesGK", counter, greenwald_khanna},
     {"histogram", container, histogram},
 
     {"windowFunnel", scalar, window_funnel},
     {"sequenceMatch sequenceCount", scalar, events<8>},
-    {"retention", container, retention},
+    {"intervalLengthSum", scalar, interval_length_sum},
+    {"retention", container, always<4>},
 });
 
 }  // namespace

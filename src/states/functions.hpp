@@ -15,7 +15,7 @@ namespace colwire::states {
 /// What a function returns, which decides whether a Nullable argument puts a flag before its state.
 enum class Result {
   scalar,     ///< It can be NULL, so there is a flag.
-  container,  ///< It cannot, so there is none.
+  container,  ///< It cannot, so there is none, unless there are several arguments and no -If.
   argument,   ///< One of those two, by the type of the first argument.
   counter,    ///< Never NULL, yet flagged, whatever combinators make of it.
 };
