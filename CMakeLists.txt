@@ -9,7 +9,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 colwire_add_library(core)
-target_link_libraries(colwire_core PRIVATE PkgConfig::lz4 PkgConfig::zstd hwy::hwy cctz::cctz)
+target_link_libraries(colwire_core PRIVATE PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB hwy::hwy cctz::cctz)
 
 # The layers, in order: each includes only those before it.
 foreach(layer base simd types states columns print parse compress native protocol framing io formats client)

@@ -11,7 +11,7 @@
 
 namespace colwire {
 
-/// A file to read; `-` is standard input.
+/// A file to read; `-` is standard input. One whose name ends in `.gz`, `.zst` or `.lz4` is decompressed.
 std::unique_ptr<Source> file_source(const std::filesystem::path& path);
 
 /// Bytes in memory, which must outlive the source.
@@ -19,6 +19,7 @@ std::unique_ptr<Source> memory_source(std::string_view bytes);
 
 /// A file to write; `-` is standard output. The file appears under its name, whole, only when the sink is
 /// finished. Until then an older file of that name is untouched. Pipes and devices are written directly.
+/// A file whose name ends in `.gz`, `.zst` or `.lz4` is compressed.
 std::unique_ptr<Sink> file_sink(const std::filesystem::path& path);
 
 /// What a `Reader` reads from. Implement it to give blocks from anywhere the same interface.

@@ -11,6 +11,7 @@
 
 #include "base/buffer.hpp"
 #include "base/fail.hpp"
+#include "io/stream_codec.hpp"
 
 namespace colwire {
 namespace {
@@ -129,16 +130,12 @@ class ReplacingSink final : public FileSink {
   fs::path temporary_;
 };
 
-}  // namespace
-
-std::unique_ptr<Source> file_source(const fs::path& path) {
+std::unique_ptr<Source> plain_source(const fs::path& path) {
   return std::make_unique<FileSource>(path == "-" ? File(::dup(STDIN_FILENO), "standard input")
                                                   : open_file(path, O_RDONLY, path));
 }
 
-std::unique_ptr<Source> memory_source(std::string_view bytes) { return std::make_unique<MemorySource>(bytes); }
-
-std::unique_ptr<Sink> file_sink(const fs::path& path) {
+std::unique_ptr<Sink> plain_sink(const fs::path& path) {
   if (path == "-") return std::make_unique<FileSink>(File(::dup(STDOUT_FILENO), "standard output"));
   std::error_code absent;
   const fs::file_status status = fs::status(path, absent);
@@ -149,6 +146,20 @@ std::unique_ptr<Sink> file_sink(const fs::path& path) {
   if (absent) target = path;
   fs::path temporary = target.parent_path() / fmt::format(".colwire-{:08x}.partial", std::random_device()());
   return std::make_unique<ReplacingSink>(std::move(target), std::move(temporary), path);
+}
+
+}  // namespace
+
+std::unique_ptr<Source> file_source(const fs::path& path) {
+  const std::optional<StreamCodec> codec = stream_codec_of(path);
+  return codec ? decompressing(plain_source(path), *codec) : plain_source(path);
+}
+
+std::unique_ptr<Source> memory_source(std::string_view bytes) { return std::make_unique<MemorySource>(bytes); }
+
+std::unique_ptr<Sink> file_sink(const fs::path& path) {
+  const std::optional<StreamCodec> codec = stream_codec_of(path);
+  return codec ? compressing(plain_sink(path), *codec) : plain_sink(path);
 }
 
 }  // namespace colwire

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <colwire/stream.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+// The standard compressed streams, as files and HTTP bodies hold them. ClickHouse's own frames are in compress/.
+
+namespace colwire {
+
+enum class StreamCodec { gzip, zstd, lz4 };
+
+/// What the extension of `path` says, in any letter case. Throws `unsupported` for `.xz` and the other codecs that
+/// only ClickHouse has, so that such a name never gets plain bytes.
+std::optional<StreamCodec> stream_codec_of(const std::filesystem::path& path);
+
+/// The plain bytes of `source`, which holds one or more members or frames. It waits for `source` only when it has
+/// nothing to give. Damage is `corrupt`; an end inside a frame, or before the first, is `truncated`.
+std::unique_ptr<Source> decompressing(std::unique_ptr<Source> source, StreamCodec codec);
+
+/// Writes one checksummed frame to `sink`. After `flush` a reader can decompress all that was written so far.
+/// `flush` and `finish` reach `sink` too.
+std::unique_ptr<Sink> compressing(std::unique_ptr<Sink> sink, StreamCodec codec);
+
+}  // namespace colwire
