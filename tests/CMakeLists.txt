@@ -2,9 +2,10 @@ find_package(GTest REQUIRED)
 
 add_custom_target(unit_tests)  # All that the sanitizers run, and so all that they have to build.
 
-# One program for each folder. `LABEL server` marks those that need a ClickHouse.
+# One program for each folder. `LABEL server` marks those that need a ClickHouse, and `SERVERS` runs the
+# program once beside each of these versions.
 function(colwire_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES;SERVERS")
   if(NOT arg_LABEL)
     set(arg_LABEL unit)
   endif()
@@ -15,8 +16,15 @@ function(colwire_add_test name)
   target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_compile_definitions(${name}_test PRIVATE COLWIRE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
   target_link_libraries(${name}_test PRIVATE colwire::core GTest::gtest_main ${arg_LIBRARIES})
-  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL})
+  foreach(version IN LISTS arg_SERVERS)
+    add_test(NAME ${name}_${version} COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" --version ${version} --
+      $<TARGET_FILE:${name}_test> --gtest_brief=1)
+    set_tests_properties(${name}_${version} PROPERTIES LABELS ${arg_LABEL})
+  endforeach()
+  if(NOT arg_SERVERS)
+    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL})
+  endif()
   if(arg_LABEL STREQUAL unit)
     add_dependencies(unit_tests ${name}_test)
   endif()

@@ -3,6 +3,7 @@
 COLWIRE                the command; build/colwire by default
 COLWIRE_SERVER         HOST:HTTP_PORT:TCP_PORT of a server to use in place of starting ClickHouse 26.7
 COLWIRE_NEWEST_SERVER  the same, in place of 26.9
+COLWIRE_OLDEST_SERVER  the same, in place of 18.16
 
 A server of your own needs the user "default" with no password. One that cannot be started or reached fails the tests.
 """
@@ -21,6 +22,8 @@ def provide_server(version, variable):
     with contextlib.ExitStack() as stack:
         own = os.environ.get(variable)
         server = Server(Address.parse(own) if own else stack.enter_context(serve(version)).address)
+        if version == "18.16":
+            server.settings = {"max_threads": 1}  # It knows none of the others.
         assert server.query("SELECT 1", "TSV") == b"1\n"
         yield server
 
@@ -35,6 +38,12 @@ def server():
 def newest_server():
     """ClickHouse 26.9, which has the framing formats and String offsets."""
     yield from provide_server("26.9", "COLWIRE_NEWEST_SERVER")
+
+
+@pytest.fixture(scope="session")
+def oldest_server():
+    """ClickHouse 18.16, as Debian packages it."""
+    yield from provide_server("18.16", "COLWIRE_OLDEST_SERVER")
 
 
 @pytest.fixture(scope="session")

@@ -37,12 +37,13 @@ class Server:
         self.host, self.http_port, self.tcp_port = address.host, address.http_port, address.tcp_port
         self.http_url = f"http://{self.host}:{self.http_port}"
         self.tcp_url = f"clickhouse://{self.host}:{self.tcp_port}"
+        self.settings = SETTINGS
 
     def post(self, body, **parameters):
         """The body of the answer to one HTTP request. Any status but 200 is a `ServerError`."""
         connection = http.client.HTTPConnection(self.host, self.http_port, timeout=TIMEOUT_SECONDS)
         with contextlib.closing(connection):
-            connection.request("POST", f"/?{urllib.parse.urlencode(SETTINGS | parameters)}", body)
+            connection.request("POST", f"/?{urllib.parse.urlencode(self.settings | parameters)}", body)
             reply = connection.getresponse()
             answer = reply.read()
         if reply.status != 200:
