@@ -1,1 +1,1 @@
-target_sources(colwire_core PRIVATE base64.cpp)
+target_sources(colwire_core PRIVATE base64.cpp escape.cpp)

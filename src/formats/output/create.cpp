@@ -1,0 +1,55 @@
+#include <colwire/formats.hpp>
+
+#include <algorithm>
+
+#include "base/ascii.hpp"
+#include "base/fail.hpp"
+#include "formats/output/row_sink.hpp"
+
+namespace colwire::formats {
+namespace {
+
+void check(const OutputOptions& options) {
+  if (std::ranges::find(Format::all(), *options.format) == Format::all().end()) {
+    fail(ErrorCode::invalid_argument, "{} has no form with a header", Format{options.format->family}.name());
+  }
+  // Numbers and NULL are not quoted, so none of their characters can part fields.
+  const char delimiter = options.csv_delimiter;
+  if (is_letter(delimiter) || is_digit(delimiter) ||
+      std::string_view("\"\r\n\\.-").find(delimiter) != std::string_view::npos) {
+    fail(ErrorCode::invalid_argument,
+         "expected a CSV delimiter that no bare value can hold, such as ',' or ';', found {}",
+         excerpt({&delimiter, 1}));
+  }
+}
+
+SinkMaker& maker_for(Family family) {
+  switch (family) {
+    case Family::json:
+    case Family::json_compact: return json_document_sink;
+    case Family::row_binary:
+    case Family::raw_blob: return binary_rows_sink;
+    default: return lines_sink;
+  }
+}
+
+}  // namespace
+
+Writer create(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
+  if (!options.format) options.format = Format{};
+  check(options);
+  const Family family = options.format->family;
+  if (family == Family::native || family == Family::buffers) {
+    options.native.timezone = options.timezone;
+    options.native.buffers = family == Family::buffers;
+    return colwire::create(std::move(sink), schema, std::move(options.native));
+  }
+  return {schema, maker_for(family)(std::move(sink), schema, std::move(options))};
+}
+
+Writer create(const std::filesystem::path& path, const Schema& schema, OutputOptions options) {
+  if (!options.format) options.format = Format::for_path(path);
+  return formats::create(file_sink(path), schema, std::move(options));
+}
+
+}  // namespace colwire::formats

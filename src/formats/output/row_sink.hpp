@@ -1,0 +1,83 @@
+#pragma once
+
+#include <colwire/formats.hpp>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/output.hpp"
+#include "print/printer.hpp"
+
+namespace colwire::formats {
+
+/// The fixed text of a row, and how its values are printed.
+struct RowShape {
+  std::vector<std::string> before;  ///< For each column.
+  std::string end;
+  std::function<print::PrinterPtr(const Column&)> printer;
+  std::string between_rows{};
+
+  /// For `columns` values that follow `open` and have `separator` between them.
+  static std::vector<std::string> separated(std::size_t columns, const std::string& open, const std::string& separator);
+};
+
+/// What all formats with rows share: the sink, the order of the parts, and printing a block in batches.
+class RowSink : public BlockSink {
+ public:
+  RowSink(std::unique_ptr<Sink> sink, Schema schema, OutputOptions options);
+
+  void write(const Block& block) final;
+  void write_totals(const Block& totals) final;
+  void write_extremes(const Block& extremes) final;
+  void finish() final;
+
+ protected:
+  // In the order of the output. `on_rows` is not called for a block with no rows, nor are the two after it.
+  virtual void on_start() {}
+  virtual void on_rows(const Block& block) = 0;
+  virtual void on_rows_end() {}
+  virtual void on_totals(const Block& /*totals*/) {}
+  virtual void on_extremes(const Block& /*extremes*/) {}
+  virtual void on_end() {}
+
+  const Schema& schema() const { return schema_; }
+  const OutputOptions& options() const { return options_; }
+  print::Options print_options(print::Style style) const;
+
+  /// How many rows came before the current block.
+  std::uint64_t rows_written() const { return rows_written_; }
+
+  /// The printer that `make` gives for a column of the block, with the column's name added to its errors.
+  static print::PrinterPtr named_printer(const Block& block, std::size_t index,
+                                         const std::function<print::PrinterPtr(const Column&)>& make);
+
+  void enter(Part part);
+  void put(std::string_view bytes) { out_.write(bytes); }
+  void put_rows(const Block& block, const RowShape& shape);
+
+ private:
+  enum class Stage { unstarted, rows, after_rows };
+
+  void reach(Stage stage);
+
+  std::unique_ptr<Sink> sink_;
+  Schema schema_;
+  OutputOptions options_;
+  TimeZone timezone_;
+  Output out_;
+  Stage stage_ = Stage::unstarted;
+  Part part_ = Part::data;
+  std::uint64_t rows_written_ = 0;
+};
+
+/// Each is for the families that it names. @pre `options.format` is set.
+using SinkMaker = std::unique_ptr<BlockSink>(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options);
+SinkMaker lines_sink;          ///< TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, Values and Null.
+SinkMaker json_document_sink;  ///< JSON and JSONCompact.
+SinkMaker binary_rows_sink;    ///< RowBinary and RawBLOB.
+SinkMaker pretty_sink;
+SinkMaker vertical_sink;
+
+}  // namespace colwire::formats

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+
+#include "base/bytes.hpp"
+
+// Decimal digits, eight at a time in one register. Each function returns the end of its text, and may overwrite
+// up to eight bytes after that.
+
+namespace colwire::print {
+
+inline constexpr auto powers_of_ten = [] {
+  std::array<std::uint64_t, 20> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+inline constexpr std::uint64_t eight_digit_limit = powers_of_ten[8];
+inline constexpr std::uint64_t ascii_zeros = 0x3030'3030'3030'3030;
+
+/// One digit to a byte, the first in the lowest. @pre `value < eight_digit_limit`.
+constexpr std::uint64_t spread_digits(std::uint64_t value) {
+  // Each step halves every group. Within a group's range, the multiplications divide exactly by 100 and by 10.
+  const std::uint64_t fours = value / 10'000 | value % 10'000 << 32;
+  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x7f'0000'007f;
+  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  const std::uint64_t tens = (twos * 103 >> 10) & 0xf'000f'000f'000f;
+  return tens | (twos - 10 * tens) << 8;
+}
+
+/// Exactly `width` digits. @pre `value < 10^width`, and `width` is from 1 to 24.
+inline char* write_padded(char* out, std::uint64_t value, unsigned width) {
+  if (width > 8) {
+    out = write_padded(out, value / eight_digit_limit, width - 8);
+    value %= eight_digit_limit;
+    width = 8;
+  }
+  store(out, (spread_digits(value) | ascii_zeros) >> (64 - 8 * width));
+  return out + width;
+}
+
+/// @pre `value < eight_digit_limit`.
+inline char* write_short(char* out, std::uint64_t value) {
+  const std::uint64_t digits = spread_digits(value);
+  const int zeros = std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
+  store(out, (digits | ascii_zeros) >> (8 * zeros));
+  return out + 8 - zeros;
+}
+
+inline char* write_unsigned(char* out, std::uint64_t value) {
+  if (value < eight_digit_limit) return write_short(out, value);
+  const std::uint64_t high = value / eight_digit_limit;
+  if (high < eight_digit_limit) {
+    out = write_short(out, high);
+  } else {
+    out = store(write_short(out, high / eight_digit_limit), spread_digits(high % eight_digit_limit) | ascii_zeros);
+  }
+  return store(out, spread_digits(value % eight_digit_limit) | ascii_zeros);
+}
+
+/// Writes the sign of `value`, if it has one, and returns its magnitude.
+inline std::uint64_t take_sign(char*& out, std::int64_t value) {
+  *out = '-';
+  out += value < 0 ? 1 : 0;
+  return value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+}
+
+template <std::integral T>
+char* write_integer(char* out, T value) {
+  if constexpr (std::signed_integral<T>) {
+    const std::uint64_t magnitude = take_sign(out, value);
+    return write_unsigned(out, magnitude);
+  } else {
+    return write_unsigned(out, value);
+  }
+}
+
+}  // namespace colwire::print

@@ -1,0 +1,206 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/calendar.hpp"
+#include "base/scalar_text.hpp"
+#include "print/digits.hpp"
+#include "print/families.hpp"
+#include "types/kind_table.hpp"
+
+namespace colwire::print {
+namespace {
+
+/// The printer that calls `write(out, value)` for each row, between `quote` marks unless that is NUL.
+template <typename Value, typename Write>
+PrinterPtr each(const Column& column, Write write, char quote = 0) {
+  return printer_from([column, write, quote](TextStore& store, std::size_t first, std::size_t rows) mutable {
+    const char* values = column.bytes().data() + first * sizeof(Value);
+    const char mark = quote;
+    const std::size_t mark_size = mark != 0 ? 1 : 0;
+    return store.write(rows, [&](std::size_t row, Appender& out) {
+      char* at = out.room(max_scalar_text + 2);
+      *at = mark;
+      at = write(at + mark_size, load<Value>(values + row * sizeof(Value)));
+      *at = mark;
+      out.move_to(at + mark_size);
+    });
+  });
+}
+
+char* write_word(char* out, std::string_view word) { return std::ranges::copy(word, out).out; }
+
+template <typename Integer>
+PrinterPtr integers(const Column& column) {
+  return each<Integer>(column, [](char* out, Integer value) { return write_integer(out, value); });
+}
+
+/// Integers and decimals of more than 64 bits.
+template <std::size_t Width>
+PrinterPtr wide_numbers(const Column& column) {
+  using Bytes = std::array<char, Width>;
+  const bool is_signed = !is_unsigned_integer(column.type().kind());
+  return each<Bytes>(column, [is_signed, scale = column.type().scale()](char* out, const Bytes& bytes) {
+    return write_decimal(out, Magnitude::from_bytes({bytes.data(), Width}, is_signed), scale);
+  });
+}
+
+template <typename Unscaled>
+PrinterPtr decimals(const Column& column) {
+  return each<Unscaled>(column, [scale = column.type().scale()](char* out, Unscaled value) {
+    const std::uint64_t magnitude = take_sign(out, value);
+    out = write_unsigned(out, magnitude / powers_of_ten[scale]);
+    const std::uint64_t fraction = magnitude % powers_of_ten[scale];
+    if (fraction == 0) return out;
+    *out = '.';
+    for (out = write_padded(out + 1, fraction, scale); out[-1] == '0';) --out;
+    return out;
+  });
+}
+
+/// No two decimals of up to 15 digits are the same double. So if one that short gives `value`, as prices and
+/// measurements do, it is the shortest, and the search for that can be spared.
+char* write_double(char* out, double value) {
+  constexpr std::int64_t unit = 1'000'000;
+  const double magnitude = std::abs(value);
+  if (!(magnitude < 1e8)) return write_float(out, value);
+  const auto units = static_cast<std::int64_t>(magnitude * unit + 0.25);
+  if (static_cast<double>(units) / unit != magnitude) return write_float(out, value);
+  *out = '-';
+  out = write_short(out + (std::signbit(value) ? 1 : 0), units / unit);
+  const std::uint64_t fraction = spread_digits(units % unit) >> 16;
+  *out = '.';
+  store(out + 1, fraction | ascii_zeros);
+  return out + (fraction == 0 ? 0 : 9 - std::countl_zero(fraction) / 8);
+}
+
+template <typename Float>
+PrinterPtr floats(const Column& column, const Options& options) {
+  return each<Float>(column, [is_json = options.is_json()](char* out, Float stored) {
+    if constexpr (std::same_as<Float, double>) {
+      return is_json && !std::isfinite(stored) ? write_word(out, "null") : write_double(out, stored);
+    } else {
+      const auto value = std::bit_cast<float>(std::uint32_t{stored} << (32 - 8 * sizeof(Float)));
+      return is_json && !std::isfinite(value) ? write_word(out, "null") : write_float(out, value);
+    }
+  });
+}
+
+// ClickHouse prints what lies outside these days as the nearest moment inside.
+constexpr std::int64_t first_day = days_from_civil({0, 1, 1});
+constexpr std::int64_t last_day = days_from_civil({9999, 12, 31});
+
+char* write_date(char* out, std::int64_t days) {
+  const CivilDay date = civil_from_days(std::clamp(days, first_day, last_day));
+  const std::uint64_t digits = spread_digits(date.year * 10'000 + date.month * 100 + date.day) | ascii_zeros;
+  out = store(store(out, static_cast<std::uint32_t>(digits)), '-');
+  out = store(store(out, static_cast<std::uint16_t>(digits >> 32)), '-');
+  return store(out, static_cast<std::uint16_t>(digits >> 48));
+}
+
+/// @pre Less than 100 hours.
+char* write_clock(char* out, std::uint32_t seconds) {
+  const std::uint64_t spaced = seconds / 3600 * 1'000'000 + seconds / 60 % 60 * 1000 + seconds % 60;
+  return store(out, spread_digits(spaced) | load<std::uint64_t>("00:00:00"));
+}
+
+char* write_fraction(char* out, std::uint64_t fraction, unsigned scale) {
+  return scale == 0 ? out : write_padded(store(out, '.'), fraction, scale);
+}
+
+class DateTimeWriter {
+ public:
+  DateTimeWriter(const Type& type, const Options& options)
+      : zone_(type.timezone().empty() ? options.timezone : TimeZone::load(type.timezone())), scale_(type.scale()) {}
+
+  char* operator()(char* out, std::int64_t ticks) {
+    constexpr std::int64_t first = first_day * seconds_per_day;
+    constexpr std::int64_t last = (last_day + 1) * seconds_per_day - 1;
+    const auto per_second = static_cast<std::int64_t>(powers_of_ten[scale_]);
+    const std::int64_t instant = scale_ == 0 ? ticks : floor_divide(ticks, per_second);
+    const std::int64_t near = std::clamp(instant, first - 2 * seconds_per_day, last + 2 * seconds_per_day);
+    const auto since_first = static_cast<std::uint64_t>(std::clamp(zone_.to_local(near), first, last) - first);
+    if (const auto day = static_cast<std::int64_t>(since_first / seconds_per_day); day != day_) {
+      day_ = day;
+      *write_date(date_.data(), first_day + day) = ' ';
+    }
+    store(out, date_);
+    out = write_clock(out + 11, since_first % seconds_per_day);
+    return write_fraction(out, static_cast<std::uint64_t>(ticks) - static_cast<std::uint64_t>(instant) * per_second,
+                          scale_);
+  }
+
+ private:
+  TimeZone zone_;
+  unsigned scale_;
+  std::int64_t day_ = -1;  // Of the last value, which the next one is likely to share.
+  std::array<char, 16> date_{};
+};
+
+char* write_time(char* out, std::int64_t ticks, unsigned scale) {
+  constexpr std::uint64_t hundred_hours = 100 * 3600;
+  const std::uint64_t magnitude = take_sign(out, ticks);
+  const std::uint64_t seconds = std::min(magnitude / powers_of_ten[scale], 10 * hundred_hours - 1);
+  if (seconds >= hundred_hours) out = write_short(out, seconds / hundred_hours);
+  return write_fraction(write_clock(out, seconds % hundred_hours), magnitude % powers_of_ten[scale], scale);
+}
+
+char* write_address(char* out, std::uint32_t address) {
+  static constexpr auto octets = [] {
+    std::array<std::uint32_t, 256> texts{};  // Three digits and a dot, less the leading zeros.
+    for (unsigned octet = 0; octet < 256; ++octet) {
+      const auto digits = static_cast<std::uint32_t>((spread_digits(octet) | ascii_zeros) >> 40) | '.' << 24;
+      texts[octet] = digits >> (octet < 10 ? 16 : octet < 100 ? 8 : 0);
+    }
+    return texts;
+  }();
+  for (int shift = 24; shift >= 0; shift -= 8) {
+    const std::uint32_t text = octets[address >> shift & 0xff];
+    out = store(out, text) - std::countl_zero(text) / 8;
+  }
+  return out - 1;
+}
+
+PrinterPtr number_printer(const Column& column, const Options& options) {
+  const bool is_decimal = column.type().kind() == TypeKind::decimal;
+  switch (column.type().stored_as()) {
+    case TypeKind::uint8: return integers<std::uint8_t>(column);
+    case TypeKind::uint16: return integers<std::uint16_t>(column);
+    case TypeKind::uint32: return integers<std::uint32_t>(column);
+    case TypeKind::uint64: return integers<std::uint64_t>(column);
+    case TypeKind::int8: return integers<std::int8_t>(column);
+    case TypeKind::int16: return integers<std::int16_t>(column);
+    case TypeKind::int32: return is_decimal ? decimals<std::int32_t>(column) : integers<std::int32_t>(column);
+    case TypeKind::int64: return is_decimal ? decimals<std::int64_t>(column) : integers<std::int64_t>(column);
+    case TypeKind::bfloat16: return floats<std::uint16_t>(column, options);
+    case TypeKind::float32: return floats<std::uint32_t>(column, options);
+    case TypeKind::float64: return floats<double>(column, options);
+    default: return column.type().width() == 16 ? wide_numbers<16>(column) : wide_numbers<32>(column);
+  }
+}
+
+}  // namespace
+
+PrinterPtr scalar_printer(const Column& column, const Options& options) {
+  const Type& type = column.type();
+  const char quote = options.style == Style::quoted ? '\'' : options.style == Style::csv || options.is_json() ? '"' : 0;
+  const auto time = [scale = type.scale()](char* out, std::int64_t ticks) { return write_time(out, ticks, scale); };
+  switch (type.kind()) {
+    case TypeKind::boolean:
+      return each<std::uint8_t>(column, [](char* out, std::uint8_t value) {
+        std::memcpy(out, value != 0 ? "true" : "false", 5);
+        return out + (value != 0 ? 4 : 5);
+      });
+    case TypeKind::date: return each<std::uint16_t>(column, write_date, quote);
+    case TypeKind::date32: return each<std::int32_t>(column, write_date, quote);
+    case TypeKind::datetime: return each<std::uint32_t>(column, DateTimeWriter(type, options), quote);
+    case TypeKind::datetime64: return each<std::int64_t>(column, DateTimeWriter(type, options), quote);
+    case TypeKind::time: return each<std::int32_t>(column, time, quote);
+    case TypeKind::time64: return each<std::int64_t>(column, time, quote);
+    case TypeKind::uuid: return each<Uuid>(column, write_uuid, quote);
+    case TypeKind::ipv4: return each<std::uint32_t>(column, write_address, quote);
+    case TypeKind::ipv6: return each<Ipv6>(column, write_ipv6, quote);
+    default: return number_printer(column, options);
+  }
+}
+
+}  // namespace colwire::print
