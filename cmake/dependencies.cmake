@@ -6,6 +6,7 @@ find_package(hwy REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 # Debian's cctz has neither a CMake package nor a pkg-config file.
 find_library(CCTZ_LIBRARY cctz REQUIRED)

@@ -28,7 +28,7 @@ PrinterPtr member_printer(const Column& column, const Options& options) {
 PrinterPtr joined(Joiner joiner) {
   return printer_from([joiner = std::move(joiner)](TextStore& store, std::size_t, std::size_t rows) mutable {
     joiner.load(rows);
-    return store.write(rows, [&](std::size_t row, Appender& out) { joiner.append(row, out); });
+    return store.write(rows, [&](std::size_t row, TextAppender& out) { joiner.append(row, out); });
   });
 }
 
@@ -172,7 +172,7 @@ PrinterPtr list_printer(const Column& column, const Options& options) {
         const std::uint64_t* offsets = column.offsets().data() + first;
         const PaddedView open = owned[0].view(), separator = owned[1].view();
         const PaddedView close = owned[2].view(), empty = owned[3].view();
-        return store.write(rows, [&](std::size_t row, Appender& out) {
+        return store.write(rows, [&](std::size_t row, TextAppender& out) {
           const std::size_t count = offsets[row + 1] - offsets[row];
           for (std::size_t i = 0; i < count; ++i) {
             out.append(i == 0 ? open : separator);

@@ -15,7 +15,7 @@ PrinterPtr label_printer(const Column& enums);
 
 /// Escapes and quotes `texts` as the style does strings.
 PrinterPtr as_strings(PrinterPtr texts, const Options& options);
-void append_indented(std::string_view text, std::size_t levels, Appender& out);
+void append_indented(std::string_view text, std::size_t levels, TextAppender& out);
 
 PrinterPtr nullable_printer(const Column& column, const Options& options);
 PrinterPtr dictionary_printer(const Column& column, PrinterPtr entry_printer);

@@ -23,7 +23,7 @@ class Joiner {
   }
 
   /// `row` counts from the start of the last `load`.
-  [[gnu::always_inline]] void append(std::size_t row, Appender& out) const {
+  [[gnu::always_inline]] void append(std::size_t row, TextAppender& out) const {
     for (const Part& part : parts_) {
       out.append(part.before);
       out.append(part.texts[row]);

@@ -18,14 +18,14 @@ class ObjectWriter {
  public:
   explicit ObjectWriter(bool is_indented) : is_indented_(is_indented) {}
 
-  void open(Appender& out) {
+  void open(TextAppender& out) {
     out.push('{');
     depth_ = 0;
     is_empty_ = true;
   }
 
   /// `key` is the whole path as a JSON string.
-  void member(std::string_view key, PaddedView value, Appender& out) {
+  void member(std::string_view key, PaddedView value, TextAppender& out) {
     key = key.substr(1, key.size() - 2);
     close_to(is_empty_ ? 0 : shared_depth(previous_, key), out);
     if (!std::exchange(is_empty_, false)) out.push(',');
@@ -44,7 +44,7 @@ class ObjectWriter {
     is_indented_ ? append_indented(value.view(), depth_ + 1, out) : out.append(value);
   }
 
-  void close(Appender& out) {
+  void close(TextAppender& out) {
     close_to(0, out);
     if (is_empty_) new_line(0, out);
     new_line(0, out);
@@ -52,11 +52,11 @@ class ObjectWriter {
   }
 
  private:
-  void new_line(std::size_t tabs, Appender& out) const {
+  void new_line(std::size_t tabs, TextAppender& out) const {
     if (is_indented_) out.move_to(std::fill_n(store(out.room(tabs + 1), '\n'), tabs, '\t'));
   }
 
-  void close_to(std::size_t depth, Appender& out) {
+  void close_to(std::size_t depth, TextAppender& out) {
     for (; depth_ > depth; --depth_) {
       new_line(depth_, out);
       out.push('}');
@@ -104,10 +104,10 @@ class ObjectPrinter final : public Printer {
     const std::uint64_t* offsets = column_.children().back().offsets().data() + std::exchange(row_, row_ + rows);
     for (Path& path : paths_) path.texts = path.printer->next(rows).data();
     if (!is_indented_ && offsets[rows] == offsets[0]) {
-      return store_.write(rows, [this](std::size_t row, Appender& out) { append_prepared(row, out); });
+      return store_.write(rows, [this](std::size_t row, TextAppender& out) { append_prepared(row, out); });
     }
     return store_.write(rows,
-                        [&](std::size_t row, Appender& out) { merge(row, offsets[row + 1] - offsets[row], out); });
+                        [&](std::size_t row, TextAppender& out) { merge(row, offsets[row + 1] - offsets[row], out); });
   }
 
  private:
@@ -126,7 +126,7 @@ class ObjectPrinter final : public Printer {
   }
 
   /// The quick way, for a row on one line with no shared paths: each key is a piece of text made beforehand.
-  [[gnu::always_inline]] void append_prepared(std::size_t row, Appender& out) const {
+  [[gnu::always_inline]] void append_prepared(std::size_t row, TextAppender& out) const {
     char separator = '{';
     std::size_t depth = 0;
     std::size_t kept = 0;  // In sorted paths, two have in common the least that any neighbours between them have.
@@ -147,7 +147,7 @@ class ObjectPrinter final : public Printer {
     out.push('}');
   }
 
-  void merge(std::size_t row, std::size_t shared_left, Appender& out) {
+  void merge(std::size_t row, std::size_t shared_left, TextAppender& out) {
     const auto take_shared = [&] {
       --shared_left;
       shared_names_.pop();

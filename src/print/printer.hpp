@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/appender.hpp"
+#include "base/text_appender.hpp"
 #include "base/time_zone.hpp"
 
 // Values as ClickHouse prints them. A column is printed a batch of rows at a time, from its leaves up: each type runs
@@ -80,7 +80,7 @@ class TextStore {
   Texts write(std::size_t count, Write&& write_one) {
     const Texts texts = views(count);
     bytes_.clear();
-    Appender out(bytes_);
+    TextAppender out(bytes_);
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t start = out.size();
       write_one(i, out);

@@ -17,7 +17,7 @@ PrinterPtr each(const Column& column, Write write, char quote = 0) {
     const char* values = column.bytes().data() + first * sizeof(Value);
     const char mark = quote;
     const std::size_t mark_size = mark != 0 ? 1 : 0;
-    return store.write(rows, [&](std::size_t row, Appender& out) {
+    return store.write(rows, [&](std::size_t row, TextAppender& out) {
       char* at = out.room(max_scalar_text + 2);
       *at = mark;
       at = write(at + mark_size, load<Value>(values + row * sizeof(Value)));

@@ -21,7 +21,7 @@ template <typename Rewrite>
 PrinterPtr rewritten(PrinterPtr source, Rewrite rewrite) {
   return printer_from([source = std::move(source), rewrite](TextStore& store, std::size_t, std::size_t rows) {
     const Texts texts = source->next(rows);
-    return store.write(rows, [&](std::size_t row, Appender& out) { rewrite(texts[row].view(), out); });
+    return store.write(rows, [&](std::size_t row, TextAppender& out) { rewrite(texts[row].view(), out); });
   });
 }
 
@@ -30,13 +30,13 @@ bool starts_with_one_of(std::string_view text, std::string_view marks) {
   return first != std::string_view::npos && marks.find(text[first]) != std::string_view::npos;
 }
 
-void defuse_csv(std::string_view text, Appender& out) {
+void defuse_csv(std::string_view text, TextAppender& out) {
   out.append(starts_with_one_of(text.substr(1), "=+-@\t\r\n") ? "\"'" : "\"");
   out.append(text.substr(1));
 }
 
 // A spreadsheet strips double quotes from a cell, and in TSVRaw a tab or line end inside the text starts a new one.
-void defuse_tsv(std::string_view text, Appender& out) {
+void defuse_tsv(std::string_view text, TextAppender& out) {
   while (!text.empty()) {
     const std::string_view cell = text.substr(0, std::min(text.find_first_of("\t\r\n"), text.size() - 1) + 1);
     if (starts_with_one_of(cell, "=+-@\"")) out.push('\'');
@@ -50,7 +50,7 @@ PrinterPtr labels_of(const Column& column) {
   return printer_from([column](TextStore& store, std::size_t first, std::size_t rows) {
     const Value* values = column.values<Value>().data() + first;
     const std::span<const EnumItem> items = column.type().enum_items();
-    return store.write(rows, [&](std::size_t row, Appender& out) {
+    return store.write(rows, [&](std::size_t row, TextAppender& out) {
       const auto item = std::ranges::lower_bound(items, values[row], {}, &EnumItem::value);
       if (item == items.end() || item->value != values[row]) {
         fail(ErrorCode::corrupt, "expected a value of {}, found {}", excerpt(column.type().name()), +values[row]);
@@ -93,7 +93,7 @@ PrinterPtr as_strings(PrinterPtr texts, const Options& options) {
   }
 }
 
-void append_indented(std::string_view text, std::size_t levels, Appender& out) {
+void append_indented(std::string_view text, std::size_t levels, TextAppender& out) {
   for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
     out.append(text.substr(0, end + 1));
     text.remove_prefix(end + 1);
@@ -104,7 +104,7 @@ void append_indented(std::string_view text, std::size_t levels, Appender& out) {
 
 PrinterPtr indented(PrinterPtr texts, std::size_t levels) {
   return rewritten(std::move(texts),
-                   [levels](std::string_view text, Appender& out) { append_indented(text, levels, out); });
+                   [levels](std::string_view text, TextAppender& out) { append_indented(text, levels, out); });
 }
 
 }  // namespace colwire::print

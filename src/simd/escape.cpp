@@ -91,7 +91,7 @@ void escape_all(std::span<PaddedView> texts, const Rules& rules, Buffer& storage
   const char quote = rules.quote;
   const std::size_t quote_size = quote != 0 ? 1 : 0;
 
-  Appender out(storage);
+  TextAppender out(storage);
   for (PaddedView& text : texts) {
     const std::size_t start = out.size();
     char* to = out.room(text.size + 2);

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "base/appender.hpp"
+#include "base/text_appender.hpp"
 
 namespace colwire::simd {
 

@@ -20,7 +20,7 @@ PrinterPtr row_form_printer(const Column& column) {
     return print::printer_from(
         [strings = print::bytes_printer(column)](TextStore& store, std::size_t, std::size_t rows) {
           const Texts texts = strings->next(rows);
-          return store.write(rows, [&](std::size_t row, Appender& out) {
+          return store.write(rows, [&](std::size_t row, TextAppender& out) {
             out.move_to(store_varuint(out.room(max_varuint_bytes), texts[row].size));
             out.append(texts[row]);
           });

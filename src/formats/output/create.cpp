@@ -29,6 +29,8 @@ SinkMaker& maker_for(Family family) {
     case Family::json_compact: return json_document_sink;
     case Family::row_binary:
     case Family::raw_blob: return binary_rows_sink;
+    case Family::pretty: return pretty_sink;
+    case Family::vertical: return vertical_sink;
     default: return lines_sink;
   }
 }

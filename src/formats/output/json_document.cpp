@@ -25,8 +25,8 @@ print::PrinterPtr as_valid_utf8(print::PrinterPtr source) {
   return print::printer_from([source = std::move(source)](print::TextStore& store, std::size_t, std::size_t rows) {
     const print::Texts texts = source->next(rows);
     if (std::ranges::all_of(texts, is_ascii, &PaddedView::view)) return texts;
-    return store.write(rows,
-                       [&](std::size_t row, Appender& out) { out.append(framing::to_valid_utf8(texts[row].view())); });
+    return store.write(
+        rows, [&](std::size_t row, TextAppender& out) { out.append(framing::to_valid_utf8(texts[row].view())); });
   });
 }
 

@@ -96,7 +96,7 @@ void RowSink::put_rows(const Block& block, const RowShape& shape) {
     joiner.load(rows);
     std::size_t bytes = 0;
     for (std::size_t row = 0; row < rows;) {
-      Appender out(out_.pending());
+      TextAppender out(out_.pending());
       const std::size_t start = out.size();
       for (; row < rows && out.size() < Output::batch_bytes; ++row) {
         if (!shape.between_rows.empty() && done + row != 0) out.append(shape.between_rows);

@@ -40,9 +40,9 @@ inline void lay_out(std::span<PaddedView> views, const Buffer& bytes) {
 
 /// Appends many small pieces to a `Buffer`. As a local variable it stays in registers, where the buffer's own members
 /// would be loaded again after every byte stored. The buffer is not to be used between an append and `commit`.
-class Appender {
+class TextAppender {
  public:
-  explicit Appender(Buffer& buffer) : buffer_(&buffer) { reserve(0); }
+  explicit TextAppender(Buffer& buffer) : buffer_(&buffer) { reserve(0); }
 
   /// Of the whole buffer.
   std::size_t size() const { return static_cast<std::size_t>(at_ - start_); }
