@@ -19,6 +19,7 @@ struct Call {
   std::vector<Type> arguments;
   std::span<const Parameter> parameters;
   std::uint64_t version = 0;
+  bool version_withheld = false;  ///< By -ForEach or -Map, which makes the function use its default.
 };
 
 /// Thrown for a call whose layout is not known. `describe` turns it into an `Error`.

@@ -36,6 +36,12 @@ State contained(State state) {
   return state;
 }
 
+/// Servers honour a version through this combinator, but announce none. Those that have versions of uniq do for it.
+State unannounced(State state) {
+  if (state.family != Versioned::uniq) state.follows_revision = false;
+  return state;
+}
+
 State apply_if(std::string_view inner, Call call) {
   take_last(call);
   return resolve(inner, std::move(call));
@@ -49,7 +55,7 @@ State apply_array(std::string_view inner, Call call) {
 State apply_or_default(std::string_view inner, Call call) {
   State state = resolve(inner, std::move(call));
   append(state.shape, bytes(1));
-  return state;
+  return unannounced(std::move(state));
 }
 
 State apply_or_null(std::string_view inner, Call call) { return contained(apply_or_default(inner, std::move(call))); }
@@ -58,10 +64,11 @@ State apply_merge(std::string_view inner, Call call) {
   const Type state = first_of(call);
   require_known(state.kind() == TypeKind::aggregate_function);
   call.arguments = state.node().children;
-  return resolve(inner, std::move(call));
+  return unannounced(resolve(inner, std::move(call)));
 }
 
 State apply_for_each(std::string_view inner, Call call) {
+  call.version_withheld = true;
   State state = apply_array(inner, std::move(call));
   state.shape = sequence({number(8), repeated(std::move(state.shape))});
   return contained(std::move(state));
@@ -70,6 +77,7 @@ State apply_for_each(std::string_view inner, Call call) {
 State apply_map(std::string_view inner, Call call) {
   const Type map = first_of(call);
   require_known(map.kind() == TypeKind::map);
+  call.version_withheld = true;
   call.arguments = {map.child(0).child(1)};
   State state = resolve(inner, std::move(call));
   const Type& key = types::unwrapped(map.child(0).child(0));
@@ -134,6 +142,7 @@ constexpr auto combinators = std::to_array<Combinator>({
 
 Result result_of(const Function& function, const Call& call) {
   if (function.result != Result::argument) return function.result;
+  if (call.arguments.front().kind() == TypeKind::tuple) return Result::tuple;
   return types::fits_in_nullable(call.arguments.front()) ? Result::scalar : Result::container;
 }
 
@@ -141,6 +150,9 @@ State resolve_without_nulls(std::string_view name, Call call) {
   // sumMap is a function of its own for arrays, but `sum` with a combinator for a Map.
   const bool over_map = name.ends_with("Map") && !call.arguments.empty() && call.arguments[0].kind() == TypeKind::map;
   if (const Function* function = over_map ? nullptr : find_function(name)) {
+    if (call.version_withheld && function->family != Versioned::uniq) {
+      call.version = function->family == Versioned::quantile_deterministic ? 0 : 1;
+    }
     Shape shape = function->shape(call);
     const Result result = result_of(*function, call);
     return {std::move(shape), std::move(call), result, function->family};
@@ -157,7 +169,7 @@ bool is_flagged(std::string_view name, Result result, std::size_t arguments, std
   if (result == Result::counter) return true;
   // A NULL condition is just false.
   if (name.ends_with("If")) return result == Result::scalar && first_nullable + 1 < arguments;
-  return result == Result::scalar || arguments > 1;
+  return result != Result::container || arguments > 1;
 }
 
 State resolve(std::string_view name, Call call) {

@@ -13,6 +13,7 @@ struct State {
   Call call;  ///< Of the function that is left when the combinators are taken off.
   Result result;
   std::optional<Versioned> family;
+  bool follows_revision = true;  ///< Whether a server picks the version by the revision, or keeps that of the type.
 };
 
 /// The states of the AggregateFunction `type`. Throws `unsupported`, naming the function, if they are not known.

@@ -117,7 +117,8 @@ Shape entropy(const Call& call) {
 }
 
 Shape uniq_hll12(const Call& call) {
-  return sequence({number(1), choice({{0, 0, list(bytes(key_width(call, 8)))}, {1, 1, bytes(2650)}})});
+  const bool hashed = only_kind(call) == TypeKind::uuid || only_kind(call) == TypeKind::ipv6;
+  return sequence({number(1), choice({{0, 0, list(bytes(hashed ? 8 : key_width(call, 8)))}, {1, 1, bytes(2650)}})});
 }
 
 /// A small set, a hash table or a HyperLogLog, whose size follows from a precision of 12 to 20 bits.
@@ -259,8 +260,9 @@ constexpr auto functions = std::to_array<Function>({
     {"deltaSumTimestamp", counter, delta_sum_timestamp},
     {"boundingRatio", scalar, bounding_ratio},
     {"exponentialMovingAverage", scalar, always<16>},
-    {"simpleLinearRegression", scalar, always<40>},
-    {"studentTTest welchTTest meanZTest", scalar, always<48>},
+    {"simpleLinearRegression", container, always<40>},
+    {"studentTTest welchTTest", container, always<48>},
+    {"meanZTest", container, always<32>},
     {"varPop varSamp stddevPop stddevSamp", scalar, moments<1, 3>},
     {"skewPop skewSamp", scalar, moments<1, 4>},
     {"kurtPop kurtSamp", scalar, moments<1, 5>},
@@ -273,13 +275,13 @@ constexpr auto functions = std::to_array<Function>({
     {"min max any anyLast", argument, one_value},
     {"anyHeavy", argument, any_heavy},
     {"argMin argMax", argument, value_and_key},
-    {"argAndMin argAndMax", scalar, value_and_key},
+    {"argAndMin argAndMax", container, value_and_key},
 
     {"uniq", counter, uniq, Versioned::uniq},
     {"uniqExact", counter, uniq_exact},
     {"uniqHLL12", counter, uniq_hll12},
-    {"uniqCombined", counter, uniq_combined},
-    {"uniqCombined64", counter, uniq_combined64},
+    {"uniqCombined", scalar, uniq_combined},
+    {"uniqCombined64", scalar, uniq_combined64},
     {"uniqTheta", counter, uniq_theta},
     {"uniqUpTo", counter, uniq_up_to},
     {"entropy", scalar, entropy},
@@ -316,7 +318,8 @@ constexpr auto functions = std::to_array<Function>({
     {"quantileTiming quantileTimingWeighted", scalar, timing},
     {"quantilesTiming quantilesTimingWeighted", counter, timing},
     {"quantileBFloat16 quantileBFloat16Weighted", scalar, bfloat16_histogram},
-    {"quantilesBFloat16 quantilesBFloat16Weighted", counter, bfloat16_histogram},
+    {"quantilesBFloat16", counter, bfloat16_histogram},
+    {"quantilesBFloat16Weighted", container, bfloat16_histogram},
     {"quantileGK", scalar, greenwald_khanna},
     {"quantilesGK", counter, greenwald_khanna},
     {"histogram", container, histogram},

@@ -16,7 +16,8 @@ namespace colwire::states {
 enum class Result {
   scalar,     ///< It can be NULL, so there is a flag.
   container,  ///< It cannot, so there is none, unless there are several arguments and no -If.
-  argument,   ///< One of those two, by the type of the first argument.
+  tuple,      ///< It can be NULL only in newer servers, so there is a flag unless there is an -If.
+  argument,   ///< One of those three, by the type of the first argument.
   counter,    ///< Never NULL, yet flagged, whatever combinators make of it.
 };
 

@@ -72,13 +72,14 @@ std::string_view main_sample(std::string_view state) {
 
 std::optional<Versioned> versioned_family(const Type& type) {
   const std::optional<State> state = try_describe(type);
-  return state ? state->family : std::nullopt;
+  return state && state->follows_revision ? state->family : std::nullopt;
 }
 
 VersionConverter::VersionConverter(const Type& from, const Type& to) : upwards_(to.node().state_version != 0) {
   State source = describe(from);
   const State target = describe(to);
-  walker_ = std::make_unique<Walker>(std::move(source.shape), /*stops_at_marks=*/true);
+  walker_ =
+      std::make_unique<Walker>(std::move(source.shape), /*stops_at_marks=*/source.call.version != target.call.version);
   family_ = source.family;
   if (family_ != Versioned::sum_map) return;
   entry_from_ = map_entry(source.call);
