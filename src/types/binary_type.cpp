@@ -221,7 +221,7 @@ class BinaryTypeReader {
 
   Task<Type> composite(std::uint8_t tag) {
     Elements parts = co_await elements(tag == named_tuple || tag == nested);
-    if (tag == tag_of(TypeKind::variant)) co_return types::variant(std::move(parts.types));
+    if (tag == tag_of(TypeKind::variant)) co_return types::announced_variant(std::move(parts.types));
     if (tag == nested) co_return types::nested(std::move(parts.types), std::move(parts.names));
     co_return types::tuple(std::move(parts.types), std::move(parts.names));
   }
@@ -286,7 +286,7 @@ void write_binary_type(const Type& type, Buffer& out) {
   switch (node.alias) {
     case Alias::geo: return out.append_string(node.name);
     case Alias::nested: return write_arguments(type.child(0).node(), out);
-    case Alias::simple_aggregate: return write_call(node.call, node.aliased, out);
+    case Alias::simple_aggregate: return write_call(node.simple_call, node.aliased, out);
     case Alias::none: return write_arguments(node, out);
   }
 }

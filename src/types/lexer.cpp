@@ -10,7 +10,8 @@ namespace colwire {
 namespace {
 
 std::size_t word_size(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_word_character) - text.begin());
+  const auto in_word = [](char c) { return is_word_character(c) || c == '$'; };
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, in_word) - text.begin());
 }
 
 std::string_view after(std::string_view text, std::string_view mark) {
@@ -44,6 +45,7 @@ std::size_t unescape(std::string_view escape, std::string& out) {
       return 3;
     }
   }
+  if (c == 'N') return 1;  // NULL in a text format, and nothing in a literal.
   if (const std::size_t position = letters.find(c); position != std::string_view::npos) {
     out += meanings[position];
   } else {
@@ -63,7 +65,7 @@ Lexer::Lexer(std::string_view text, const Limits& limits)
   }
 }
 
-bool Lexer::at_name() const { return is_letter(peek()) || peek() == '_' || peek() == '`' || peek() == '"'; }
+bool Lexer::at_name() const { return is_word_character(peek()) || peek() == '`' || peek() == '"'; }
 
 bool Lexer::accept(std::string_view symbol) {
   if (!rest_.starts_with(symbol)) return false;

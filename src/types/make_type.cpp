@@ -1,9 +1,11 @@
 #include "types/make_type.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
+#include "base/ascii.hpp"
 #include "base/budget.hpp"
 #include "base/fail.hpp"
 #include "types/kind_table.hpp"
@@ -56,6 +58,20 @@ bool fits_in_dictionary(const Type& type) {
     case TypeKind::enum16: return false;
     default: return type.layout() == Layout::fixed || type.kind() == TypeKind::string;
   }
+}
+
+bool holds_state(const Type& type) {
+  return type.kind() == TypeKind::aggregate_function || std::ranges::any_of(type.children(), holds_state);
+}
+
+/// ClickHouse 26.9 puts these in backticks, and 26.7 does not.
+bool holds_new_keyword(const Type& type) {
+  const auto is_new_keyword = [](std::string_view name) {
+    constexpr std::array keywords{"false", "inf", "infinity", "nan", "some", "top", "true"};
+    return std::ranges::any_of(keywords, [&](const char* word) { return equal_ignoring_case(name, word); });
+  };
+  return std::ranges::any_of(type.child_names(), is_new_keyword) ||
+         std::ranges::any_of(type.children(), holds_new_keyword);
 }
 
 Type named(std::string name, TypeKind kind, std::vector<Type> children) {
@@ -191,6 +207,14 @@ Type variant(std::vector<Type> alternatives) {
   return seal({.kind = TypeKind::variant, .children = std::move(alternatives)});
 }
 
+Type announced_variant(std::vector<Type> alternatives) {
+  Type sorted = variant(alternatives);
+  const bool in_doubt =
+      std::ranges::count_if(alternatives, holds_state) > 1 || std::ranges::any_of(alternatives, holds_new_keyword);
+  if (!in_doubt || sorted.children().size() != alternatives.size()) return sorted;
+  return with_children(sorted, std::move(alternatives));
+}
+
 Type dynamic(std::uint64_t max_types) {
   require_range("max_types", max_types, 0, DynamicSettings::most_types);
   return seal({.kind = TypeKind::dynamic, .dynamic = {.max_types = max_types}});
@@ -220,10 +244,9 @@ Type aggregate_function(AggregateCall call, std::vector<Type> arguments, std::ui
 }
 
 Type simple_aggregate_function(AggregateCall call, Type value) {
-  require_inside(value.kind() != TypeKind::aggregate_function, value, "in SimpleAggregateFunction");
   TypeNode node = value.node();
   node.alias = Alias::simple_aggregate;
-  node.call = std::move(call);
+  node.simple_call = std::move(call);
   node.depth += 1;
   node.wire_spelling.clear();
   node.aliased = {std::move(value)};
@@ -239,7 +262,7 @@ std::optional<Type> geo(std::string_view name) {
 Type with_children(const Type& type, std::vector<Type> children) {
   TypeNode node = type.node();
   if (node.alias == Alias::simple_aggregate) {
-    return simple_aggregate_function(node.call, with_children(node.aliased.front(), std::move(children)));
+    return simple_aggregate_function(node.simple_call, with_children(node.aliased.front(), std::move(children)));
   }
   node.children = std::move(children);
   node.wire_spelling.clear();

@@ -35,6 +35,11 @@ Type qbit(Type element, std::uint64_t dimension, std::uint64_t stride);
 
 /// Sorts the alternatives, and drops repeats and `Nothing`.
 Type variant(std::vector<Type> alternatives);
+
+/// The same for a Variant in a stream, but the order stays as written where the sender may have sorted other names
+/// than ours: it sets the versions of aggregate states after sorting, and newer servers quote more keywords.
+Type announced_variant(std::vector<Type> alternatives);
+
 Type dynamic(std::uint64_t max_types = DynamicSettings::default_types);
 Type json(DynamicSettings settings = {}, std::vector<Type> typed = {}, std::vector<std::string> paths = {});
 

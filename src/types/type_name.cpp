@@ -44,7 +44,7 @@ void add_json(Arguments& arguments, const TypeNode& node) {
     arguments.push_back("max_dynamic_paths=" + std::to_string(settings.max_paths));
   }
   add_children(arguments, node, path_text);
-  for (const std::string& path : settings.skipped_paths) arguments.push_back("SKIP " + path_text(path));
+  for (const std::string& path : settings.skipped_paths) arguments.push_back("SKIP " + quote_name_if_needed(path));
   for (const std::string& regexp : settings.skipped_patterns) arguments.push_back("SKIP REGEXP " + quote_text(regexp));
 }
 
@@ -88,7 +88,7 @@ Arguments arguments_of(const TypeNode& node) {
 std::string canonical_name(const TypeNode& node) {
   if (node.alias == Alias::nested) return call_text("Nested", arguments_of(node.children[0].node()));
   if (node.alias == Alias::simple_aggregate) {
-    return call_text("SimpleAggregateFunction", {function_text(node.call), node.aliased.front().name()});
+    return call_text("SimpleAggregateFunction", {function_text(node.simple_call), node.aliased.front().name()});
   }
   if (node.kind == TypeKind::interval) return std::string("Interval").append(interval_units[node.interval_unit]);
   if (node.kind == TypeKind::tuple && node.children.empty()) return "Tuple()";

@@ -62,6 +62,7 @@ struct TypeNode {
 
   Alias alias = Alias::none;
   std::vector<Type> aliased{};  // The one argument of a SimpleAggregateFunction, with its own alias.
+  AggregateCall simple_call{};  // Its function. `call` stays that of the argument, which may be a state.
 
   std::string name{};
   std::uint64_t depth = 1;

@@ -1,7 +1,8 @@
 // The text grammar of types and structures.
 
+#include "types/type_parser.hpp"
+
 #include <colwire/schema.hpp>
-#include <colwire/type.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -19,7 +20,8 @@ namespace {
 
 class TypeParser {
  public:
-  TypeParser(std::string_view text, const Limits& limits) : in_(text, limits) {}
+  TypeParser(std::string_view text, const Limits& limits, bool announced = false)
+      : in_(text, limits), announced_(announced) {}
 
   Type whole_type() {
     Type result = type();
@@ -143,7 +145,7 @@ class TypeParser {
   Type variant() {
     std::vector<Type> alternatives;
     arguments([&] { alternatives.push_back(type()); });
-    return types::variant(std::move(alternatives));
+    return (announced_ ? types::announced_variant : types::variant)(std::move(alternatives));
   }
 
   Type dynamic() {
@@ -278,11 +280,16 @@ class TypeParser {
   }
 
   Lexer in_;
+  bool announced_;
 };
 
 }  // namespace
 
 Type Type::parse(std::string_view text, const Limits& limits) { return TypeParser(text, limits).whole_type(); }
+
+Type parse_announced_type(std::string_view text, const Limits& limits) {
+  return TypeParser(text, limits, /*announced=*/true).whole_type();
+}
 
 Schema Schema::parse(std::string_view text, const Limits& limits) { return TypeParser(text, limits).whole_structure(); }
 

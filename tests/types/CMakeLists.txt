@@ -1,0 +1,1 @@
+colwire_add_test(types SOURCES types_test.cpp)
