@@ -10,6 +10,7 @@
 #include <optional>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace colwire {
@@ -48,6 +49,17 @@ template <Scalar T>
 struct Push<T> {
   explicit Push(Slot target) : slot(target) { require_scalar(slot.type(), kind_of<T>()); }
   void operator()(const T& value) { slot.push_scalars(&value, 1); }
+
+  /// Another number does not wrap: what an integer `T` cannot hold is refused as a `Value` is.
+  template <Scalar U>
+  requires std::integral<T>
+  void operator()(const U& value) {
+    if constexpr (std::integral<U>) {
+      if (std::cmp_equal(+static_cast<T>(value), +value)) return (*this)(static_cast<T>(value));
+    }
+    slot.push_value(value);
+  }
+
   Slot slot;
 };
 
