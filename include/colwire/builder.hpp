@@ -19,6 +19,8 @@ class Builder;
 
 namespace detail {
 
+struct TextParser;
+
 /// One node of a column under construction. It passes over a Nullable around the values, and marks them present.
 class Slot {
  public:
@@ -159,7 +161,7 @@ class ColumnBuilder {
   void append(const Value& value);
 
   /// Reads the value as ClickHouse prints it: `2024-03-15`, `1.50`, `[1,2]`, or a JSON document.
-  /// Times without a zone are UTC.
+  /// Times without a zone are UTC. The first call prepares a parser, so keep this handle for many values.
   void append_text(std::string_view text);
 
   /// NULL where the type has it; or else zero, empty, or an Enum's first item.
@@ -185,6 +187,7 @@ class ColumnBuilder {
 
   Builder* builder_;
   const std::string* name_;
+  std::shared_ptr<detail::TextParser> text_parser_;
 };
 
 /// The fast way to fill a column whose type the program knows. `T` is as for `Column::as`; a `List` is filled from

@@ -82,6 +82,9 @@ class Builder {
   /// For a Dynamic. Throws if no Dynamic can hold `type`.
   Builder& alternative(const Type& type);
 
+  /// Whether a Dynamic has been given a value of `type` since `finish`.
+  bool holds(const Type& type) const { return positions_.contains(type.name()); }
+
   // Object layout.
 
   /// Append exactly one value to the result, which is a Dynamic unless the path is typed. Leave out a path that

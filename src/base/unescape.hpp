@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+// Each function writes what `text` stands for, which is never longer than `text`, and returns the end of it.
+
+namespace colwire {
+
+/// ClickHouse's backslash escapes, as in TSV and SQL. Inside the quotes `quote`, two of them stand for one.
+char* unescape_backslashes(std::string_view text, char* out, std::string_view quote = {});
+
+/// The inside of a JSON string. Invalid UTF-8 passes through; a bad escape is `ErrorCode::corrupt`.
+char* unescape_json(std::string_view text, char* out);
+
+}  // namespace colwire

@@ -1,0 +1,52 @@
+#include "parse/context.hpp"
+
+#include "base/fail.hpp"
+
+namespace colwire::parse {
+
+bool Context::refuse(const Type& type, std::string_view text, Problem problem) {
+  constexpr std::size_t more_than_is_shown = 256;
+  type_ = type;
+  text_ = text.substr(0, more_than_is_shown);
+  path_.clear();
+  problem_ = problem;
+  return false;
+}
+
+bool Context::refuse_within(std::string_view member) {
+  path_.insert(0, member).insert(0, 1, '.');
+  return false;
+}
+
+Error Context::error(std::string_view column) const {
+  const std::string type = excerpt(type_.name());
+  const std::string path = column.empty() && !path_.empty() ? path_.substr(1) : std::string(column) + path_;
+  return {ErrorCode::type_mismatch,
+          fmt::format("expected a value of type {}, found {}{}", type, excerpt(text_), explain(problem_)),
+          {.column = path}};
+}
+
+std::string_view explain(Problem problem) {
+  switch (problem) {
+    case Problem::none:
+    case Problem::malformed: break;
+    case Problem::out_of_range: return ", which is out of its range";
+    case Problem::inexact: return ", which is more precise than the type";
+    case Problem::leading_zero: return ", which would lose its leading zero or plus sign";
+    case Problem::comma_in_number:
+      return ", which has a decimal comma or a thousands separator; pass --decimal-comma for the first, and save the "
+             "file without the second";
+    case Problem::point_in_number:
+      return ", which has a decimal point or a thousands separator, although --decimal-comma is given";
+    case Problem::no_such_time: return ", which is not a date or time that exists";
+    case Problem::skipped_time: return ", which a change of the clocks skips in this time zone; check --timezone";
+    case Problem::day_or_month:
+      return ", where the order of day and month is ambiguous; pass --date-order dmy or --date-order mdy";
+    case Problem::short_year: return ", a date whose two-digit year is ambiguous; write it as YYYY-MM-DD";
+    case Problem::unknown_key: return ", a key that the type does not have";
+    case Problem::repeated_key: return ", a key that appears twice";
+  }
+  return {};
+}
+
+}  // namespace colwire::parse

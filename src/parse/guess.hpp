@@ -1,0 +1,63 @@
+#pragma once
+
+#include <colwire/type.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parse/context.hpp"
+#include "parse/scanner.hpp"
+
+namespace colwire::parse {
+
+/// Infers one type for all the values that it is shown. It follows ClickHouse, except where that would change a value.
+class Guess {
+ public:
+  /// ClickHouse has three sets of rules.
+  enum class For {
+    column,    ///< Every scalar is Nullable, and an object is a Tuple.
+    dynamic,   ///< Only what was NULL is Nullable, and an object is a Tuple.
+    document,  ///< A path of a JSON column. Scalars in arrays are Nullable, and an object is a JSON.
+  };
+
+  Guess(For purpose, Context& context) : purpose_(purpose), context_(&context) {}
+
+  void add(const Token& token);
+
+  /// `object` is the type that a `document` gives to objects in arrays.
+  Type type(const Type& object = {}) const;
+
+  /// What keeps a column of fields from being numbers or dates, if nothing else does.
+  Problem doubt() const;
+
+  /// Whether `token` alone would cause a doubt.
+  static bool is_doubtful(const Token& token, Context& context);
+
+  /// The order of day and month, if the values leave only one.
+  std::optional<bool> day_first() const;
+
+  bool has_values() const;
+
+ private:
+  bool add_next(Scanner& in);
+  bool add_members(Scanner& in);
+  void add_field(std::string_view text, bool may_be_number);
+  std::uint32_t classify_number(std::string_view text) const;
+  std::uint32_t classify_time(std::string_view text, bool in_field) const;
+  Guess& part(std::size_t index);
+
+  bool only(std::uint32_t kinds) const;
+  const Type* scalar_type() const;
+  std::optional<Type> composite_type(const Type& object) const;
+  Type inner_type(const Type& object) const;
+
+  For purpose_;
+  Context* context_;
+  std::uint32_t seen_ = 0;
+  std::vector<Guess> parts_;  // An array's items, a map's keys and values, or the elements of a tuple or an object.
+  std::vector<std::string> names_;
+};
+
+}  // namespace colwire::parse

@@ -1,0 +1,104 @@
+// The parser of the JSON type: a document becomes a flat set of dotted paths.
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <deque>
+#include <vector>
+
+#include "base/fail.hpp"
+#include "parse/parsers.hpp"
+#include "parse/scanner.hpp"
+#include "types/make_type.hpp"
+
+namespace colwire::parse {
+namespace {
+
+bool is_below(std::string_view path, std::string_view parent) {
+  return path.size() > parent.size() && path[parent.size()] == '.' && path.starts_with(parent);
+}
+
+class JsonParser final : public ParserOf<JsonParser> {
+ public:
+  JsonParser(const Type& type, Context& context)
+      : ParserOf(type, context), dynamic_(make_parser(types::dynamic(), context, type)) {
+    for (const Type& typed : type.children()) typed_.push_back(make_parser(typed, context, type));
+    for (const std::string& pattern : type.node().dynamic.skipped_patterns) {
+      if (skipped_patterns_.emplace_back(pattern, RE2::Quiet).ok()) continue;
+      fail(ErrorCode::corrupt, "expected a regular expression after SKIP REGEXP, found {}", excerpt(pattern));
+    }
+  }
+
+  bool read(const Token& token, Builder& builder) {
+    if (!is_blank(token)) {
+      Scanner in(token.unescaped(scratch_), Form::json, context_.settings.limits.max_depth);
+      path_.clear();
+      fits_ = true;
+      if (!read_object(in, builder) || !in.at_end()) return fits_ && refuse(in.at_end() ? token.text : in.rest());
+    }
+    builder.end_object();
+    return true;
+  }
+
+ private:
+  bool read_object(Scanner& in, Builder& builder) {
+    const std::size_t prefix = path_.size();
+    return in.list('{', '}', [&] {
+      Token key;
+      if (!in.key(key)) return false;
+      path_.truncate(prefix);
+      key.unescape_to(path_);
+      return read_member(in, builder);
+    });
+  }
+
+  bool read_member(Scanner& in, Builder& builder) {
+    const std::string_view path = path_.view();
+    if (const std::uint64_t most = context_.settings.limits.max_type_bytes; path.size() > most) {
+      fail_limit("a JSON path", "max_type_bytes", most);
+    }
+    Token value;
+    if (is_skipped(path)) return in.value(value);
+
+    const std::span<const std::string> names = type_.child_names();
+    const auto found = std::ranges::lower_bound(names, path, std::less<>());
+    const auto index = static_cast<std::size_t>(found - names.begin());
+    const bool typed = found != names.end() && *found == path;
+    if (in.peek() == '{' && !(typed && takes_object(index, builder))) {
+      path_.push('.');
+      return read_object(in, builder);
+    }
+    if (!in.value(value)) return false;
+    if (!value.has_value()) return true;
+    fits_ = (typed ? typed_[index] : dynamic_)->append(value, builder.path(path)) || context_.refuse_within(path);
+    return fits_;
+  }
+
+  /// If not, the object's members are paths of their own, beside the typed one.
+  bool takes_object(std::size_t index, Builder& builder) const {
+    const std::span<const std::string> names = type_.child_names();
+    return builder.child(index).size() == builder.size() &&
+           std::ranges::none_of(names, [&](const std::string& other) { return is_below(other, names[index]); });
+  }
+
+  bool is_skipped(std::string_view path) const {
+    const auto covers = [path](const std::string& skipped) { return path == skipped || is_below(path, skipped); };
+    const auto matches = [path](const RE2& pattern) { return RE2::PartialMatch(path, pattern); };
+    return std::ranges::any_of(type_.node().dynamic.skipped_paths, covers) ||
+           std::ranges::any_of(skipped_patterns_, matches);
+  }
+
+  std::unique_ptr<Parser> dynamic_;
+  std::vector<std::unique_ptr<Parser>> typed_;
+  std::deque<RE2> skipped_patterns_;
+  Buffer path_;
+  bool fits_ = true;  // False once a member's parser has refused it, and said why.
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> make_json_parser(const Type& type, Context& context) {
+  return std::make_unique<JsonParser>(type, context);
+}
+
+}  // namespace colwire::parse

@@ -1,0 +1,243 @@
+#include "parse/times.hpp"
+
+#include <array>
+#include <span>
+
+#include "base/ascii.hpp"
+#include "base/calendar.hpp"
+#include "parse/scalars.hpp"
+
+namespace colwire::parse {
+namespace {
+
+constexpr unsigned finest_scale = 9;
+constexpr std::array<std::uint32_t, finest_scale + 1> powers_of_ten{
+    1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+
+constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
+                                                  "may",       "june",     "july",     "august",
+                                                  "september", "october",  "november", "december"};
+constexpr std::array<std::string_view, 7> weekdays{"monday", "tuesday",  "wednesday", "thursday",
+                                                   "friday", "saturday", "sunday"};
+
+/// The parts of a date or time, from left to right.
+class Parts {
+ public:
+  explicit Parts(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
+
+  bool at_end() const { return at_ == end_; }
+  char peek() const { return at_end() ? '\0' : *at_; }
+
+  bool accept(char symbol) {
+    if (peek() != symbol) return false;
+    ++at_;
+    return true;
+  }
+
+  /// Takes up to `most` digits, and returns how many there were.
+  unsigned number(unsigned most, unsigned& value) {
+    unsigned digits = 0;
+    unsigned sum = 0;
+    for (; digits < most && is_digit(peek()); ++digits) sum = sum * 10 + (*at_++ - '0');
+    value = sum;
+    return digits;
+  }
+
+  /// The digits after a point.
+  Problem fraction(std::uint32_t& nanoseconds) {
+    const unsigned digits = number(finest_scale, nanoseconds);
+    nanoseconds *= powers_of_ten[finest_scale - digits];
+    while (accept('0')) {
+    }
+    return digits == 0 ? Problem::malformed : is_digit(peek()) ? Problem::inexact : Problem::none;
+  }
+
+  /// Takes `word`, in any letter case and after any one space.
+  bool accept_word(std::string_view word) {
+    const char* const first = at_ + (peek() == ' ' ? 1 : 0);
+    if (!equal_ignoring_case(std::string_view(first, end_).substr(0, word.size()), word)) return false;
+    at_ = first + word.size();
+    return true;
+  }
+
+  /// Takes one of `names` or its first three letters, and returns its number from 1; or else 0.
+  unsigned name(std::span<const std::string_view> names) {
+    for (unsigned i = 0; is_letter(peek()) && i < names.size(); ++i) {
+      if (accept_word(names[i]) || accept_word(names[i].substr(0, 3))) return i + 1;
+    }
+    return 0;
+  }
+
+  /// What stands between the parts of a date with words.
+  bool gap() {
+    const bool mark = accept(',') || accept('.') || accept('-') || accept('/');
+    return accept(' ') || mark;
+  }
+
+ private:
+  const char* at_;
+  const char* end_;
+};
+
+struct Date {
+  unsigned year = 0;
+  unsigned month = 0;
+  unsigned day = 0;
+};
+
+Problem read_last_year(Parts& in, Date& date) {
+  const unsigned digits = in.number(4, date.year);
+  if (digits == 2 && (in.at_end() || in.peek() == ' ')) return Problem::short_year;
+  return digits == 4 ? Problem::none : Problem::malformed;
+}
+
+/// After `05` of `05/03/2024`.
+Problem read_year_last(Parts& in, std::optional<bool> day_first, Date& date, Moment& moment) {
+  const char separator = in.peek();
+  if (!in.gap()) return Problem::malformed;
+  if ((date.month = in.name(months)) != 0) return in.gap() ? read_last_year(in, date) : Problem::malformed;
+  if (separator == ' ' || separator == ',' || in.number(2, date.month) == 0 || !in.accept(separator)) {
+    return Problem::malformed;
+  }
+  const Problem problem = read_last_year(in, date);
+  if (problem == Problem::short_year && separator == '.') return Problem::malformed;  // More likely a version.
+  if (problem != Problem::none) return problem;
+  if ((date.day > 12) != (date.month > 12)) moment.day_first = date.day > 12;
+  if (!day_first) day_first = separator == '.' ? std::optional(true) : moment.day_first;  // Points go with day first.
+  if (!day_first && date.day != date.month && date.day <= 12) return Problem::day_or_month;
+  if (day_first == false) std::swap(date.day, date.month);
+  return Problem::none;
+}
+
+Problem read_date(Parts& in, std::optional<bool> day_first, Date& date, Moment& moment) {
+  if (!is_digit(in.peek())) {
+    if (in.name(weekdays) != 0 && !in.gap()) return Problem::malformed;
+    if ((date.month = in.name(months)) != 0) {
+      return in.gap() && in.number(2, date.day) != 0 && in.gap() ? read_last_year(in, date) : Problem::malformed;
+    }
+  }
+  const unsigned digits = in.number(4, date.year);
+  if (digits == 1 || digits == 2) {
+    date.day = date.year;
+    return read_year_last(in, day_first, date, moment);
+  }
+  const char separator = in.peek();
+  const bool good =
+      separator == '-' || separator == '/' || separator == '.'
+          ? in.accept(separator) && in.number(2, date.month) != 0 && in.accept(separator) && in.number(2, date.day) != 0
+          : in.number(2, date.month) == 2 && in.number(2, date.day) == 2;
+  return digits == 4 && good ? Problem::none : Problem::malformed;
+}
+
+bool read_offset(Parts& in, Moment& moment) {
+  if (in.accept_word("z") || in.accept_word("utc") || in.accept_word("gmt")) moment.offset = 0;
+  if (in.at_end()) return true;
+  const bool west = in.accept_word("-");
+  unsigned hours = 0;
+  unsigned minutes = 0;
+  if ((!west && !in.accept_word("+")) || in.number(2, hours) != 2) return false;
+  if ((in.accept(':') || !in.at_end()) && in.number(2, minutes) != 2) return false;
+  moment.offset = static_cast<std::int32_t>(hours * 3600 + minutes * 60) * (west ? -1 : 1);
+  return hours < 24 && minutes < 60 && in.at_end();
+}
+
+Problem read_clock(Parts& in, Moment& moment) {
+  unsigned hour = 0;
+  unsigned minute = 0;
+  unsigned second = 0;
+  if (in.number(2, hour) == 0) return Problem::malformed;
+  const bool colons = in.accept(':');
+  if (in.number(2, minute) != 2) return Problem::malformed;
+  if (colons ? in.accept(':') : is_digit(in.peek())) {
+    if (in.number(2, second) != 2) return Problem::malformed;
+    moment.has_fraction = in.accept('.') || in.accept(',');
+    const Problem problem = moment.has_fraction ? in.fraction(moment.nanoseconds) : Problem::none;
+    if (problem != Problem::none) return problem;
+  }
+  if (!in.at_end()) {
+    if (const bool afternoon = in.accept_word("pm"); afternoon || in.accept_word("am")) {
+      if (hour == 0 || hour > 12) return Problem::no_such_time;
+      hour = hour % 12 + (afternoon ? 12 : 0);
+    }
+    if (!read_offset(in, moment)) return Problem::malformed;
+  }
+  moment.has_time = true;
+  moment.local = hour * 3600 + minute * 60 + second;
+  return hour < 24 && minute < 60 && second < 60 ? Problem::none : Problem::no_such_time;
+}
+
+Problem scaled(std::int64_t seconds, std::uint32_t nanoseconds, unsigned scale, std::int64_t& ticks) {
+  const std::uint32_t tick = powers_of_ten[finest_scale - scale];
+  if (nanoseconds % tick != 0) return Problem::inexact;
+  const __int128_t wide = __int128_t{seconds} * powers_of_ten[scale] + nanoseconds / tick;
+  ticks = static_cast<std::int64_t>(wide);
+  return ticks == wide ? Problem::none : Problem::out_of_range;
+}
+
+}  // namespace
+
+Problem read_moment(std::string_view text, std::optional<bool> day_first, Moment& moment) {
+  Parts in(text);
+  Date date;
+  moment = {};
+  const Problem in_date = read_date(in, day_first, date, moment);
+  if (in_date == Problem::malformed) return in_date;
+  if (!in.at_end()) {
+    in.accept(',');
+    if (!in.accept(' ') && !in.accept('T') && !in.accept('t')) return Problem::malformed;
+    if (const Problem problem = read_clock(in, moment); problem != Problem::none) return problem;
+  }
+  if (in_date != Problem::none) return in_date;
+  if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > days_in_month(date.year, date.month)) {
+    return Problem::no_such_time;
+  }
+  moment.local += days_from_civil({date.year, date.month, date.day}) * seconds_per_day;
+  return Problem::none;
+}
+
+Problem read_timestamp(std::string_view text, bool any_length, Moment& moment) {
+  moment = {.offset = 0, .has_time = true};
+  const std::string_view whole = text.substr(0, text.find('.'));
+  std::uint64_t count = 0;
+  if (!read_digits(whole, count)) return Problem::malformed;
+  if (whole.size() == text.size() && (whole.size() == 13 || whole.size() == 16 || whole.size() == 19)) {
+    const std::size_t scale = whole.size() - 10;
+    moment.local = static_cast<std::int64_t>(count / powers_of_ten[scale]);
+    moment.nanoseconds = count % powers_of_ten[scale] * powers_of_ten[finest_scale - scale];
+    return Problem::none;
+  }
+  if (whole.size() > 10 || (whole.size() < 9 && count != 0 && !any_length)) return Problem::malformed;
+  moment.local = static_cast<std::int64_t>(count);
+  Parts in(text.substr(whole.size()));
+  const Problem problem = in.accept('.') ? in.fraction(moment.nanoseconds) : Problem::none;
+  return problem == Problem::none && !in.at_end() ? Problem::malformed : problem;
+}
+
+Problem to_ticks(const Moment& moment, TimeZone& zone, unsigned scale, std::int64_t& ticks) {
+  const std::int64_t instant = moment.offset ? moment.local - *moment.offset : zone.to_instant(moment.local);
+  if (!moment.offset && zone.to_local(instant) != moment.local) return Problem::skipped_time;
+  return scaled(instant, moment.nanoseconds, scale, ticks);
+}
+
+Problem read_duration(std::string_view text, unsigned scale, std::int64_t& ticks) {
+  Parts in(text);
+  const bool negative = in.accept('-');
+  unsigned first = 0;
+  if (in.number(9, first) == 0) return Problem::malformed;
+  std::int64_t seconds = first;
+  if (in.accept(':')) {
+    unsigned minute = 0;
+    unsigned second = 0;
+    if (in.number(2, minute) != 2 || !in.accept(':') || in.number(2, second) != 2) return Problem::malformed;
+    if (minute > 59 || second > 59) return Problem::no_such_time;
+    seconds = seconds * 3600 + minute * 60 + second;
+  }
+  std::uint32_t nanoseconds = 0;
+  Problem problem = in.accept('.') ? in.fraction(nanoseconds) : Problem::none;
+  if (problem == Problem::none) problem = in.at_end() ? scaled(seconds, nanoseconds, scale, ticks) : Problem::malformed;
+  if (problem != Problem::none) return problem;
+  if (negative) ticks = -ticks;
+  return seconds < 1000 * 3600 ? Problem::none : Problem::out_of_range;
+}
+
+}  // namespace colwire::parse

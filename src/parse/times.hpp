@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/time_zone.hpp"
+#include "parse/problem.hpp"
+
+// Dates and times from their text. Each function reads all of the text or refuses it.
+
+namespace colwire::parse {
+
+/// A date, perhaps with a time, as it was written.
+struct Moment {
+  std::int64_t local = 0;  ///< Seconds since 1970 on the writer's clock.
+  std::uint32_t nanoseconds = 0;
+  std::optional<std::int32_t> offset{};  ///< Seconds east of UTC.
+  bool has_time = false;
+  bool has_fraction = false;
+
+  /// Set where only one order of day and month makes a date, as in 31/01/2024.
+  std::optional<bool> day_first{};
+};
+
+/// ISO 8601 and its looser relatives: `2024-3-5`, `2024/03/05 9:30 PM`, `5.3.2024`, `Tue, 5 Mar 2024 09:30:00 GMT`.
+/// `day_first` is the order in `05/03/2024`; without it, such a date is refused unless only one order is possible.
+Problem read_moment(std::string_view text, std::optional<bool> day_first, Moment& moment);
+
+/// Seconds since 1970, with any fraction; or milliseconds, microseconds or nanoseconds, told by their length.
+/// Unless `any_length`, a number too short to be a recent time is refused: it may be a spreadsheet's day number.
+Problem read_timestamp(std::string_view text, bool any_length, Moment& moment);
+
+/// The instant of `moment` in units of 10^-scale seconds. `zone` is used if it has no offset.
+Problem to_ticks(const Moment& moment, TimeZone& zone, unsigned scale, std::int64_t& ticks);
+
+/// `[-]h:mm:ss[.f]` up to 999 hours, or seconds, in units of 10^-scale seconds.
+Problem read_duration(std::string_view text, unsigned scale, std::int64_t& ticks);
+
+}  // namespace colwire::parse
