@@ -72,6 +72,15 @@ struct InputOptions {
 
   char csv_delimiter = ',';
 
+  /// Numbers in CSV and TSV are written as `1,5`.
+  bool decimal_comma = false;
+
+  /// The order in dates such as `01/02/2024`. If not set, one that could be either is an error.
+  std::optional<bool> day_first{};
+
+  /// Passes over columns and keys that `structure` lacks, as ClickHouse does. Otherwise they are an error.
+  bool skip_unknown_columns = false;
+
   /// For Native and Buffers. Its `columns`, `buffers_schema` and `limits` are taken from these options.
   DecodeOptions native{};
 

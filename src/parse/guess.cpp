@@ -100,13 +100,10 @@ void Guess::add_field(std::string_view text, bool may_be_number) {
     return;
   }
   std::uint32_t kind = saw::text;
-  if (may_be_number && context_->settings.decimal_comma) {
-    std::string pointed(text);
-    std::ranges::replace(pointed, ',', '.');
-    // A point is let through, for the parser to refuse by name.
-    kind = has_comma_in_number(text) ? saw::real : classify_number(pointed);
+  if (has_comma_in_number(text)) {  // In quotes too, since the comma may be why it has them.
+    kind = context_->settings.decimal_comma ? saw::real : saw::comma_in_number;
   } else if (may_be_number) {
-    kind = has_comma_in_number(text) ? saw::comma_in_number : classify_number(text);
+    kind = classify_number(text);
   }
   seen_ |= kind == saw::text ? classify_time(text, /*in_field=*/purpose_ == For::column) : kind;
 }
@@ -230,12 +227,6 @@ Problem Guess::doubt() const {
   if ((seen_ & saw::short_year) != 0 && (seen_ & saw::no_such_time) == 0) return Problem::short_year;
   if ((seen_ & saw::day_or_month) != 0) return Problem::day_or_month;
   return Problem::none;
-}
-
-bool Guess::is_doubtful(const Token& token, Context& context) {
-  Guess alone(For::column, context);
-  alone.add(token);
-  return alone.doubt() != Problem::none;
 }
 
 /// Null if no scalar type holds all the values as what they are.

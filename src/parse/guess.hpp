@@ -32,9 +32,6 @@ class Guess {
   /// What keeps a column of fields from being numbers or dates, if nothing else does.
   Problem doubt() const;
 
-  /// Whether `token` alone would cause a doubt.
-  static bool is_doubtful(const Token& token, Context& context);
-
   /// The order of day and month, if the values leave only one.
   std::optional<bool> day_first() const;
 

@@ -1,0 +1,64 @@
+#include "formats/input/column_names.hpp"
+
+#include <numeric>
+
+#include "base/ascii.hpp"
+#include "base/fail.hpp"
+
+namespace colwire::formats {
+namespace {
+
+std::string loosened(std::string_view name) {
+  std::string key;
+  for (const char c : name) {
+    if (!is_space(c) && c != '_' && c != '-') key += to_lower(c);
+  }
+  return key;
+}
+
+}  // namespace
+
+ColumnNames::ColumnNames(const Schema& structure) : structure_(structure) {
+  for (std::size_t i = 0; i < structure_.size(); ++i) {
+    exact_.emplace(structure_[i].name, i);
+    if (const auto [entry, added] = loose_.emplace(loosened(structure_[i].name), i); !added) entry->second = no_column;
+  }
+  loose_.erase("");
+}
+
+std::size_t ColumnNames::find(std::string_view name) const {
+  if (const auto exact = exact_.find(name); exact != exact_.end()) return exact->second;
+  const auto loose = loose_.find(loosened(name));
+  return loose != loose_.end() ? loose->second : no_column;
+}
+
+std::vector<std::size_t> ColumnNames::match(std::span<const std::string> names, bool skip_unknown) const {
+  std::vector<std::size_t> columns;
+  std::vector<bool> taken(structure_.size());
+  for (const std::string& name : names) {
+    std::size_t& column = columns.emplace_back(find(name));
+    if (column == no_column && skip_unknown) continue;
+    if (column == no_column) fail_unknown(name);
+    const std::string& own_name = structure_[column].name;
+    while (column < taken.size() && (taken[column] || structure_[column].name != own_name)) ++column;
+    if (column == taken.size()) fail(ErrorCode::corrupt, "the header has the column {} twice", excerpt(own_name));
+    taken[column] = true;
+  }
+  return columns;
+}
+
+void ColumnNames::fail_unknown(std::string_view name) const {
+  std::string known;
+  for (const Field& field : structure_) known += (known.empty() ? "" : ", ") + field.name;
+  fail(ErrorCode::type_mismatch,
+       "expected one of the columns {}, found {}; add it to the structure, or pass --skip-unknown-columns",
+       excerpt(known), excerpt(name));
+}
+
+std::vector<std::size_t> in_order(std::size_t count) {
+  std::vector<std::size_t> columns(count);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+}  // namespace colwire::formats

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <colwire/schema.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace colwire::formats {
+
+/// The column of a field that is passed over.
+inline constexpr std::size_t no_column = SIZE_MAX;
+
+/// Finds the columns of a structure by the names that a file has for them: exactly, or else ignoring letter case,
+/// spaces, `_` and `-`, where that leaves one.
+class ColumnNames {
+ public:
+  explicit ColumnNames(const Schema& structure);
+
+  /// The first such column, or `no_column`.
+  std::size_t find(std::string_view name) const;
+
+  /// The column for each name of a header. No column is taken twice.
+  std::vector<std::size_t> match(std::span<const std::string> names, bool skip_unknown) const;
+
+  [[noreturn]] void fail_unknown(std::string_view name) const;
+
+ private:
+  Schema structure_;
+  std::unordered_map<std::string_view, std::size_t> exact_;
+  std::unordered_map<std::string, std::size_t> loose_;
+};
+
+/// 0, 1, 2 and so on: the columns of a file that has them all, in order.
+std::vector<std::size_t> in_order(std::size_t count);
+
+}  // namespace colwire::formats

@@ -1,0 +1,188 @@
+#include "formats/input/splitters.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "base/fail.hpp"
+#include "formats/input/column_names.hpp"
+#include "parse/scanner.hpp"
+
+namespace colwire::formats {
+namespace {
+
+using parse::Escapes;
+using parse::Form;
+using parse::Token;
+
+/// For a scanner that stopped at `rest`: false if that is the end of the text, and otherwise an error.
+bool incomplete_or_fail(std::string_view& text, std::string_view rest, std::string_view expected) {
+  if (rest.empty()) return false;
+  text = rest;
+  const std::string_view line = rest.substr(0, std::min<std::size_t>(rest.find_first_of("\r\n"), 40));
+  fail(ErrorCode::corrupt, "expected {}, found {}", expected, line.empty() ? "the end of the line" : excerpt(line));
+}
+
+/// Moves `text` past the line end that `rest` starts with. False if there is none yet.
+bool end_line(std::string_view& text, std::string_view rest, bool last) {
+  if (!last && (rest.empty() || rest == "\r")) return false;
+  text = rest.substr(rest.starts_with("\r\n") ? 2 : rest.empty() ? 0 : 1);
+  return true;
+}
+
+void skip_any(std::string_view& text, std::string_view marks) {
+  while (!text.empty() && (is_space(text.front()) || marks.find(text.front()) != std::string_view::npos)) {
+    text.remove_prefix(1);
+  }
+}
+
+class CsvSplitter final : public Splitter {
+ public:
+  CsvSplitter(char delimiter, std::vector<Type> types) : delimiter_(delimiter), types_(std::move(types)) {}
+
+  bool split(std::string_view& text, bool last, Row& row) override {
+    if (text.empty()) return false;
+    parse::CsvScanner in(text, delimiter_);
+    const std::size_t typed = at_line_end(text) ? 0 : types_.size();
+    row.clear();
+    do {
+      const std::size_t place = row.size();
+      Token& token = row.emplace_back();
+      if (!(place < typed ? in.value(types_[place], token) : in.field(token))) [[unlikely]] {
+        return incomplete_or_fail(text, in.rest(), "a field for each element of a tuple");
+      }
+    } while (in.accept_delimiter());
+    if (at_line_end(in.rest())) return end_line(text, in.rest(), last);
+    return incomplete_or_fail(text, in.rest(),
+                              fmt::format("{} or the end of the line after a closing quote (a quote inside a field is "
+                                          "written twice)",
+                                          excerpt({&delimiter_, 1})));
+  }
+
+ private:
+  static bool at_line_end(std::string_view rest) { return rest.empty() || rest[0] == '\n' || rest[0] == '\r'; }
+
+  char delimiter_;
+  std::vector<Type> types_;
+};
+
+class TsvSplitter final : public Splitter {
+ public:
+  TsvSplitter(bool raw, char line_end) : escape_(raw ? '\t' : '\\'), line_end_(line_end) {}
+
+  bool split(std::string_view& text, bool last, Row& row) override {
+    if (text.empty()) return false;
+    const char* const end = text.data() + text.size();
+    row.clear();
+    for (const char* at = text.data();; ++at) {
+      const char* const first = at;
+      Escapes escapes = Escapes::none;
+      while ((at = parse::find_any(at, end, '\t', line_end_, escape_)) != end && *at == '\\') {
+        escapes = Escapes::tsv;
+        at += end - at > 1 ? 2 : 1;
+      }
+      const bool ends_row = at == end || *at != '\t';
+      std::string_view field(first, at);
+      if (ends_row && field.ends_with('\r')) field.remove_suffix(1);
+      row.push_back({field, field == "\\N" ? Form::null : Form::field, escapes});
+      if (ends_row) return end_line(text, {at, end}, last);
+    }
+  }
+
+ private:
+  char escape_;  // Where there is none, a tab again.
+  char line_end_;
+};
+
+class ListSplitter final : public Splitter {
+ public:
+  ListSplitter(bool json, const Limits& limits) : json_(json), max_depth_(limits.max_depth) {}
+
+  bool split(std::string_view& text, bool /*last*/, Row& row) override {
+    skip_any(text, ",;");
+    parse::Scanner in(text, json_ ? Form::json : Form::literal, max_depth_);
+    row.clear();
+    if (!in.list(json_ ? '[' : '(', json_ ? ']' : ')', [&] { return in.value(row.emplace_back()); })) {
+      return incomplete_or_fail(text, in.rest(),
+                                json_ ? "a row that is a JSON array" : "a row of literals, such as (1,'a')");
+    }
+    text = in.rest();
+    return true;
+  }
+
+ private:
+  bool json_;
+  std::uint64_t max_depth_;
+};
+
+class ObjectSplitter final : public Splitter {
+ public:
+  ObjectSplitter(std::function<std::size_t(std::string_view)> place_of, std::size_t width, const Limits& limits)
+      : place_of_(std::move(place_of)), width_(width), max_depth_(limits.max_depth) {}
+
+  bool split(std::string_view& text, bool /*last*/, Row& row) override {
+    skip_any(text, ",[]");  // The rows may be the items of one array.
+    parse::Scanner in(text, Form::json, max_depth_);
+    row.assign(width_, Token{});
+    std::size_t member = 0;
+    if (!in.list('{', '}', [&] { return read_member(in, member++, row); })) {
+      return incomplete_or_fail(text, in.rest(), "a row that is a JSON object");
+    }
+    text = in.rest();
+    return true;
+  }
+
+ private:
+  /// Rows mostly have the keys of the row before, in the same order, and then no key is looked up.
+  struct Key {
+    std::string written;  // With its quotes and colon.
+    std::size_t place = no_column;
+  };
+
+  bool read_member(parse::Scanner& in, std::size_t member, Row& row) {
+    if (member == keys_.size()) keys_.emplace_back();
+    Key& key = keys_[member];
+    if ((key.written.empty() || !in.accept_exactly(key.written)) && !learn(in, key)) return false;
+    if (key.place == no_column) return in.value(unwanted_);
+    if (key.place >= row.size()) row.resize(key.place + 1);
+    if (row[key.place].form != Form::absent) {
+      fail(ErrorCode::corrupt, "the key {} appears twice in one row",
+           excerpt(key.written.substr(1, key.written.rfind('"') - 1)));
+    }
+    return in.value(row[key.place]);
+  }
+
+  bool learn(parse::Scanner& in, Key& key) {
+    const char* const first = in.rest().data();
+    Token name;
+    if (!in.key(name)) return false;
+    key.place = place_of_(name.unescaped(scratch_));
+    key.written.assign(first, in.rest().data());
+    return true;
+  }
+
+  std::function<std::size_t(std::string_view)> place_of_;
+  std::size_t width_;
+  std::uint64_t max_depth_;
+  std::vector<Key> keys_;
+  Token unwanted_;
+  Buffer scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Splitter> csv_splitter(char delimiter, std::vector<Type> types) {
+  return std::make_unique<CsvSplitter>(delimiter, std::move(types));
+}
+
+std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end) { return std::make_unique<TsvSplitter>(raw, line_end); }
+
+std::unique_ptr<Splitter> list_splitter(Family family, const Limits& limits) {
+  return std::make_unique<ListSplitter>(family != Family::values, limits);
+}
+
+std::unique_ptr<Splitter> object_splitter(std::function<std::size_t(std::string_view)> place_of, std::size_t width,
+                                          const Limits& limits) {
+  return std::make_unique<ObjectSplitter>(std::move(place_of), width, limits);
+}
+
+}  // namespace colwire::formats

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <colwire/formats.hpp>
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "parse/token.hpp"
+
+namespace colwire::formats {
+
+using Row = std::vector<parse::Token>;
+
+/// Cuts a text format into rows of tokens, which point into the text.
+class Splitter {
+ public:
+  virtual ~Splitter() = default;
+
+  /// Takes a row off the front of `text`. False if there is no whole one; `last` says that no more text will come.
+  /// If it throws, `text` starts where the fault is.
+  virtual bool split(std::string_view& text, bool last, Row& row) = 0;
+};
+
+/// `types` has the type at each place of a row if any is a tuple, which takes several fields.
+std::unique_ptr<Splitter> csv_splitter(char delimiter, std::vector<Type> types = {});
+std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end);
+
+/// For JSONCompactEachRow and Values.
+std::unique_ptr<Splitter> list_splitter(Family family, const Limits& limits);
+
+/// For JSONEachRow. `place_of` gives the place in a row for a key, or `no_column`. A row has at least `width` places.
+std::unique_ptr<Splitter> object_splitter(std::function<std::size_t(std::string_view)> place_of, std::size_t width,
+                                          const Limits& limits);
+
+}  // namespace colwire::formats

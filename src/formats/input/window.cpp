@@ -1,0 +1,83 @@
+#include "formats/input/window.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/fail.hpp"
+#include "parse/find.hpp"
+#include "protocol/trailer.hpp"
+
+namespace colwire::formats {
+namespace {
+
+constexpr std::size_t step_bytes = std::size_t{256} << 10;
+
+std::string_view tail_of(std::string_view bytes) {
+  return bytes.substr(bytes.size() - std::min(bytes.size(), max_trailer_bytes));
+}
+
+}  // namespace
+
+void Window::fill(std::size_t size) {
+  if (ended_ || bytes().size() >= size) return;
+  drop_passed_bytes();
+  read_until(size + max_trailer_bytes);
+  last_ = buffer_.size() - (ended_ ? 0 : max_trailer_bytes);
+  if (!ended_) return;
+  const std::string_view tail = tail_of(buffer_.view());
+  if (const std::optional<Trailer> trailer = find_trailer(tail)) {
+    last_ -= tail.size() - trailer->offset;
+    failure_ = trailer->exception.to_error();
+  }
+}
+
+bool Window::extend() {
+  if (failure_) throw Error(*failure_);
+  if (ended_) return false;
+  check_row_size(bytes().size());
+  fill(std::max(2 * bytes().size(), step_bytes));  // Doubling keeps the repeated scans of a long row linear.
+  return true;
+}
+
+void Window::drop_passed_bytes() {
+  if (first_ == 0) return;
+  if (line_end_) dropped_lines_ += parse::count_of(*line_end_, buffer_.data(), buffer_.data() + first_);
+  dropped_bytes_ += first_;
+  std::memmove(buffer_.data(), buffer_.data() + first_, buffer_.size() - first_);
+  buffer_.truncate(buffer_.size() - first_);
+  first_ = 0;
+}
+
+void Window::read_until(std::size_t size) {
+  while (!ended_ && buffer_.size() < size) {
+    try {
+      if (unread_.empty()) unread_ = source_->read();
+    } catch (const Error& error) {
+      failure_ = error;
+    }
+    ended_ = unread_.empty();
+    const std::string_view taken = unread_.substr(0, size - buffer_.size());
+    buffer_.append(taken);
+    unread_.remove_prefix(taken.size());
+  }
+}
+
+void Window::consume_trailer() {
+  first_ = last_ = buffer_.size();
+  failure_.reset();
+}
+
+void Window::fail_row_size() const { fail_limit("a row", "max_line_bytes", limits_.max_line_bytes); }
+
+Error Window::error_at(const char* at, const Error& error) const {
+  if (error.code() == ErrorCode::server || error.code() == ErrorCode::io) return error.within({.source = name()});
+  const std::string_view tail = tail_of(buffer_.view());
+  if (const std::optional<Trailer> bare = is_last() ? find_bare_exception(tail) : std::nullopt) {
+    const bool starts_line = bare->offset == 0 || tail[bare->offset - 1] == '\n';
+    if (starts_line && at >= tail.data() + bare->offset) return bare->exception.to_error().within({.source = name()});
+  }
+  if (!line_end_) return error.within({.source = name(), .offset = dropped_bytes_ + (at - buffer_.data())});
+  return error.within({.source = name(), .line = dropped_lines_ + parse::count_of(*line_end_, buffer_.data(), at) + 1});
+}
+
+}  // namespace colwire::formats

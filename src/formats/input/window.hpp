@@ -1,0 +1,77 @@
+#pragma once
+
+#include <colwire/error.hpp>
+#include <colwire/limits.hpp>
+#include <colwire/stream.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/buffer.hpp"
+
+namespace colwire::formats {
+
+/// The next bytes of a source, in one piece. A server's exception trailer never shows among them: it is thrown, as a
+/// failure of the source is, when bytes after the last good one are asked for.
+class Window {
+ public:
+  Window(std::unique_ptr<Source> source, const Limits& limits) : source_(std::move(source)), limits_(limits) {}
+
+  /// Valid until the next `fill` or `extend`.
+  std::string_view bytes() const { return {buffer_.data() + first_, last_ - first_}; }
+
+  /// Whether `bytes` reach the end of a source that ended well.
+  bool is_last() const { return ended_ && !failure_; }
+
+  /// @pre `rest` is the end of `bytes()`.
+  void keep(std::string_view rest) { first_ = last_ - rest.size(); }
+
+  /// Makes `bytes` at least `size` long, unless the source ends first.
+  void fill(std::size_t size);
+
+  /// For a row that `bytes` hold only the start of. False at the end.
+  bool extend();
+
+  /// Refuses a row that is past `max_line_bytes`.
+  void check_row_size(std::size_t size) const {
+    if (size > limits_.max_line_bytes) fail_row_size();
+  }
+
+  /// Binary data can end in the bytes of a trailer. These give `bytes` with them, and declare them to have been data.
+  bool has_trailer() const { return ended_ && last_ != buffer_.size(); }
+  std::string_view bytes_with_trailer() const { return buffer_.view().substr(first_); }
+  void consume_trailer();
+
+  std::string name() const { return source_->name(); }
+  std::uint64_t offset() const { return dropped_bytes_ + first_; }
+
+  /// Lines are counted by `line_end` from now on. @pre Nothing has been passed yet.
+  void count_lines(char line_end) { line_end_ = line_end; }
+
+  /// `error` with the name of the source and the line of `at`, which points into these bytes; or the message that
+  /// an older server left there, if that is what could not be read.
+  Error error_at(const char* at, const Error& error) const;
+
+ private:
+  void drop_passed_bytes();
+  void read_until(std::size_t size);
+  [[noreturn]] void fail_row_size() const;
+
+  std::unique_ptr<Source> source_;
+  Limits limits_;
+  std::string_view unread_;  // Of the source's last chunk, which may be all of a large file.
+  Buffer buffer_;
+  std::size_t first_ = 0;
+  std::size_t last_ = 0;
+  bool ended_ = false;
+  std::optional<Error> failure_;
+  std::optional<char> line_end_;
+  std::uint64_t dropped_bytes_ = 0;
+  std::uint64_t dropped_lines_ = 0;
+};
+
+}  // namespace colwire::formats
