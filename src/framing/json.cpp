@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/fail.hpp"
+#include "simd/escape.hpp"
 
 namespace colwire::framing {
 namespace {
@@ -15,15 +16,6 @@ constexpr std::string_view escaped_characters = "\"\\/\b\f\n\r\t";
 constexpr std::string_view escape_letters = "\"\\/bfnrt";
 
 constexpr std::string_view replacement = "\xef\xbf\xbd";
-
-// For each byte: 0 if it stands for itself, else its escape letter; 'u' is for those to be looked at closely.
-constexpr std::array<char, 256> escape_table = [] {
-  std::array<char, 256> table{};
-  std::fill_n(table.begin(), 0x20, 'u');
-  table[0xe2] = 'u';
-  for (std::size_t i = 0; i < escape_letters.size(); ++i) table[escaped_characters[i]] = escape_letters[i];
-  return table;
-}();
 
 constexpr std::array<char, 256> unescape_table = [] {
   std::array<char, 256> table{};
@@ -93,36 +85,14 @@ void unescape(std::string_view text, Buffer& into) {
   into.commit(out);
 }
 
-bool ends_javascript_line(std::string_view character) { return character == "\u2028" || character == "\u2029"; }
-
 }  // namespace
 
 void append_json_string(std::string_view bytes, Buffer& out) {
-  constexpr std::size_t slice = 4096;
-  constexpr std::size_t longest_escape = 6;
-  out.push('"');
-  for (std::size_t at = 0; at < bytes.size();) {
-    char* to = out.room(slice * longest_escape);
-    for (const std::size_t end = std::min(bytes.size(), at + slice); at < end; ++at) {
-      const auto byte = static_cast<std::uint8_t>(bytes[at]);
-      const char letter = escape_table[byte];
-      if (letter == 0 || (byte >= 0x80 && !ends_javascript_line(bytes.substr(at, 3)))) {
-        *to++ = bytes[at];
-      } else if (letter != 'u') {
-        *to++ = '\\';
-        *to++ = letter;
-      } else if (byte < 0x20) {
-        to = std::copy_n("\\u00", 4, to);
-        *to++ = static_cast<char>('0' + (byte >> 4));
-        *to++ = "0123456789ABCDEF"[byte & 15];
-      } else {
-        to = std::copy_n(bytes.substr(at, 3) == "\u2028" ? "\\u2028" : "\\u2029", longest_escape, to);
-        at += 2;
-      }
-    }
-    out.commit(to);
-  }
-  out.push('"');
+  const PaddedString padded(bytes);
+  PaddedView text = padded.view();
+  Buffer escaped;
+  simd::escape({&text, 1}, simd::Escaping::json, escaped);
+  out.append(text.view());
 }
 
 std::string to_valid_utf8(std::string_view bytes) {

@@ -42,7 +42,7 @@ PrinterPtr make_printer(const Column& column, const Options& options) {
     case TypeKind::variant:
     case TypeKind::dynamic: return variant_printer(column, options);
     case TypeKind::tuple: return tuple_printer(column, options);
-    case TypeKind::qbit: return list_printer(column, options);  // ClickHouse leaves it bare even in CSV.
+    case TypeKind::qbit: return list_printer(column, options.in(Style::quoted));  // Even in CSV and JSON.
     case TypeKind::array:
     case TypeKind::map:
       if (options.style == Style::csv) return as_strings(list_printer(column, options), options);

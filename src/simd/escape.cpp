@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -81,41 +82,50 @@ HWY_BEFORE_NAMESPACE();
 namespace colwire::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Copies whole vectors, and then steps back to the first byte that needs a closer look or to the text's end.
+using Tag = hn::CappedTag<std::uint8_t, buffer_padding>;
+using Bytes = hn::Vec<Tag>;
+
+HWY_INLINE Bytes copy_vector(const char* in, char* out) {
+  const Bytes bytes = hn::LoadU(Tag(), reinterpret_cast<const std::uint8_t*>(in));
+  hn::StoreU(bytes, Tag(), reinterpret_cast<std::uint8_t*>(out));
+  return bytes;
+}
+
+// Copies a whole vector, and after each replacement copies again from the byte that follows it.
 void escape_all(std::span<PaddedView> texts, const Rules& rules, Buffer& storage) {
-  const hn::CappedTag<std::uint8_t, buffer_padding> d;
-  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(d));
-  const auto controls = hn::Set(d, rules.controls);
-  const auto a = hn::Set(d, rules.others[0]), b = hn::Set(d, rules.others[1]);
-  const auto c = hn::Set(d, rules.others[2]), e = hn::Set(d, rules.others[3]);
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(Tag()));
+  const Bytes controls = hn::Set(Tag(), rules.controls);
+  const Bytes a = hn::Set(Tag(), rules.others[0]), b = hn::Set(Tag(), rules.others[1]);
+  const Bytes c = hn::Set(Tag(), rules.others[2]), d = hn::Set(Tag(), rules.others[3]);
   const char quote = rules.quote;
   const std::size_t quote_size = quote != 0 ? 1 : 0;
 
   TextAppender out(storage);
   for (PaddedView& text : texts) {
     const std::size_t start = out.size();
-    char* to = out.room(text.size + 2);
-    *to = quote;
-    to += quote_size;
-    for (const char* in = text.data, *end = in + text.size;;) {
-      const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(in));
-      hn::StoreU(bytes, d, reinterpret_cast<std::uint8_t*>(to));
+    out.move_to(store(out.room(1), quote) - 1 + quote_size);
+    for (const char* in = text.data, *end = in + text.size; in < end;) {
+      char* to = out.room(lanes * sizeof(Replacement));
+      const char* const first = in;
+      const std::ptrdiff_t count = std::min(lanes, end - in);
+      const Bytes bytes = copy_vector(in, to);
       const auto listed =
-          hn::Or(hn::Or(hn::Eq(bytes, a), hn::Eq(bytes, b)), hn::Or(hn::Eq(bytes, c), hn::Eq(bytes, e)));
-      const std::ptrdiff_t stop = hn::FindFirstTrue(d, hn::Or(listed, hn::Lt(bytes, controls)));
-      const auto plain = static_cast<std::ptrdiff_t>(std::min<std::size_t>(stop, lanes));  // None found is -1.
-      if (plain >= end - in) {
-        to += end - in;
-        break;
+          hn::Or(hn::Or(hn::Eq(bytes, a), hn::Eq(bytes, b)), hn::Or(hn::Eq(bytes, c), hn::Eq(bytes, d)));
+      std::uint64_t stops = 0;
+      hn::StoreMaskBits(Tag(), hn::Or(listed, hn::Lt(bytes, controls)), reinterpret_cast<std::uint8_t*>(&stops));
+      for (stops &= UINT64_MAX >> (64 - count); stops != 0; stops &= stops - 1) {
+        const char* const stop = first + std::countr_zero(stops);
+        to += stop - in;
+        in = stop;
+        to = replace(rules, in, end, to);
+        copy_vector(in, to);
       }
-      in += plain;
-      to += plain;
-      if (stop < 0) continue;
-      out.move_to(to);
-      to = replace(rules, in, end, out.room(sizeof(Replacement) + (end - in)));
+      const std::ptrdiff_t rest =
+          std::max<std::ptrdiff_t>(first + count - in, 0);  // U+2028 may cross the vector's end.
+      out.move_to(to + rest);
+      in += rest;
     }
-    *to = quote;
-    out.move_to(to + quote_size);
+    out.move_to(store(out.room(1), quote) - 1 + quote_size);
     text.size = out.size() - start;
   }
   out.commit();

@@ -1,12 +1,12 @@
 #include <colwire/framing.hpp>
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include "framing/json.hpp"
 #include "protocol/trailer.hpp"
 #include "simd/base64.hpp"
 #include "support/bytes.hpp"
+#include "support/targets.hpp"
 
 namespace colwire::test {
 namespace {
@@ -50,16 +50,6 @@ const std::string json_end = "{\"packet\":\"progress\",\"progress\":{\"result_ro
 const std::string event_end = "event: progress\ndata: {\"result_rows\":\"1\"}\n\n";
 
 // Base64
-
-template <typename Check>
-void on_every_target(Check check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    check();
-  }
-  hwy::SetSupportedTargetsForTest(0);
-}
 
 constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
