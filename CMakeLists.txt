@@ -22,3 +22,7 @@ if(COLWIRE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(COLWIRE_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
