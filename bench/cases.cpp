@@ -5,12 +5,17 @@
 #include <colwire/io.hpp>
 
 #include <benchmark/benchmark.h>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <chrono>
 #include <cstring>
+#include <system_error>
 
 #include "checksum.hpp"
 #include "clickhouse.hpp"
@@ -70,6 +75,18 @@ double consume_file(const Dataset& data) {
   return timed([&] { require_checksum(data, consume(open(data.file))); });
 }
 
+double consume_mapped(const Dataset& data) {
+  return timed([&] {
+    const std::size_t size = data.bytes.size();
+    const int file = ::open(data.file.c_str(), O_RDONLY | O_CLOEXEC);
+    void* const bytes = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (bytes == MAP_FAILED) throw std::system_error(errno, std::generic_category(), data.file);
+    require_checksum(data, consume(open(memory_source({static_cast<const char*>(bytes), size}))));
+    ::munmap(bytes, size);
+    ::close(file);
+  });
+}
+
 double encode(const Dataset& data) {
   const auto encode_to = [&](Sink& sink) {
     Encoder encoder;
@@ -114,6 +131,7 @@ std::span<const Case> cases() {
       {"decode", decode},
       {"consume_memory", consume_memory},
       {"consume_file", consume_file},
+      {"consume_mapped", consume_mapped},
       {"clickhouse_consume_pread", clickhouse<Touch::every_value, Access::pread>},
       {"clickhouse_consume_mmap", clickhouse<Touch::every_value, Access::mmap>},
       {"clickhouse_read_pread", clickhouse<Touch::nothing, Access::pread>},
@@ -132,11 +150,13 @@ std::vector<Line> summary() {
       {"colwire: decode", {"decode"}},
       {"colwire: decode, consume", {"consume_memory"}},
       {"colwire: file, decode, consume", {"consume_file"}},
+      {"colwire: mapped, decode, consume", {"consume_mapped"}},
       {"ClickHouse: file, decode, consume", consuming},
       {"ClickHouse: file, decode", reading},
       {"colwire: encode", {"encode"}},
       {"file, consumed / ClickHouse consuming", {"consume_file"}, consuming},
       {"file, consumed / ClickHouse's best", {"consume_file"}, either},
+      {"mapped, consumed / ClickHouse's best", {"consume_mapped"}, either},
       {"decode / memcpy", {"decode"}, {"memcpy"}},
       {"encode / memcpy", {"encode"}, {"memcpy"}},
   };
