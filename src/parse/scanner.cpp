@@ -79,10 +79,26 @@ bool Scanner::brackets(Token& token) {
 
 void Scanner::fail_depth() const { fail_limit("the nesting of a value", "max_depth", max_depth_); }
 
-bool CsvScanner::spreads(const Type& type) { return types::unwrapped(type).kind() == TypeKind::tuple; }
+bool CsvScanner::spreads(const Type& type) {
+  const TypeKind kind = types::unwrapped(type).kind();
+  return kind == TypeKind::tuple || kind == TypeKind::qbit;
+}
+
+/// ClickHouse writes a QBit's commas without quotes around them.
+bool CsvScanner::vector(Token& token) {
+  if (!field(token)) return false;
+  if (token.form != Form::field || !token.text.starts_with('[')) return true;
+  const char* const first = token.text.data();
+  while (!token.text.ends_with(']')) {
+    if (!accept_delimiter() || !field(token)) return false;
+  }
+  token = {{first, at_}, Form::field};
+  return true;
+}
 
 bool CsvScanner::value(const Type& type, Token& token) {
   if (!spreads(type)) return field(token);
+  if (types::unwrapped(type).kind() == TypeKind::qbit) return vector(token);
   const char* const first = at_;
   const std::span<const Type> elements = types::unwrapped(type).children();
   if (type.admits_null() || elements.empty()) {

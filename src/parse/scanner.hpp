@@ -124,7 +124,7 @@ class CsvScanner {
     return true;
   }
 
-  /// A value of `type`: one field, unless it is a tuple.
+  /// A value of `type`: one field, unless it is a tuple or a QBit.
   bool value(const Type& type, Token& token);
 
   /// Whether `value` can take more than one field.
@@ -148,6 +148,8 @@ class CsvScanner {
     }
     return false;
   }
+
+  bool vector(Token& token);
 
   const char* at_;
   const char* end_;

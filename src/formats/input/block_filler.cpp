@@ -33,12 +33,8 @@ std::optional<Block> BlockFiller::next() {
 }
 
 void BlockFiller::select(const Schema& all) {
-  if (all.empty()) {
-    while (window_.extend()) {  // There is nothing to read, but there may be a failure to report.
-    }
-    ended_ = true;
-    return;
-  }
+  ended_ = all.empty();
+  if (ended_) return;
   if (options_.columns.empty()) selected_ = in_order(all.size());
   for (const std::string& name : options_.columns) selected_.push_back(all.index_of(name));
   builders_.resize(all.size());
@@ -61,10 +57,7 @@ void BlockFiller::fill() {
     }
     ended_ = !has_more && !window_.extend();
   }
-  if (ended_ && !window_.bytes().empty()) {
-    fail(ErrorCode::truncated, "the input ends inside the row {}{}", excerpt(window_.bytes()),
-         options_.format->is_binary() ? "" : "; it is cut short, or a quote or bracket is not closed");
-  }
+  if (ended_) window_.expect_end();
 }
 
 void BlockFiller::drop_partial_row() {

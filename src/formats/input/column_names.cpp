@@ -1,9 +1,11 @@
 #include "formats/input/column_names.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "types/make_type.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -14,6 +16,15 @@ std::string loosened(std::string_view name) {
     if (!is_space(c) && c != '_' && c != '-') key += to_lower(c);
   }
   return key;
+}
+
+void add_field_names(const std::string& name, const Type& type, std::vector<std::string>& names) {
+  const Type& tuple = types::unwrapped(type);
+  if (tuple.kind() != TypeKind::tuple || tuple.children().empty()) return names.push_back(name);
+  for (std::size_t i = 0; i < tuple.children().size(); ++i) {
+    const std::string element = tuple.child_names().empty() ? std::to_string(i + 1) : tuple.child_names()[i];
+    add_field_names(fmt::format("{}.{}", name, element), tuple.child(i), names);
+  }
 }
 
 }  // namespace
@@ -47,11 +58,24 @@ std::vector<std::size_t> ColumnNames::match(std::span<const std::string> names, 
   return columns;
 }
 
+std::vector<std::string> ColumnNames::join_tuples(std::vector<std::string> names) const {
+  for (const Field& field : structure_) {
+    std::vector<std::string> parts;
+    add_field_names(field.name, field.type, parts);
+    if (parts[0] == field.name) continue;
+    const auto first = std::search(names.begin(), names.end(), parts.begin(), parts.end());
+    if (first == names.end()) continue;
+    *first = field.name;
+    names.erase(first + 1, first + std::ssize(parts));
+  }
+  return names;
+}
+
 void ColumnNames::fail_unknown(std::string_view name) const {
   std::string known;
   for (const Field& field : structure_) known += (known.empty() ? "" : ", ") + field.name;
   fail(ErrorCode::type_mismatch,
-       "expected one of the columns {}, found {}; add it to the structure, or pass --skip-unknown-columns",
+       "expected one of the columns {}, found {}; add it to --structure, or pass --skip-unknown-columns with that",
        excerpt(known), excerpt(name));
 }
 

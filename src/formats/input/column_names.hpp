@@ -28,6 +28,9 @@ class ColumnNames {
   /// The column for each name of a header. No column is taken twice.
   std::vector<std::size_t> match(std::span<const std::string> names, bool skip_unknown) const;
 
+  /// `names` with one name for each tuple whose fields they list, as ClickHouse's CSV does: `t.a`, `t.b.1`.
+  std::vector<std::string> join_tuples(std::vector<std::string> names) const;
+
   [[noreturn]] void fail_unknown(std::string_view name) const;
 
  private:

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 
 #include "base/fail.hpp"
 #include "formats/input/block_filler.hpp"
@@ -37,16 +38,18 @@ class TextReader final : public BlockFiller {
   Schema start() override {
     layout_ = find_layout(window_, options_);
     const Schema& schema = layout_.schema;
-    const Family family = options_.format->family;
-    has_lines_ = is_delimited(family);
+    
     empty_line_is_row_ = std::ranges::all_of(layout_.columns, [&](std::size_t column) {
-      return column == no_column || can_be_empty(schema[column].type, family);
+      return column == no_column || can_be_empty(schema[column].type, layout_.family);
     });
     constexpr std::size_t batch_tokens = 2000;  // They and their text stay in the nearest caches.
     batch_rows_ = std::max<std::size_t>(batch_tokens / std::max<std::size_t>(schema.size(), 1), 8);
     tokens_.resize(schema.size() * batch_rows_);  // Those of a column that the file lacks stay absent.
-    row_starts_.resize(batch_rows_);
+    lines_.resize(batch_rows_);
     parsers_.resize(schema.size());
+    for (std::size_t column = 0; column < schema.size(); ++column) {
+      contexts_.emplace_back(layout_.inference ? layout_.inference->settings(column) : layout_.settings);
+    }
     return schema;
   }
 
@@ -68,36 +71,38 @@ class TextReader final : public BlockFiller {
     std::string_view text = window_.bytes();
     std::size_t count = 0;
     try {
-      for (std::string_view before = text; count < most && layout_.splitter->split(text, window_.is_last(), row_);
-           before = text) {
-        if (has_lines_ && is_empty_line(row_) && !(empty_line_is_row_ && row_.size() == layout_.columns.size()))
-          continue;
-        row_starts_[count] = before.data();
-        const std::string_view after = std::exchange(text, has_lines_ ? before : from_first_word(before));
-        window_.check_row_size(text.size() - after.size());
-        place_row(count);
-        text = after;
+      while (count < most) {
+        const char* const first = text.data();
+        if (!layout_.splitter->split(text, window_.is_last(), row_)) break;
+        if (layout_.has_lines() && is_empty_line(row_) && !(empty_line_is_row_ && row_.size() == layout_.columns.size())) continue;
+        lines_[count] = {first, text.data()};
+        if (!place_row(count, fault)) break;
         ++count;
       }
     } catch (const Error& error) {
-      fault = {error.code() == ErrorCode::type_mismatch ? with_way_out(error, layout_.schema) : error, text.data()};
+      const bool unknown_key = error.code() == ErrorCode::type_mismatch;
+      fault = {unknown_key && layout_.inference ? layout_.inference->with_way_out(error) : error, text.data()};
     }
     window_.keep(text);
     return count;
   }
 
-  static std::string_view from_first_word(std::string_view text) {
-    while (is_space(text.front())) text.remove_prefix(1);
-    return text;
-  }
+  const char* start_of(std::size_t row) const { return trimmed(lines_[row]).data(); }
 
-  void place_row(std::size_t index) {
+  bool place_row(std::size_t index, std::optional<Fault>& fault) {
     const std::size_t width = layout_.columns.size();
-    if (row_.size() != width || layout_.padding != 0) check_width();
+    try {
+      window_.check_row_size(lines_[index].size());
+      if (row_.size() != width) check_width();
+    } catch (const Error& error) {
+      fault = {error, start_of(index)};
+      return false;
+    }
     for (std::size_t place = 0; place < width; ++place) {
       const std::size_t column = layout_.columns[place];
       if (column != no_column) tokens_[column * batch_rows_ + index] = row_[place];
     }
+    return true;
   }
 
   void check_width() const {
@@ -108,7 +113,7 @@ class TextReader final : public BlockFiller {
                   {.column = column == no_column ? "" : layout_.schema[column].name});
     }
     if (row_.size() <= width + layout_.padding && is_empty_line(std::span(row_).subspan(width))) return;
-    const bool commas = options_.format->family == Family::csv;
+    const bool commas = layout_.family == Family::csv;
     fail(ErrorCode::corrupt, "expected {} fields, found {}{}", width, row_.size(),
          commas ? "; a field that holds the delimiter, even as a decimal comma, needs quotes" : "");
   }
@@ -116,7 +121,7 @@ class TextReader final : public BlockFiller {
   /// Returns how many of the first `count` rows are good.
   std::size_t parse_column(std::size_t column, std::size_t count, std::optional<Fault>& fault) {
     std::unique_ptr<parse::Parser>& parser = parsers_[column];
-    if (!parser) parser = parse::make_parser(layout_.schema[column].type, layout_.contexts[column]);
+    if (!parser) parser = parse::make_parser(layout_.schema[column].type, contexts_[column]);
     const std::span<const Token> tokens(&tokens_[column * batch_rows_], count);
     Builder& values = *builder(column);
     try {
@@ -126,10 +131,11 @@ class TextReader final : public BlockFiller {
     values.truncate(rows_);
     const std::string& name = layout_.schema[column].name;
     for (std::size_t row = 0; row < count; ++row) {
-      const char* const at = tokens[row].text.empty() ? row_starts_[row] : tokens[row].text.data();
+      const char* const at = tokens[row].text.empty() ? start_of(row) : tokens[row].text.data();
       try {
         if (parser->append(tokens[row], values)) continue;
-        fault = {with_way_out(layout_.contexts[column].error(name), widened(column, tokens[row])), at};
+        const Error error = contexts_[column].error(name);
+        fault = {layout_.inference ? layout_.inference->with_way_out(error, column, tokens[row]) : error, at};
       } catch (const Error& error) {
         fault = {error.within({.column = name}), at};
       }
@@ -138,32 +144,14 @@ class TextReader final : public BlockFiller {
     return count;
   }
 
-  /// The schema that would have been inferred had `token` been among the first rows.
-  Schema widened(std::size_t column, const Token& token) const {
-    if (layout_.guesses.empty()) return layout_.schema;
-    parse::Guess guess = layout_.guesses[column];
-    guess.add(token);
-    std::vector<Field> fields(layout_.schema.begin(), layout_.schema.end());
-    const Type type = guess.type();
-    fields[column].type = type != fields[column].type ? type : types::nullable(types::plain(TypeKind::string));
-    return Schema(std::move(fields));
-  }
-
-  Error with_way_out(const Error& error, const Schema& schema) const {
-    if (layout_.guesses.empty()) return error;
-    return {error.code(),
-            fmt::format("{}. The types were inferred from the first rows; to set them, pass {}", error.reason(),
-                        structure_option(schema)),
-            error.location()};
-  }
-
   TextLayout layout_;
-  bool has_lines_ = false;
+  
   bool empty_line_is_row_ = false;
-  std::vector<std::unique_ptr<parse::Parser>> parsers_;
+  std::deque<parse::Context> contexts_;
+  std::vector<std::unique_ptr<parse::Parser>> parsers_;  // Made on first use, so a column that is not wanted has none.
   std::size_t batch_rows_ = 0;
   std::vector<Token> tokens_;  // Column by column.
-  std::vector<const char*> row_starts_;
+  std::vector<std::string_view> lines_;
   Row row_;
 };
 

@@ -39,6 +39,14 @@ bool Window::extend() {
   return true;
 }
 
+void Window::expect_end() const {
+  if (failure_) throw Error(*failure_);
+  if (bytes().empty()) return;
+  if (!line_end_) fail(ErrorCode::truncated, "the input ends inside a row; it is cut short, or has another structure");
+  fail(ErrorCode::truncated, "the input ends inside the row {}; it is cut short, or a quote or bracket is not closed",
+       excerpt(bytes()));
+}
+
 void Window::drop_passed_bytes() {
   if (first_ == 0) return;
   if (line_end_) dropped_lines_ += parse::count_of(*line_end_, buffer_.data(), buffer_.data() + first_);
@@ -69,15 +77,20 @@ void Window::consume_trailer() {
 
 void Window::fail_row_size() const { fail_limit("a row", "max_line_bytes", limits_.max_line_bytes); }
 
+std::uint64_t Window::line_of(const char* at) const {
+  return dropped_lines_ + parse::count_of(*line_end_, buffer_.data(), at) + 1;
+}
+
 Error Window::error_at(const char* at, const Error& error) const {
-  if (error.code() == ErrorCode::server || error.code() == ErrorCode::io) return error.within({.source = name()});
+  const bool is_own_failure = failure_ && failure_->reason() == error.reason();
+  if (is_own_failure || error.code() == ErrorCode::invalid_argument) return error.within({.source = name()});
   const std::string_view tail = tail_of(buffer_.view());
   if (const std::optional<Trailer> bare = is_last() ? find_bare_exception(tail) : std::nullopt) {
     const bool starts_line = bare->offset == 0 || tail[bare->offset - 1] == '\n';
     if (starts_line && at >= tail.data() + bare->offset) return bare->exception.to_error().within({.source = name()});
   }
   if (!line_end_) return error.within({.source = name(), .offset = dropped_bytes_ + (at - buffer_.data())});
-  return error.within({.source = name(), .line = dropped_lines_ + parse::count_of(*line_end_, buffer_.data(), at) + 1});
+  return error.within({.source = name(), .line = line_of(at)});
 }
 
 }  // namespace colwire::formats

@@ -24,7 +24,8 @@ class Window {
   /// Valid until the next `fill` or `extend`.
   std::string_view bytes() const { return {buffer_.data() + first_, last_ - first_}; }
 
-  /// Whether `bytes` reach the end of a source that ended well.
+  /// Whether no more bytes will come, and whether that is because the source ended well.
+  bool has_ended() const { return ended_; }
   bool is_last() const { return ended_ && !failure_; }
 
   /// @pre `rest` is the end of `bytes()`.
@@ -35,6 +36,9 @@ class Window {
 
   /// For a row that `bytes` hold only the start of. False at the end.
   bool extend();
+
+  /// Throws unless the source ended well and no bytes are left. @pre `has_ended()`.
+  void expect_end() const;
 
   /// Refuses a row that is past `max_line_bytes`.
   void check_row_size(std::size_t size) const {
@@ -47,10 +51,11 @@ class Window {
   void consume_trailer();
 
   std::string name() const { return source_->name(); }
-  std::uint64_t offset() const { return dropped_bytes_ + first_; }
+  
 
   /// Lines are counted by `line_end` from now on. @pre Nothing has been passed yet.
   void count_lines(char line_end) { line_end_ = line_end; }
+  std::uint64_t line_of(const char* at) const;
 
   /// `error` with the name of the source and the line of `at`, which points into these bytes; or the message that
   /// an older server left there, if that is what could not be read.

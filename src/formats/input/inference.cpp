@@ -1,0 +1,96 @@
+#include "formats/input/inference.hpp"
+
+#include "base/fail.hpp"
+#include "types/make_type.hpp"
+
+namespace colwire::formats {
+namespace {
+
+using parse::Guess;
+using parse::Problem;
+using parse::Token;
+
+/// As it is typed in a shell.
+std::string structure_option(const Schema& schema) {
+  std::string option = "--structure '";
+  for (const char c : schema.to_string()) option += c == '\'' ? "'\\''" : std::string(1, c);
+  return option + '\'';
+}
+
+Error suggesting(const Schema& schema, const Error& error) {
+  return {error.code(),
+          fmt::format("{}. The types were inferred from the first rows; to set them, pass {}", error.reason(),
+                      structure_option(schema)),
+          error.location()};
+}
+
+}  // namespace
+
+void Inference::add_objects(const Sample& sample, const std::vector<std::string>& names) {
+  sample.for_each_row(0, most_rows, [&](const Row& row) {
+    while (columns_.size() < row.size()) columns_.emplace_back(names[columns_.size()], settings_);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (row[i].form != parse::Form::absent) columns_[i].guess.add(row[i]);
+    }
+  });
+}
+
+void Inference::add_lists(const Sample& sample, std::size_t first, std::size_t width,
+                          const std::vector<std::string>& names) {
+  for (const std::string& written : names) {
+    const std::string name(trimmed(written));
+    columns_.emplace_back(name.empty() ? fmt::format("c{}", columns_.size() + 1) : name, settings_);
+  }
+  const auto for_each_value = [&](auto&& visit) {
+    sample.for_each_value(first, most_rows, width, [&](std::size_t place, const Token& token) {
+      if (place < columns_.size()) visit(columns_[place], token);
+    });
+  };
+  const auto add = [](Column& column, const Token& token) { column.guess.add(token); };
+  for_each_value(add);
+
+  // One 31/01/2024 settles what 01/02/2024 means in its column.
+  const auto shows_order = [](const Column& column) { return column.guess.day_first().has_value(); };
+  if (!settings_.day_first && std::ranges::any_of(columns_, shows_order)) {
+    for (Column& column : columns_) {
+      column.context.settings.day_first = column.guess.day_first();
+      column.guess = Guess(Guess::For::column, column.context);
+    }
+    for_each_value(add);
+  }
+
+  const auto is_doubtful = [](const Column& column) { return column.guess.doubt() != Problem::none; };
+  if (std::ranges::none_of(columns_, is_doubtful)) return;
+  for_each_value([&](Column& column, const Token& token) {
+    if (is_doubtful(column)) check(sample.window(), column, token);
+  });
+}
+
+void Inference::check(const Window& window, Column& column, const Token& token) {
+  Guess alone(Guess::For::column, column.context);
+  alone.add(token);
+  if (alone.doubt() == Problem::none) return;
+  const std::string reason = fmt::format("cannot tell the type of {}{}. To keep it as text, pass {}", excerpt(token.text),
+                                         parse::explain(alone.doubt()), structure_option(schema()));
+  throw window.error_at(token.text.data(), {ErrorCode::type_mismatch, reason, {.column = column.name}});
+}
+
+Schema Inference::schema() const {
+  std::vector<Field> fields;
+  for (const Column& column : columns_) fields.push_back({column.name, column.guess.type()});
+  return Schema(std::move(fields));
+}
+
+Error Inference::with_way_out(const Error& error) const { return suggesting(schema(), error); }
+
+Error Inference::with_way_out(const Error& error, std::size_t column, const Token& token) const {
+  Guess wider = columns_[column].guess;
+  wider.add(token);
+  const Schema inferred = schema();
+  std::vector<Field> fields(inferred.begin(), inferred.end());
+  Type& type = fields[column].type;
+  type = wider.type() != type ? wider.type() : types::nullable(types::plain(TypeKind::string));
+  return suggesting(Schema(std::move(fields)), error);
+}
+
+}  // namespace colwire::formats
