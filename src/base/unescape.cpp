@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/fail.hpp"
+#include "base/find.hpp"
 
 namespace colwire {
 namespace {
@@ -57,14 +58,29 @@ char* store_utf8(char* out, std::uint32_t code) {
   return out;
 }
 
+/// Moves the bytes before the first of `marks` to `out`. False if those were all.
+template <typename... Marks>
+bool copy_until(std::string_view& text, char*& out, Marks... marks) {
+  // Whole vectors are copied, which fit because the output is never ahead of the input.
+  while (text.size() >= sizeof(Lanes)) {
+    const unsigned plain = find_in_lanes(text.data(), marks...);
+    store(out, load<Lanes>(text.data()));
+    out += plain;
+    text.remove_prefix(plain);
+    if (plain != sizeof(Lanes)) return true;
+  }
+  for (; !text.empty() && ((text[0] != marks) && ...); text.remove_prefix(1)) *out++ = text[0];
+  return !text.empty();
+}
+
 }  // namespace
 
-char* unescape_backslashes(std::string_view text, char* out, std::string_view quote) {
-  while (!text.empty()) {
+char* unescape_backslashes(std::string_view text, char* out, std::optional<char> quote) {
+  while (copy_until(text, out, '\\', quote.value_or('\\'))) {
     std::uint32_t byte = 0;
     if (text[0] != '\\') {
       *out++ = text[0];
-      text.remove_prefix(!quote.empty() && text[0] == quote[0] && text.size() > 1 ? 2 : 1);
+      text.remove_prefix(std::min<std::size_t>(text.size(), 2));
     } else if (const int plain = meaning_of(text, sql_escapes); plain != no_escape) {
       *out++ = static_cast<char>(plain);
       text.remove_prefix(2);
@@ -79,11 +95,8 @@ char* unescape_backslashes(std::string_view text, char* out, std::string_view qu
 }
 
 char* unescape_json(std::string_view text, char* out) {
-  while (!text.empty()) {
-    if (text[0] != '\\') {
-      *out++ = text[0];
-      text.remove_prefix(1);
-    } else if (const int plain = meaning_of(text, json_escapes); plain != no_escape) {
+  while (copy_until(text, out, '\\')) {
+    if (const int plain = meaning_of(text, json_escapes); plain != no_escape) {
       *out++ = static_cast<char>(plain);
       text.remove_prefix(2);
     } else {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/fail.hpp"
+#include "base/unescape.hpp"
 #include "simd/escape.hpp"
 
 namespace colwire::framing {
@@ -11,17 +12,7 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-// Each character, and the letter that follows the backslash.
-constexpr std::string_view escaped_characters = "\"\\/\b\f\n\r\t";
-constexpr std::string_view escape_letters = "\"\\/bfnrt";
-
 constexpr std::string_view replacement = "\xef\xbf\xbd";
-
-constexpr std::array<char, 256> unescape_table = [] {
-  std::array<char, 256> table{};
-  for (std::size_t i = 0; i < escape_letters.size(); ++i) table[escape_letters[i]] = escaped_characters[i];
-  return table;
-}();
 
 // The size of the valid UTF-8 sequence that starts `bytes`, or 0.
 std::size_t sequence_size(std::string_view bytes) {
@@ -38,51 +29,6 @@ std::size_t sequence_size(std::string_view bytes) {
     if ((at(i) & 0xc0) != 0x80) return 0;
   }
   return size;
-}
-
-char* store_utf8(char* out, std::uint32_t code) {
-  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  *out++ = static_cast<char>(more == 0 ? code : (0xff80 >> more) | (code >> (6 * more)));
-  for (int shift = 6 * (more - 1); shift >= 0; shift -= 6) *out++ = static_cast<char>(0x80 | ((code >> shift) & 63));
-  return out;
-}
-
-std::uint32_t take_code_unit(std::string_view& text) {
-  std::uint32_t unit = 0;
-  if (!text.starts_with("\\u") || text.size() < 6 ||
-      std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr != text.data() + 6) {
-    fail(ErrorCode::corrupt, "expected a JSON escape, found {}", excerpt(text.substr(0, 6)));
-  }
-  text.remove_prefix(6);
-  return unit;
-}
-
-std::uint32_t take_code_point(std::string_view& text) {
-  const std::string_view start = text;
-  const std::uint32_t first = take_code_unit(text);
-  if (first < 0xd800 || first > 0xdfff) return first;
-  const std::uint32_t second = first < 0xdc00 && text.starts_with("\\u") ? take_code_unit(text) : 0;
-  if (second < 0xdc00 || second > 0xdfff) {
-    fail(ErrorCode::corrupt, "expected a surrogate pair, found half of one in {}", excerpt(start.substr(0, 12)));
-  }
-  return 0x10000 + ((first - 0xd800) << 10) + (second - 0xdc00);
-}
-
-// @pre `text` does not end in the middle of a two-character escape.
-void unescape(std::string_view text, Buffer& into) {
-  char* out = into.room(text.size());
-  while (!text.empty()) {
-    if (text[0] != '\\') {
-      *out++ = text[0];
-      text.remove_prefix(1);
-    } else if (const char plain = unescape_table[static_cast<std::uint8_t>(text[1])]) {
-      *out++ = plain;
-      text.remove_prefix(2);
-    } else {
-      out = store_utf8(out, take_code_point(text));
-    }
-  }
-  into.commit(out);
 }
 
 }  // namespace
@@ -156,7 +102,7 @@ std::string_view JsonReader::string(Buffer& scratch) {
   const std::string_view text = quoted();
   if (text.find('\\') == npos) return text;
   scratch.clear();
-  unescape(text, scratch);
+  scratch.commit(unescape_json(text, scratch.room(text.size())));
   return scratch.view();
 }
 

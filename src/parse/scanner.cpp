@@ -39,7 +39,7 @@ void Token::resolve_escapes(Buffer& out) const {
   char* const to = out.room(text.size());
   if (escapes == Escapes::json) return out.commit(unescape_json(text, to));
   if (escapes == Escapes::csv) return out.commit(undouble_quotes(text, to));
-  out.commit(unescape_backslashes(text, to, escapes == Escapes::sql ? "'" : ""));
+  out.commit(unescape_backslashes(text, to, escapes == Escapes::sql ? std::optional('\'') : std::nullopt));
 }
 
 bool Scanner::word(Token& token) {

@@ -5,6 +5,7 @@
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "base/unescape.hpp"
 
 namespace colwire {
 namespace {
@@ -31,29 +32,6 @@ std::string_view without_leading_blanks(std::string_view text) {
       return text;
     }
   }
-}
-
-/// Appends what the escape after a backslash stands for, and returns how many characters it took.
-std::size_t unescape(std::string_view escape, std::string& out) {
-  constexpr std::string_view letters = "ntbfrave0";
-  constexpr std::string_view meanings("\n\t\b\f\r\a\v\x1b\0", 9);
-  const char c = escape.front();
-  if (c == 'x' && escape.size() >= 3) {
-    std::uint8_t byte = 0;
-    if (std::from_chars(&escape[1], &escape[1] + 2, byte, 16).ptr == &escape[1] + 2) {
-      out += static_cast<char>(byte);
-      return 3;
-    }
-  }
-  if (c == 'N') return 1;  // NULL in a text format, and nothing in a literal.
-  if (const std::size_t position = letters.find(c); position != std::string_view::npos) {
-    out += meanings[position];
-  } else {
-    // An unknown escape keeps its backslash, so that patterns such as '\d' mean what they seem to.
-    if (std::string_view("\\'\"`/=").find(c) == std::string_view::npos) out += '\\';
-    out += c;
-  }
-  return 1;
 }
 
 }  // namespace
@@ -137,17 +115,13 @@ std::string_view Lexer::take(std::size_t size) {
 
 std::string Lexer::quoted() {
   const char quote = peek();
-  std::string text;
   for (std::size_t i = 1; i < rest_.size(); ++i) {
-    const bool last = i + 1 == rest_.size();
-    if (rest_[i] == '\\' && !last) {
-      i += unescape(rest_.substr(i + 1), text);
-    } else if (rest_[i] != quote) {
-      text += rest_[i];
-    } else if (!last && rest_[i + 1] == quote) {
-      text += rest_[++i];
-    } else {
-      take(i + 1);
+    if (rest_[i] == '\\' || (rest_[i] == quote && i + 1 < rest_.size() && rest_[i + 1] == quote)) {
+      ++i;
+    } else if (rest_[i] == quote) {
+      const std::string_view inside = take(i + 1).substr(1, i - 1);
+      std::string text(inside.size(), '\0');
+      text.resize(unescape_backslashes(inside, text.data(), quote) - text.data());
       return text;
     }
   }

@@ -103,7 +103,9 @@ bool Head::is_better_cut_by(char own, char other) const {
   const std::size_t width = csv_width(cut);
   const std::size_t own_width = lines_.empty() ? 0 : lines_[0].row.size();
   if (width < 2 || width < own_width) return false;
-  if (structure_) return own_width < structure_->size() && width > own_width && (width >= structure_->size() || names_structure(cut.head()[0].row));
+  if (structure_)
+    return own_width < structure_->size() && width > own_width &&
+           (width >= structure_->size() || names_structure(cut.head()[0].row));
   if (sample_.common_width() == 0) return width > own_width;
   // Rows that are even as they are cut can still be wrong: in one piece, or cut at their decimal commas.
   if (own_width > 1 && (own != ',' || other == '|')) return false;
@@ -115,27 +117,35 @@ void Head::check_separator(char own) const {
   if (structure_ && structure_->size() == 1) return;
   for (const char other : {'\t', ';', ',', '|'}) {
     if (other == own || !is_better_cut_by(own, other)) continue;
-    const std::string option = other == '\t' ? "--input-format TSV" : fmt::format("{}--delimiter '{}'", own == '\t' ? "--input-format CSV " : "", other);
+    const std::string option = other == '\t'
+                                   ? "--input-format TSV"
+                                   : fmt::format("{}--delimiter '{}'", own == '\t' ? "--input-format CSV " : "", other);
     fail(ErrorCode::corrupt, "expected {} between fields, but the separator seems to be {}; pass {}{}",
-         excerpt({&own, 1}), excerpt({&other, 1}), option, structure_ ? "" : ", or --structure if it is part of the data");
+         excerpt({&own, 1}), excerpt({&other, 1}), option,
+         structure_ ? "" : ", or --structure if it is part of the data");
   }
 }
 
 /// A title has fewer values than the table below it, even if a spreadsheet gave it as many delimiters.
 void Head::check_for_title() const {
-  const auto values_in = [](const Sample::Line& line) { return std::ssize(line.row) - std::ranges::count_if(line.row, is_empty); };
+  const auto values_in = [](const Sample::Line& line) {
+    return std::ssize(line.row) - std::ranges::count_if(line.row, is_empty);
+  };
   const auto fullest = std::ranges::max_element(lines_, {}, values_in);
   if (fullest == lines_.begin() || header() != Header::none) return;
   const auto as_wide = [&](const Sample::Line& line) { return line.row.size() == fullest->row.size(); };
-  const bool lone_text = lines_[0].row.size() == 1 && is_text(lines_[0].row[0]) && std::all_of(fullest, lines_.end(), as_wide);
-  if (structure_ ? !names_structure(fullest->row) : !lone_text && !stands_out_as_names(fullest - lines_.begin())) return;
+  const bool lone_text =
+      lines_[0].row.size() == 1 && is_text(lines_[0].row[0]) && std::all_of(fullest, lines_.end(), as_wide);
+  if (structure_ ? !names_structure(fullest->row) : !lone_text && !stands_out_as_names(fullest - lines_.begin()))
+    return;
 
   const Window& window = sample_.window();
   throw window.error_at(
       lines_[0].text.data(),
       {ErrorCode::corrupt,
        fmt::format("{0} seems to be a title above a table that starts on line {1}; remove the lines before that, as "
-                   "tail -n +{1} does", excerpt(trimmed(lines_[0].text)), window.line_of(fullest->text.data()))});
+                   "tail -n +{1} does",
+                   excerpt(trimmed(lines_[0].text)), window.line_of(fullest->text.data()))});
 }
 
 }  // namespace colwire::formats

@@ -70,8 +70,9 @@ void Inference::check(const Window& window, Column& column, const Token& token) 
   Guess alone(Guess::For::column, column.context);
   alone.add(token);
   if (alone.doubt() == Problem::none) return;
-  const std::string reason = fmt::format("cannot tell the type of {}{}. To keep it as text, pass {}", excerpt(token.text),
-                                         parse::explain(alone.doubt()), structure_option(schema()));
+  const std::string reason =
+      fmt::format("cannot tell the type of {}{}. To keep it as text, pass {}", excerpt(token.text),
+                  parse::explain(alone.doubt()), structure_option(schema()));
   throw window.error_at(token.text.data(), {ErrorCode::type_mismatch, reason, {.column = column.name}});
 }
 

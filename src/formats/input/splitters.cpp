@@ -76,7 +76,7 @@ class TsvSplitter final : public Splitter {
     for (const char* at = text.data();; ++at) {
       const char* const first = at;
       Escapes escapes = Escapes::none;
-      while ((at = parse::find_any(at, end, '\t', line_end_, escape_)) != end && *at == '\\') {
+      while ((at = find_any(at, end, '\t', line_end_, escape_)) != end && *at == '\\') {
         escapes = Escapes::tsv;
         at += end - at > 1 ? 2 : 1;
       }

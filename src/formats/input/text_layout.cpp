@@ -46,11 +46,13 @@ class LayoutFinder {
     // Given a structure, the mark alone may be the first bytes of a String.
     if ((text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) &&
         (!options_.structure || text.substr(2, 2).find('\0') != npos)) {
-      fail(ErrorCode::unsupported, "the text is in UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8");
+      fail(ErrorCode::unsupported,
+           "the text is in UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8");
     }
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     // The line by which a CSV file tells Excel its delimiter.
-    if (layout_.family == Family::csv && text.starts_with("sep=") && text.find_first_of("\"\r\n") == 5 && text[5] != '"') {
+    if (layout_.family == Family::csv && text.starts_with("sep=") && text.find_first_of("\"\r\n") == 5 &&
+        text[5] != '"') {
       layout_.settings.csv_delimiter = text[4];
       text.remove_prefix(text.substr(5).starts_with("\r\n") ? 7 : 6);
     }
@@ -101,7 +103,8 @@ class LayoutFinder {
   void refuse_result_document() const {
     parse::Scanner in(window_.bytes(), parse::Form::json, options_.limits.max_depth);
     if (parse::Token key; in.accept('{') && in.key(key) && key.text == "meta" && in.peek() == '[') {
-      fail(ErrorCode::unsupported, R"(the format JSON, with "meta" and "data", can only be written; export the rows as JSONEachRow)");
+      fail(ErrorCode::unsupported,
+           R"(the format JSON, with "meta" and "data", can only be written; export the rows as JSONEachRow)");
     }
   }
 
@@ -163,7 +166,8 @@ class LayoutFinder {
     }
 
     const Row& first = lines[0].row;
-    const std::vector<std::string> names = header == Header::none ? std::vector<std::string>(first.size()) : header_texts(first);
+    const std::vector<std::string> names =
+        header == Header::none ? std::vector<std::string>(first.size()) : header_texts(first);
     layout_.padding = first.size() - names.size();
     if (options_.structure) {
       on_line(lines[0], [&] { match_structure(names); });
@@ -198,11 +202,13 @@ class LayoutFinder {
 
   void match_structure(const std::vector<std::string>& names) {
     const ColumnNames columns(layout_.schema);
-    layout_.columns = columns.match(layout_.family == Family::csv ? columns.join_tuples(names) : names, options_.skip_unknown_columns);
+    layout_.columns = columns.match(layout_.family == Family::csv ? columns.join_tuples(names) : names,
+                                    options_.skip_unknown_columns);
   }
 
   void read_types(const std::vector<std::string>& names, const std::vector<std::string>& types) {
-    if (types.size() != names.size()) fail(ErrorCode::corrupt, "expected {} types, found {}", names.size(), types.size());
+    if (types.size() != names.size())
+      fail(ErrorCode::corrupt, "expected {} types, found {}", names.size(), types.size());
     std::vector<Field> fields;
     for (std::size_t i = 0; i < names.size(); ++i) fields.push_back({names[i], Type::parse(types[i], options_.limits)});
     layout_.schema = Schema(std::move(fields));
@@ -211,8 +217,10 @@ class LayoutFinder {
   /// The type at each place of a row, if any takes several fields of CSV. An inferred tuple was found in one.
   std::vector<Type> spreading_types() const {
     std::vector<Type> types;
-    for (const std::size_t column : layout_.columns) types.push_back(column == no_column ? Type() : layout_.schema[column].type);
-    if (layout_.family != Family::csv || layout_.inference || std::ranges::none_of(types, parse::CsvScanner::spreads)) types.clear();
+    for (const std::size_t column : layout_.columns)
+      types.push_back(column == no_column ? Type() : layout_.schema[column].type);
+    if (layout_.family != Family::csv || layout_.inference || std::ranges::none_of(types, parse::CsvScanner::spreads))
+      types.clear();
     return types;
   }
 

@@ -38,7 +38,7 @@ class TextReader final : public BlockFiller {
   Schema start() override {
     layout_ = find_layout(window_, options_);
     const Schema& schema = layout_.schema;
-    
+
     empty_line_is_row_ = std::ranges::all_of(layout_.columns, [&](std::size_t column) {
       return column == no_column || can_be_empty(schema[column].type, layout_.family);
     });
@@ -74,7 +74,9 @@ class TextReader final : public BlockFiller {
       while (count < most) {
         const char* const first = text.data();
         if (!layout_.splitter->split(text, window_.is_last(), row_)) break;
-        if (layout_.has_lines() && is_empty_line(row_) && !(empty_line_is_row_ && row_.size() == layout_.columns.size())) continue;
+        if (layout_.has_lines() && is_empty_line(row_) &&
+            !(empty_line_is_row_ && row_.size() == layout_.columns.size()))
+          continue;
         lines_[count] = {first, text.data()};
         if (!place_row(count, fault)) break;
         ++count;
@@ -145,7 +147,7 @@ class TextReader final : public BlockFiller {
   }
 
   TextLayout layout_;
-  
+
   bool empty_line_is_row_ = false;
   std::deque<parse::Context> contexts_;
   std::vector<std::unique_ptr<parse::Parser>> parsers_;  // Made on first use, so a column that is not wanted has none.

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/fail.hpp"
-#include "parse/find.hpp"
+#include "base/find.hpp"
 #include "protocol/trailer.hpp"
 
 namespace colwire::formats {
@@ -49,7 +49,7 @@ void Window::expect_end() const {
 
 void Window::drop_passed_bytes() {
   if (first_ == 0) return;
-  if (line_end_) dropped_lines_ += parse::count_of(*line_end_, buffer_.data(), buffer_.data() + first_);
+  if (line_end_) dropped_lines_ += count_of(*line_end_, buffer_.data(), buffer_.data() + first_);
   dropped_bytes_ += first_;
   std::memmove(buffer_.data(), buffer_.data() + first_, buffer_.size() - first_);
   buffer_.truncate(buffer_.size() - first_);
@@ -78,7 +78,7 @@ void Window::consume_trailer() {
 void Window::fail_row_size() const { fail_limit("a row", "max_line_bytes", limits_.max_line_bytes); }
 
 std::uint64_t Window::line_of(const char* at) const {
-  return dropped_lines_ + parse::count_of(*line_end_, buffer_.data(), at) + 1;
+  return dropped_lines_ + count_of(*line_end_, buffer_.data(), at) + 1;
 }
 
 Error Window::error_at(const char* at, const Error& error) const {

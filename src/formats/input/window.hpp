@@ -51,7 +51,6 @@ class Window {
   void consume_trailer();
 
   std::string name() const { return source_->name(); }
-  
 
   /// Lines are counted by `line_end` from now on. @pre Nothing has been passed yet.
   void count_lines(char line_end) { line_end_ = line_end; }
