@@ -125,6 +125,9 @@ struct OutputOptions {
 
   /// Asked once, in `finish`. Without it, JSON and JSONCompact give the writer's own time and the rows it took.
   std::function<Statistics()> statistics{};
+
+  /// `max_block_bytes` also bounds the text that is held at once, which a small block can make huge.
+  Limits limits{};
 };
 
 /// Writes blocks in a format, byte for byte as ClickHouse does with its default settings; Pretty and Vertical are

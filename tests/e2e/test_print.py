@@ -23,7 +23,8 @@ def stored(type_name, code, values):
 
 def mixture(pieces, count):
     """An expression for `count` of the SQL strings in `pieces`, which differ from row to row."""
-    return f"arrayStringConcat(arrayMap(i -> [{', '.join(pieces)}][1 + cityHash64(number, i) % {len(pieces)}], range({count})))"
+    piece = f"[{', '.join(pieces)}][1 + cityHash64(number, i) % {len(pieces)}]"
+    return f"arrayStringConcat(arrayMap(i -> {piece}, range({count})))"
 
 
 INT32_ENDS, INT64_ENDS = [-(2**31), -1, 0, 2**31 - 1], [-(2**63), -1, 0, 2**63 - 1]

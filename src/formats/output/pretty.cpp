@@ -41,7 +41,7 @@ class TerminalSink : public RowSink {
  protected:
   const Row& names() const { return names_; }
 
-  void for_each_row(const Block& block, const std::function<void(Row)>& take) const {
+  void for_each_row(const Block& block, const std::function<void(Row)>& take) {
     const auto plain = [this](const Column& column) {
       return make_printer(column, print_options(print::Style::plain));
     };

@@ -20,7 +20,8 @@ RowSink::RowSink(std::unique_ptr<Sink> sink, Schema schema, OutputOptions option
       schema_(std::move(schema)),
       options_(std::move(options)),
       timezone_(TimeZone::load_or_local(options_.timezone)),
-      out_(*sink_) {}
+      out_(*sink_),
+      budget_(options_.limits.max_block_bytes) {}
 
 void RowSink::write(const Block& block) {
   reach(Stage::rows);
@@ -69,17 +70,18 @@ print::Options RowSink::print_options(print::Style style) const {
 
 print::PrinterPtr RowSink::named_printer(const Block& block, std::size_t index,
                                          const std::function<print::PrinterPtr(const Column&)>& make) {
-  const auto naming_errors = [schema = block.schema(), index](const auto& work) {
+  if (index == 0) budget_.reset();
+  const auto guarded = [this, index](const auto& work) {
     try {
+      const Budget::Scope scope(budget_);
       return work();
     } catch (const Error& error) {
-      throw error.within({.column = schema[index].name});
+      throw error.within({.column = schema_[index].name});
     }
   };
-  return print::printer_from([naming_errors, printer = naming_errors([&] { return make(block.column(index)); })](
-                                 print::TextStore&, std::size_t, std::size_t rows) {
-    return naming_errors([&] { return printer->next(rows); });
-  });
+  return print::printer_from(
+      [guarded, printer = guarded([&] { return make(block.column(index)); })](
+          print::TextStore&, std::size_t, std::size_t rows) { return guarded([&] { return printer->next(rows); }); });
 }
 
 void RowSink::put_rows(const Block& block, const RowShape& shape) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/budget.hpp"
 #include "base/output.hpp"
 #include "print/printer.hpp"
 
@@ -49,9 +50,10 @@ class RowSink : public BlockSink {
   /// How many rows came before the current block.
   std::uint64_t rows_written() const { return rows_written_; }
 
-  /// The printer that `make` gives for a column of the block, with the column's name added to its errors.
-  static print::PrinterPtr named_printer(const Block& block, std::size_t index,
-                                         const std::function<print::PrinterPtr(const Column&)>& make);
+  /// The printer that `make` gives for a column of the block, held to the memory limit and naming the column in
+  /// its errors. Those of one block are made in order, and together.
+  print::PrinterPtr named_printer(const Block& block, std::size_t index,
+                                  const std::function<print::PrinterPtr(const Column&)>& make);
 
   void enter(Part part);
   void put(std::string_view bytes) { out_.write(bytes); }
@@ -67,6 +69,7 @@ class RowSink : public BlockSink {
   OutputOptions options_;
   TimeZone timezone_;
   Output out_;
+  Budget budget_;
   Stage stage_ = Stage::unstarted;
   Part part_ = Part::data;
   std::uint64_t rows_written_ = 0;
