@@ -64,6 +64,9 @@ struct InputOptions {
   /// Buffers, and RowBinary without types, need it; Native has its own and ignores it.
   std::optional<Schema> structure{};
 
+  /// Columns of `structure` to leave out, not fill in, where the header or the first rows of JSON do not name them.
+  std::vector<std::string> optional_columns{};
+
   /// The columns to build, in this order. The others are passed over. Empty means all.
   std::vector<std::string> columns{};
 

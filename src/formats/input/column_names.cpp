@@ -71,6 +71,16 @@ std::vector<std::string> ColumnNames::join_tuples(std::vector<std::string> names
   return names;
 }
 
+Schema ColumnNames::without_unnamed(std::span<const std::string> optional, std::span<const std::string> names) const {
+  const std::vector<std::size_t> named = match(names, /*skip_unknown=*/true);
+  std::vector<Field> kept;
+  for (std::size_t column = 0; column < structure_.size(); ++column) {
+    const Field& field = structure_[column];
+    if (std::ranges::count(named, column) != 0 || std::ranges::count(optional, field.name) == 0) kept.push_back(field);
+  }
+  return kept.empty() ? structure_ : Schema(std::move(kept));
+}
+
 void ColumnNames::fail_unknown(std::string_view name) const {
   std::string known;
   for (const Field& field : structure_) known += (known.empty() ? "" : ", ") + field.name;

@@ -31,6 +31,9 @@ class ColumnNames {
   /// `names` with one name for each tuple whose fields they list, as ClickHouse's CSV does: `t.a`, `t.b.1`.
   std::vector<std::string> join_tuples(std::vector<std::string> names) const;
 
+  /// The structure without those of the `optional` columns that none of `names` finds; never an empty one.
+  Schema without_unnamed(std::span<const std::string> optional, std::span<const std::string> names) const;
+
   [[noreturn]] void fail_unknown(std::string_view name) const;
 
  private:

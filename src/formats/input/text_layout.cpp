@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/fail.hpp"
 #include "formats/input/column_names.hpp"
@@ -88,15 +89,35 @@ class LayoutFinder {
 
   void find_for_objects() {
     if (layout_.family == Family::json) refuse_result_document();
+    const ColumnNames all(layout_.schema);
     if (!options_.structure) infer_from_objects();
+    if (options_.structure && !options_.optional_columns.empty()) leave_out_unnamed(all);
     layout_.columns = in_order(layout_.schema.size());
     const bool skip = options_.skip_unknown_columns && options_.structure;
-    const auto place_of = [names = ColumnNames(layout_.schema), skip](std::string_view key) {
+    const auto place_of = [names = ColumnNames(layout_.schema), all, skip](std::string_view key) {
       const std::size_t column = names.find(key);
+      if (column == no_column && all.find(key) != no_column) {
+        fail(ErrorCode::type_mismatch,
+             "the key {} is not in the first rows, so its column was left out; pass --columns", excerpt(key));
+      }
       if (column == no_column && !skip) names.fail_unknown(key);
       return column;
     };
     layout_.splitter = object_splitter(place_of, layout_.schema.size(), options_.limits);
+  }
+
+  void leave_out_unnamed(const ColumnNames& all) {
+    std::set<std::string> named;
+    const auto place_of = [&](std::string_view key) {
+      const std::size_t column = all.find(key);
+      if (column != no_column) named.insert(layout_.schema[column].name);
+      return column;
+    };
+    window_.fill(Inference::most_bytes);
+    const Sample sample =
+        take_sample([&] { return object_splitter(place_of, layout_.schema.size(), options_.limits); });
+    sample.for_each_row(0, Inference::most_rows, [](const Row& /*row*/) {});
+    layout_.schema = all.without_unnamed(options_.optional_columns, std::vector(named.begin(), named.end()));
   }
 
   /// A `.json` file is taken for rows, unless it is in the format that ClickHouse calls JSON.
@@ -200,10 +221,11 @@ class LayoutFinder {
     layout_.padding = sample.common_width() - width;
   }
 
-  void match_structure(const std::vector<std::string>& names) {
-    const ColumnNames columns(layout_.schema);
-    layout_.columns = columns.match(layout_.family == Family::csv ? columns.join_tuples(names) : names,
-                                    options_.skip_unknown_columns);
+  void match_structure(std::vector<std::string> names) {
+    const ColumnNames all(layout_.schema);
+    if (layout_.family == Family::csv) names = all.join_tuples(std::move(names));
+    layout_.schema = all.without_unnamed(options_.optional_columns, names);
+    layout_.columns = ColumnNames(layout_.schema).match(names, options_.skip_unknown_columns);
   }
 
   void read_types(const std::vector<std::string>& names, const std::vector<std::string>& types) {
