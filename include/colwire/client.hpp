@@ -30,12 +30,20 @@ struct ServerInfo {
 struct QueryInfo {
   ServerInfo server{};
   std::string query_id{};
+  std::string format{};    ///< The name in the statement's FORMAT clause, for a caller that prints the rows.
   std::string timezone{};  ///< The session's, or else the server's: the zone of a DateTime that names none.
   Progress progress{};     ///< The latest. After a success it has the final counters.
 
   // Over TCP, at the end of a query. The second needs the setting of its name.
   std::optional<std::uint64_t> rows_before_limit{};
   std::optional<std::uint64_t> rows_before_aggregation{};
+};
+
+/// What an INSERT into a table takes.
+struct TableInfo {
+  Schema schema{};
+  std::vector<std::string> with_default{};  ///< The columns that the server computes if an INSERT leaves them out.
+  std::string timezone{};                   ///< As in `QueryInfo`.
 };
 
 /// Who runs a query, and in which database. An empty database is the user's default.
@@ -117,6 +125,9 @@ class Client {
   /// `table` is `name` or `database.name`, in backticks or not, and never other SQL. The schema has `columns` in
   /// their order, and the server gives the others their defaults. No columns means all that can be written.
   Insert insert(std::string_view table, const std::vector<std::string>& columns = {}, QueryOptions options = {}) const;
+
+  /// `table` is as for `insert`.
+  TableInfo describe(std::string_view table, QueryOptions options = {}) const;
 
   /// For a statement of any kind. An INSERT that ends where its data would start, with `VALUES` or `FORMAT name`,
   /// gives an `Insert`, over TCP only. Anything else is a `query`.

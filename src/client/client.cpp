@@ -6,6 +6,7 @@
 
 #include "base/ascii.hpp"
 #include "base/scalar_text.hpp"
+#include "client/description.hpp"
 #include "client/pool.hpp"
 #include "types/type_name.hpp"
 
@@ -79,6 +80,7 @@ class Lease {
       : pool_(std::move(pool)), job_(std::move(job)), connection_(pool_->take(job_)) {
     job_.info->server = connection_->server();
     job_.info->query_id = job_.options.query_id;
+    job_.info->format = job_.statement.format;
     job_.info->timezone = job_.info->server.timezone;
   }
   Lease(const Lease&) = delete;
@@ -214,6 +216,15 @@ Insert Client::insert(std::string_view table, const std::vector<std::string>& co
   job.columns = columns;
   std::shared_ptr<const QueryInfo> info = job.info;
   return {start_insert(impl_, std::move(job)), std::move(info)};
+}
+
+TableInfo Client::describe(std::string_view table, QueryOptions options) const {
+  Result result = query("DESCRIBE TABLE " + client::quote_table(table), std::move(options));
+  std::vector<Block> blocks;
+  while (std::optional<Block> block = result.next()) blocks.push_back(std::move(*block));
+  TableInfo info = client::read_description(blocks, {}, impl_->options().limits);
+  info.timezone = result.info().timezone;
+  return info;
 }
 
 std::variant<Result, Insert> Client::run(std::string_view sql, QueryOptions options) const {

@@ -4,6 +4,7 @@
 
 #include "base/ascii.hpp"
 #include "client/connection.hpp"
+#include "client/description.hpp"
 #include "client/http_blocks.hpp"
 #include "types/type_name.hpp"
 
@@ -15,7 +16,8 @@ constexpr int session_not_found = 372;
 // It changes no setting, so that any user may run it on any version.
 constexpr std::string_view introduction =
     "SELECT version() AS version, timezone() AS timezone, name, value FROM system.settings WHERE name IN "
-    "('readonly', 'extremes', 'framing_output_format', 'output_format_tsv_crlf_end_of_line')";
+    "('readonly', 'extremes', 'framing_output_format', 'output_format_tsv_crlf_end_of_line', "
+    "'date_time_output_format', 'format_tsv_null_representation')";
 
 // In a URL these are not settings, or they would change what the bytes of the response mean.
 constexpr std::array<std::string_view, 12> reserved_names{"query",
@@ -64,11 +66,8 @@ class HttpConnection final : public Connection, private Sink {
     HttpChannel::Request request = request_for(job);
     const bool extremes = is_on(job.setting("extremes").value_or(profile_["extremes"]));
     const bool as_text = job.statement.kind == Statement::Kind::select && (job.statement.with_totals || extremes);
-    if (as_text && !may_set("output_format_tsv_crlf_end_of_line")) {
-      fail(ErrorCode::unsupported, "over HTTP this server or user cannot give totals or extremes; use clickhouse://");
-    }
-    if (as_text) request.arguments["output_format_tsv_crlf_end_of_line"] = "1";
-    request.arguments["default_format"] = as_text ? "TabSeparatedWithNamesAndTypes" : "Native";
+    request.arguments["default_format"] = "Native";
+    if (as_text) ask_for_text(request.arguments);
     request.body = job.statement.sql;
     request.repeatable = job.statement.read_only();
     start(job, std::move(request));
@@ -146,6 +145,19 @@ class HttpConnection final : public Connection, private Sink {
     return profile_.contains(name) && (read_only == profile_.end() || read_only->second != "1");
   }
 
+  void ask_for_text(Settings& arguments) const {
+    if (!may_set("output_format_tsv_crlf_end_of_line")) {
+      fail(ErrorCode::unsupported, "over HTTP this server or user cannot give totals or extremes; use clickhouse://");
+    }
+    arguments["default_format"] = "TabSeparatedWithNamesAndTypes";
+    // Times in UTC, since a local time repeats when clocks go back.
+    for (const auto& [name, value] : Settings{{"output_format_tsv_crlf_end_of_line", "1"},
+                                              {"date_time_output_format", "iso"},
+                                              {"format_tsv_null_representation", "\\N"}}) {
+      if (may_set(name)) arguments[name] = value;
+    }
+  }
+
   // A query of our own, with a small result.
   std::vector<Block> ask(std::string sql, Settings arguments, Watch& watch, const Deadline& deadline,
                          QueryInfo* info = nullptr) {
@@ -208,26 +220,11 @@ class HttpConnection final : public Connection, private Sink {
 
   // The columns of a table or subquery: those named, or else all that an INSERT takes.
   Schema describe(Job& job, std::string_view subject, const std::vector<std::string>& names) {
-    std::vector<Field> all;
-    std::vector<Field> writable;
     Settings context = context_of(job);
     std::erase_if(context, [](const auto& setting) { return setting.first.starts_with("describe_"); });
     const auto blocks = guard(
         [&] { return ask(fmt::format("DESCRIBE TABLE {}", subject), context, job.watch, patience(), job.info.get()); });
-    for (const Block& block : blocks) {
-      for (std::size_t row = 0; row < block.rows(); ++row) {
-        const std::string_view kind = text_at(block, "default_type", row);
-        all.push_back(
-            {std::string(text_at(block, "name", row)), Type::parse(text_at(block, "type", row), options_->limits)});
-        if (kind.empty() || kind == "DEFAULT") writable.push_back(all.back());
-      }
-    }
-    if (names.empty()) return Schema(std::move(writable));
-    const Schema table(std::move(all));
-    std::vector<Field> named;
-    named.reserve(names.size());
-    for (const std::string& name : names) named.push_back(table[table.index_of(name)]);
-    return Schema(std::move(named));
+    return read_description(blocks, names, options_->limits).schema;
   }
 
   void start(Job& job, HttpChannel::Request request) {

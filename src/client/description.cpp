@@ -1,0 +1,27 @@
+#include "client/description.hpp"
+
+#include <utility>
+
+namespace colwire::client {
+
+TableInfo read_description(std::span<const Block> blocks, const std::vector<std::string>& names, const Limits& limits) {
+  TableInfo table;
+  std::vector<Field> fields;
+  for (const Block& block : blocks) {
+    const auto columns = block.column("name").as<std::string_view>();
+    const auto types = block.column("type").as<std::string_view>();
+    const auto kinds = block.column("default_type").as<std::string_view>();
+    for (std::size_t row = 0; row < block.rows(); ++row) {
+      const bool has_default = kinds[row] == "DEFAULT";
+      if (names.empty() && !has_default && !kinds[row].empty()) continue;
+      fields.push_back({std::string(columns[row]), Type::parse(types[row], limits)});
+      if (has_default) table.with_default.push_back(fields.back().name);
+    }
+  }
+  table.schema = Schema(std::exchange(fields, {}));
+  for (const std::string& name : names) fields.push_back(table.schema[table.schema.index_of(name)]);
+  if (!names.empty()) table.schema = Schema(std::move(fields));
+  return table;
+}
+
+}  // namespace colwire::client
