@@ -14,12 +14,7 @@ namespace colwire::parse {
 namespace {
 
 /// As in ClickHouse: the deeper type first, and among equals the one that takes fewer texts.
-struct Preference {
-  std::uint64_t depth = 0;
-  std::size_t rank = 0;
-
-  friend auto operator<=>(const Preference&, const Preference&) = default;
-};
+using Preference = std::pair<std::uint64_t, std::size_t>;
 
 Preference preference_for(const Type& wrapped) {
   using K = TypeKind;
@@ -35,8 +30,8 @@ Preference preference_for(const Type& wrapped) {
                         listed == last_to_first.end() ? 0 : static_cast<std::size_t>(listed - last_to_first.begin())};
   if (type.layout() != Layout::array && type.layout() != Layout::tuple) return preference;
   for (const Type& child : type.children()) {
-    const Preference inner = preference_for(child);
-    preference = {std::max(preference.depth, inner.depth + 1), preference.rank + inner.rank};
+    const auto [depth, rank] = preference_for(child);
+    preference = {std::max(preference.first, depth + 1), preference.second + rank};
   }
   return preference;
 }
@@ -55,7 +50,8 @@ class VariantParser final : public ParserOf<VariantParser> {
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::stable_sort(order_, std::greater(), [&](std::size_t i) { return preference_for(type.child(i)); });
     order_if_quoted_ = order_;
-    std::ranges::stable_partition(order_if_quoted_, [&](std::size_t i) { return !is_written_bare(type.child(i)); });
+    std::stable_partition(order_if_quoted_.begin(), order_if_quoted_.end(),
+                          [&](std::size_t i) { return !is_written_bare(type.child(i)); });
   }
 
   bool read(const Token& token, Builder& builder) {

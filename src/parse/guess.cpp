@@ -188,9 +188,11 @@ std::uint32_t Guess::classify_number(std::string_view text) const {
 
 /// Only fields are doubted: a string says that it is text.
 std::uint32_t Guess::classify_time(std::string_view text, bool in_field) const {
-  constexpr std::size_t shortest = 6;
+  constexpr std::ptrdiff_t fewest_digits = 3;  // As in 1-Jan-24.
   constexpr std::size_t longest = 64;
-  if (text.size() < shortest || text.size() > longest || std::ranges::all_of(text, is_digit)) return saw::text;
+  if (text.size() > longest) return saw::text;
+  const auto digits = std::ranges::count_if(text, is_digit);
+  if (digits < fewest_digits || digits == std::ssize(text)) return saw::text;
   Moment moment;
   const Problem problem = read_moment(text, context_->settings.day_first, moment);
   if (in_field && problem == Problem::day_or_month) return saw::day_or_month;

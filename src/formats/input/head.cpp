@@ -110,7 +110,8 @@ bool Head::is_better_cut_by(char own, char other) const {
   // Rows that are even as they are cut can still be wrong: in one piece, or cut at their decimal commas.
   if (own_width > 1 && (own != ',' || other == '|')) return false;
   const auto holds_other = [&](const Token& token) { return token.text.find(other) != npos && is_text(token); };
-  return !has_line_of_types() && std::ranges::any_of(lines_.back().row, holds_other);
+  const auto line_holds_other = [&](const Sample::Line& line) { return std::ranges::any_of(line.row, holds_other); };
+  return !has_line_of_types() && std::ranges::any_of(lines_, line_holds_other);
 }
 
 void Head::check_separator(char own) const {
