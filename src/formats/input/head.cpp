@@ -26,6 +26,16 @@ bool gives_text(const Guess& guess) {
 
 bool has_stray_quote(const Token& token) { return token.form == Form::field && token.text.find('"') != npos; }
 
+bool is_escaped_by_clickhouse(const Token& token) {
+  return token.form == Form::null || (token.form == Form::field && token.text.find("\\'") != npos);
+}
+
+/// Whether the quotes of a field may as well be two that stand alone, in the same column of different rows.
+bool spans_whole_rows(const Token& token, std::size_t width) {
+  const auto lines = static_cast<std::size_t>(std::ranges::count(token.text, '\n'));
+  return lines != 0 && static_cast<std::size_t>(std::ranges::count(token.text, '\t')) == lines * (width - 1);
+}
+
 /// The width of a sample that is well-formed CSV, or 0.
 std::size_t csv_width(const Sample& sample) {
   const auto strays = [](const Sample::Line& line) { return std::ranges::any_of(line.row, has_stray_quote); };
@@ -92,7 +102,8 @@ bool Head::is_quoted_like_csv() const {
   quoted.for_each_row(0, SIZE_MAX, [&](const Row& row) {
     for (const Token& token : row) {
       needs_quotes = needs_quotes || (is_quoted(token) && token.text.find_first_of("\"\t\n") != npos);
-      contradicted = contradicted || has_stray_quote(token);
+      contradicted =
+          contradicted || has_stray_quote(token) || is_escaped_by_clickhouse(token) || spans_whole_rows(token, width);
     }
   });
   return needs_quotes && !contradicted;
