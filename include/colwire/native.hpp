@@ -24,7 +24,7 @@ inline constexpr std::uint64_t newest_revision = 54493;
 /// How a column is serialised, beyond the plain way. They combine, and each wraps the one before it.
 struct Kinds {
   bool sparse = false;      ///< Only the values that are not zero, empty or NULL. From revision 54465.
-  bool replicated = false;  ///< Each run of equal values once, and an index per row. From 54482.
+  bool replicated = false;  ///< Each distinct value once, and an index per row. From 54482.
   bool detached = false;    ///< Compressed on its own. From 54478, and only from a server.
 
   friend bool operator==(const Kinds&, const Kinds&) = default;

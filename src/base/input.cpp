@@ -1,16 +1,8 @@
 #include "base/input.hpp"
 
-#include <algorithm>
-
 #include "base/budget.hpp"
 
 namespace colwire {
-namespace {
-
-// What a claimed size may reserve before its bytes have come. It spares ordinary columns any regrowth.
-constexpr std::uint64_t trusted_bytes = std::uint64_t{1} << 20;
-
-}  // namespace
 
 Task<std::uint64_t> Input::varuint() {
   VarUIntParser parser;
@@ -35,7 +27,7 @@ Task<std::string> Input::string(std::uint64_t limit, std::string_view limit_name
 
 Task<> Input::read(Buffer& into, std::uint64_t count, std::uint64_t each) {
   std::uint64_t missing = Budget::require(count, each);
-  into.room(std::min(missing, std::max<std::uint64_t>(trusted_bytes, chunk_.size())));
+  into.room(worth_reserving(missing));
   while (missing > 0) {
     co_await more();
     const std::string_view piece = take(missing);

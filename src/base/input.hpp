@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <coroutine>
 #include <cstdint>
@@ -45,6 +46,18 @@ class Input {
   std::string_view available() const { return chunk_; }
   void advance(std::size_t bytes) { chunk_.remove_prefix(bytes); }
 
+  /// Consumes up to `most` of the available bytes.
+  std::string_view take(std::uint64_t most) {
+    const std::string_view taken = chunk_.substr(0, most);
+    advance(taken.size());
+    return taken;
+  }
+
+  /// How much of a `claimed` size to allocate before its bytes have come. It spares ordinary columns any regrowth.
+  std::uint64_t worth_reserving(std::uint64_t claimed) const {
+    return std::min(claimed, std::max<std::uint64_t>(std::uint64_t{1} << 20, chunk_.size()));
+  }
+
   /// The offset of the next byte in the stream.
   std::uint64_t offset() const { return end_offset_ - chunk_.size(); }
 
@@ -79,13 +92,6 @@ class Input {
   Task<> skip(std::uint64_t count, std::uint64_t each = 1);
 
  private:
-  /// Consumes up to `most` of the available bytes.
-  std::string_view take(std::uint64_t most) {
-    const std::string_view taken = chunk_.substr(0, most);
-    advance(taken.size());
-    return taken;
-  }
-
   std::string_view chunk_;
   std::uint64_t end_offset_;
   std::coroutine_handle<> waiter_;

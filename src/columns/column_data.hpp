@@ -52,6 +52,8 @@ Column make_nullable(Type type, Buffer null_map, Column values);
 Column make_array(Type type, Buffer offsets, Column items);
 Column make_tuple(Type type, std::size_t rows, std::vector<Column> elements);
 Column make_dictionary(Type type, Buffer keys, unsigned key_width, Column entries);
+
+/// The discriminator of NULL is all ones.
 Column make_variant(Type type, Buffer discriminators, unsigned width, std::vector<Column> alternatives);
 
 /// `children` has a column for each of `paths`, and then the shared paths, sorted within each row.

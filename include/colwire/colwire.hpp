@@ -1,0 +1,12 @@
+#pragma once
+
+// All of colwire::core. The other libraries have one header each: formats.hpp and client.hpp.
+
+#include <colwire/block.hpp>
+#include <colwire/builder.hpp>
+#include <colwire/compression.hpp>
+#include <colwire/error.hpp>
+#include <colwire/framing.hpp>
+#include <colwire/io.hpp>
+#include <colwire/native.hpp>
+#include <colwire/value.hpp>

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <colwire/compression.hpp>
+
+#include <memory>
+
+// ClickHouse's compression frames around any stream of bytes.
+
+namespace colwire {
+
+/// The plain bytes of the frames in `source`.
+std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits);
+
+/// Writes frames to `sink`, which `flush` and `finish` reach too.
+std::unique_ptr<Sink> to_frames(std::unique_ptr<Sink> sink, Compression method, int level = 0);
+
+}  // namespace colwire

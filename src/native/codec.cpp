@@ -1,0 +1,50 @@
+#include "native/codec.hpp"
+
+#include "base/budget.hpp"
+#include "native/families.hpp"
+
+namespace colwire::native {
+
+ReaderPtr make_reader(const Type& type, ReadContext& context) {
+  Budget::charge(256);  // About what a reader takes.
+  switch (type.kind()) {
+    case TypeKind::string: return string_reader(type, string_layout(context.string_offsets), context.limits);
+    case TypeKind::nullable: return nullable_reader(type, make_reader(type.child(0), context));
+    case TypeKind::array:
+    case TypeKind::map: return array_reader(type, make_reader(type.child(0), context));
+    case TypeKind::tuple: {
+      std::vector<ReaderPtr> elements;
+      for (const Type& element : type.children()) elements.push_back(make_reader(element, context));
+      return tuple_reader(type, std::move(elements), context);
+    }
+    case TypeKind::low_cardinality: return low_cardinality_reader(type, context);
+    case TypeKind::variant: return variant_reader(type, context);
+    case TypeKind::dynamic: return dynamic_reader(type, context);
+    case TypeKind::json: return json_reader(type, context);
+    case TypeKind::qbit: return qbit_reader(type);
+    case TypeKind::aggregate_function: return aggregate_reader(type);
+    default: return fixed_reader(type);
+  }
+}
+
+WriterPtr make_writer(const Column& column, const WriteContext& context) {
+  switch (column.type().kind()) {
+    case TypeKind::string: return string_writer(column, string_layout(context.string_offsets));
+    case TypeKind::nullable: return nullable_writer(column, make_writer(column.child(0), context));
+    case TypeKind::array:
+    case TypeKind::map: return array_writer(column, make_writer(column.child(0), context));
+    case TypeKind::tuple: {
+      std::vector<WriterPtr> elements;
+      for (const Column& element : column.children()) elements.push_back(make_writer(element, context));
+      return tuple_writer(column.size(), std::move(elements));
+    }
+    case TypeKind::low_cardinality: return low_cardinality_writer(column);
+    case TypeKind::variant: return variant_writer(column, context);
+    case TypeKind::dynamic: return dynamic_writer(column, context);
+    case TypeKind::json: return json_writer(column, context);
+    case TypeKind::qbit: return qbit_writer(column);
+    default: return fixed_writer(column);
+  }
+}
+
+}  // namespace colwire::native

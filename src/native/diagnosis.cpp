@@ -1,0 +1,92 @@
+#include "native/diagnosis.hpp"
+
+#include <algorithm>
+
+#include "base/cursor.hpp"
+#include "compress/frame_header.hpp"
+#include "native/revision.hpp"
+#include "protocol/trailer.hpp"
+
+namespace colwire::native {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view trailer_marker = "\r\n__exception__\r\n";
+constexpr std::string_view usual_block_info = "\x01\x00\x02\xff\xff\xff\xff"sv;
+
+bool is_text(std::string_view bytes) {
+  return std::ranges::none_of(bytes, [](unsigned char c) { return c < ' ' && c != '\t' && c != '\r' && c != '\n'; });
+}
+
+/// Whether the first column's type starts with a length and a capital, as a name does. Nothing if it cannot be found.
+std::optional<bool> first_type_is_a_name(std::string_view block) {
+  try {
+    Cursor in(block);
+    if (in.varuint() == 0) return std::nullopt;
+    in.varuint();
+    in.string();
+    const std::uint64_t length = in.varuint();
+    const std::string_view type = in.rest().substr(0, std::min<std::uint64_t>(length, 4));
+    return type.size() == 4 && type[0] >= 'A' && type[0] <= 'Z' && is_text(type);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string likely_cause(std::string_view start, const DecodeOptions& options) {
+  const Revision revision(options.revision);
+  const bool has_info = start.starts_with(usual_block_info);
+  const bool has_field_3 = has_info && start.substr(usual_block_info.size()).starts_with("\x03\x00"sv);
+  const std::string_view block = start.substr(std::min(start.size(), has_field_3 ? 10UL : has_info ? 8UL : 0UL));
+  const std::optional<bool> named = first_type_is_a_name(block);
+
+  if (has_info && !revision.has_peer()) {
+    return fmt::format("found a BlockInfo, so this was written at a raised revision, {} {}; give it with --revision",
+                       has_field_3 ? "at least" : "below", since(Feature::out_of_order_buckets));
+  }
+  if (named == true && options.binary_types) return "the types are written as names; leave out --binary-types";
+  if (named == true && !has_info && revision.has_peer()) return "found no BlockInfo; leave out --revision";
+  if (named == true) return {};
+  if (!has_info && !options.compressed && peek_frame_header(start)) {
+    return "found a compression frame where a block should start; try --compressed";
+  }
+  if (start.starts_with("\x1f\x8b") || start.starts_with("\x28\xb5\x2f\xfd") || start.starts_with("\x04\x22\x4d\x18")) {
+    return "this looks like a gzip, zstd or lz4 file; name it .gz, .zst or .lz4, or decompress it first";
+  }
+  if (start.starts_with("event: ") || start.starts_with("{\"packet\":")) {
+    return "this looks like a framed HTTP response; try --framing";
+  }
+  if (start.starts_with("Code: ")) return "this looks like ClickHouse's error message " + excerpt(start);
+  if (start.size() > 2 && is_text(start)) return "this looks like text; name its format with --input-format";
+  if (named == false && !options.binary_types) return "if the types are in the binary encoding, try --binary-types";
+  return {};
+}
+
+void TrailerWatch::start_block(std::string_view bytes) {
+  watching_ = bytes.starts_with(trailer_marker.front());
+  bytes_.clear();
+  add(bytes);
+}
+
+void TrailerWatch::add(std::string_view bytes) {
+  if (!watching_) return;
+  bytes_ += bytes.substr(0, max_trailer_bytes + 1 - bytes_.size());
+  watching_ = bytes_.size() <= max_trailer_bytes &&
+              trailer_marker.starts_with(std::string_view(bytes_).substr(0, trailer_marker.size()));
+}
+
+std::optional<Error> TrailerWatch::server_error(bool at_end) const {
+  if (!watching_) return std::nullopt;
+  if (const std::optional<Trailer> whole = find_trailer(bytes_)) return whole->exception.to_error();
+  const std::size_t tag_end = bytes_.find("\r\n", trailer_marker.size());
+  if (!at_end || tag_end == std::string::npos) return std::nullopt;
+  TrailerFilter cut(std::string_view(bytes_).substr(trailer_marker.size(), tag_end - trailer_marker.size()));
+  cut.pass(bytes_);
+  const std::optional<ServerException> exception = cut.exception();
+  return exception ? std::optional(exception->to_error()) : std::nullopt;
+}
+
+}  // namespace colwire::native

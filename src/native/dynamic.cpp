@@ -1,0 +1,229 @@
+// Dynamic: a list of types, then a Variant of them. In V1 and V2 the list is short, and values of all other types go
+// into one more alternative, the shared variant. FLATTENED lists every type.
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+
+#include "columns/builder.hpp"
+#include "columns/column_data.hpp"
+#include "native/families.hpp"
+#include "native/shared_values.hpp"
+#include "native/variant.hpp"
+#include "types/make_type.hpp"
+
+namespace colwire::native {
+namespace {
+
+enum Version : std::uint64_t { v1 = 1, v2 = 2, flattened = 3 };
+
+/// No Dynamic holds a Dynamic, so that type is free to stand for the shared variant.
+bool is_shared(const Type& alternative) { return alternative.kind() == TypeKind::dynamic; }
+
+/// What the alternatives of V1 and V2 are sorted by.
+std::string_view sort_key(const Type& alternative) {
+  return is_shared(alternative) ? std::string_view("SharedVariant") : spelling(alternative);
+}
+
+class DynamicReader final : public ColumnReader {
+ public:
+  DynamicReader(Type type, ReadContext& context) : type_(std::move(type)), context_(&context) {}
+
+  Task<> read_prefix(Input& in) override {
+    const std::uint64_t start = in.offset();
+    const auto version = co_await in.fixed<std::uint64_t>();
+    if (version < v1 || version > flattened) {
+      fail_at(start, ErrorCode::corrupt, "expected Dynamic version 1, 2 or 3, found {}", version);
+    }
+    if (version == v1) co_await in.varuint();  // Meant for max_types, and ignored by the server too.
+    std::vector<Type> listed = co_await read_types(in, version);
+
+    const std::uint64_t outer_depth = context_->depth;
+    for (const Type& type : listed) context_->depth = std::max(context_->depth, outer_depth + type.node().depth);
+    if (context_->depth > context_->limits.max_depth) {
+      fail_limit("the nesting of types in a Dynamic", "max_depth", context_->limits.max_depth, start);
+    }
+    if (!values_ || version != version_ || listed != listed_) prepare(version, std::move(listed));
+    co_await values_->read_prefix(in);
+    context_->depth = outer_depth;
+  }
+
+  Task<Column> read_data(Input& in, std::uint64_t rows) override { return values_->read_data(in, rows); }
+  Task<> skip_data(Input& in, std::uint64_t rows) override { return values_->skip_data(in, rows); }
+
+ private:
+  Task<std::vector<Type>> read_types(Input& in, std::uint64_t version) {
+    std::uint64_t start = in.offset();
+    const std::uint64_t count = co_await in.varuint();
+    if (version != flattened && count > DynamicSettings::most_types) {
+      fail_at(start, ErrorCode::corrupt, "expected at most {} types in a Dynamic, found {}",
+              DynamicSettings::most_types, count);
+    }
+    std::vector<Type> listed;
+    std::unordered_set<std::string_view> names;
+    while (listed.size() < count) {
+      start = in.offset();
+      Type type = co_await context_->types.read(in);
+      if (!types::fits_in_variant(type)) {
+        fail_at(start, ErrorCode::corrupt, "the type {} is not allowed in Dynamic", excerpt(type.name()));
+      }
+      if (!names.insert(type.name()).second) {
+        fail_at(start, ErrorCode::corrupt, "the type {} appears twice in a Dynamic", excerpt(type.name()));
+      }
+      listed.push_back(std::move(type));
+    }
+    co_return listed;
+  }
+
+  void prepare(std::uint64_t version, std::vector<Type> listed) {
+    version_ = version;
+    listed_ = listed;
+    if (version != flattened) {
+      listed.push_back(type_);
+      std::ranges::sort(listed, {}, sort_key);
+    }
+    std::vector<ReaderPtr> readers;
+    readers.reserve(listed.size());
+    for (const Type& type : listed) {
+      readers.push_back(is_shared(type) ? shared_values_reader(string_layout(context_->string_offsets), *context_)
+                                        : make_reader(type, *context_));
+    }
+    const Discriminators style = version == flattened ? Discriminators::flattened : Discriminators::variant;
+    values_ = alternatives_reader(type_, style, std::move(readers));
+  }
+
+  Type type_;
+  ReadContext* context_;
+
+  // Kept for the next block, which mostly has the same types.
+  std::uint64_t version_ = 0;
+  std::vector<Type> listed_;
+  ReaderPtr values_;
+};
+
+/// The alternatives of a column as one layout wants them.
+struct Arrangement {
+  std::vector<Column> alternatives;
+  SharedBuffer discriminators;
+};
+
+/// `new_index` has an entry for each child of `column`, and a last one for NULL.
+SharedBuffer renumber(const Column& column, const std::vector<std::uint64_t>& new_index, unsigned width) {
+  return column.indexes().visit([&](auto old) {
+    return std::make_shared<const Buffer>(pack_indexes(old.size(), width, [&](std::size_t row) {
+      return new_index[std::min<std::uint64_t>(old[row], new_index.size() - 1)];
+    }));
+  });
+}
+
+/// Gives the values of the shared variant alternatives of their own. An empty shared variant may stay.
+Column unshared(const Column& column) {
+  const auto holds_shared = [](const Column& child) { return is_shared(child.type()) && child.size() != 0; };
+  if (std::ranges::none_of(column.children(), holds_shared)) return column;
+  Builder builder(column.type());
+  for (std::size_t row = 0; row < column.size(); ++row) append_row(builder, column, row);
+  return builder.finish();
+}
+
+Arrangement arrange_flattened(const Column& source) {
+  const Column column = unshared(source);
+  Arrangement result;
+  std::vector<std::uint64_t> new_index;
+  for (const Column& child : column.children()) {
+    new_index.push_back(result.alternatives.size());
+    if (!is_shared(child.type())) result.alternatives.push_back(child);
+  }
+  new_index.push_back(result.alternatives.size());
+  result.discriminators = renumber(column, new_index, index_width_for(result.alternatives.size()));
+  return result;
+}
+
+/// The values of the children that are not `kept`, in the order of their rows.
+Column gather_shared(const Column& column, std::span<const std::size_t> kept) {
+  Builder shared(types::dynamic());
+  if (kept.size() == column.children().size()) return shared.finish();
+  std::vector<bool> is_kept(column.children().size());
+  for (const std::size_t child : kept) is_kept[child] = true;
+  const Indexes indexes = column.indexes();
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (indexes[row] < is_kept.size() && !is_kept[indexes[row]]) append_row(shared, column, row);
+  }
+  return shared.finish();
+}
+
+Arrangement arrange_with_shared_variant(const Column& column) {
+  const std::span<const Column> children = column.children();
+  const auto key_of = [](const Column& child) { return sort_key(child.type()); };
+  const bool has_shared = std::ranges::any_of(children, is_shared, &Column::type);
+  if (has_shared && column.indexes().width() == 1 && std::ranges::is_sorted(children, {}, key_of)) {
+    return {{children.begin(), children.end()}, column.data().bytes};  // As it was read.
+  }
+
+  // The most frequent types keep a column of their own.
+  std::vector<std::size_t> kept(children.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  std::erase_if(kept, [&](std::size_t child) { return is_shared(children[child].type()); });
+  std::ranges::stable_sort(kept, std::greater(), [&](std::size_t child) { return children[child].size(); });
+  kept.resize(std::min<std::size_t>(kept.size(), column.type().node().dynamic.max_types));
+
+  const Column shared = gather_shared(column, kept);
+  Arrangement result{{shared}, nullptr};
+  for (const std::size_t child : kept) result.alternatives.push_back(children[child]);
+  std::ranges::sort(result.alternatives, {}, key_of);
+  const auto position_of = [&](const Column& child) -> std::uint64_t {
+    return std::ranges::lower_bound(result.alternatives, key_of(child), {}, key_of) - result.alternatives.begin();
+  };
+  std::vector<std::uint64_t> new_index(children.size(), position_of(shared));
+  for (const std::size_t child : kept) new_index[child] = position_of(children[child]);
+  new_index.push_back(UINT64_MAX);
+  result.discriminators = renumber(column, new_index, 1);
+  return result;
+}
+
+class DynamicWriter final : public ColumnWriter {
+ public:
+  DynamicWriter(const Column& column, const WriteContext& context)
+      : layout_(context.dynamic_layout), binary_types_(context.binary_types) {
+    const bool flat = layout_ == DynamicLayout::flattened;
+    Arrangement arrangement = flat ? arrange_flattened(column) : arrange_with_shared_variant(column);
+    std::vector<WriterPtr> writers;
+    for (const Column& alternative : arrangement.alternatives) {
+      if (is_shared(alternative.type())) {
+        writers.push_back(shared_values_writer(alternative, string_layout(context.string_offsets)));
+      } else {
+        writers.push_back(make_writer(alternative, context));
+        listed_.push_back(alternative.type());
+      }
+    }
+    values_ = alternatives_writer(flat ? Discriminators::flattened : Discriminators::variant,
+                                  std::move(arrangement.discriminators), std::move(writers));
+  }
+
+  void write_prefix(Output& out) const override {
+    out.fixed(layout_ == DynamicLayout::v1 ? v1 : layout_ == DynamicLayout::v2 ? v2 : flattened);
+    if (layout_ == DynamicLayout::v1) out.varuint(listed_.size());  // The server, too, repeats the count here.
+    out.varuint(listed_.size());
+    for (const Type& type : listed_) write_type(type, binary_types_, out);
+    values_->write_prefix(out);
+  }
+
+  void write_data(Output& out) const override { values_->write_data(out); }
+
+ private:
+  DynamicLayout layout_;
+  bool binary_types_;
+  std::vector<Type> listed_;
+  WriterPtr values_;
+};
+
+}  // namespace
+
+ReaderPtr dynamic_reader(const Type& type, ReadContext& context) {
+  return std::make_unique<DynamicReader>(type, context);
+}
+
+WriterPtr dynamic_writer(const Column& column, const WriteContext& context) {
+  return std::make_unique<DynamicWriter>(column, context);
+}
+
+}  // namespace colwire::native
