@@ -13,10 +13,9 @@ target_link_libraries(colwire_core PRIVATE PkgConfig::lz4 PkgConfig::zstd ZLIB::
 
 # The layers, in order: each includes only those before it.
 foreach(layer base simd types states columns print parse compress native protocol framing io formats client)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt")
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(cli)
 
 if(COLWIRE_BUILD_TESTS)
   enable_testing()

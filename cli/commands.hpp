@@ -1,0 +1,39 @@
+#pragma once
+
+#include <colwire/compression.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "input.hpp"
+#include "output.hpp"
+
+// Each command takes its parsed arguments and returns the exit status. A path of `-` is standard input or output.
+
+namespace colwire::cli {
+
+enum ExitStatus : int { success = 0, bad_data = 1, bad_usage = 2 };
+
+/// For `cat` and `convert`.
+struct CopyArguments {
+  std::vector<std::string> from{"-"};
+  std::string to = "-";
+  std::optional<std::uint64_t> limit;
+  InputArguments input;
+  OutputArguments output;
+};
+ExitStatus copy(const CopyArguments& arguments);
+
+/// For `compress` and `decompress`.
+struct FramesArguments {
+  std::string from = "-";
+  std::string to = "-";
+  Compression method = Compression::lz4;
+  int level = 0;
+};
+ExitStatus compress(const FramesArguments& arguments);
+ExitStatus decompress(const FramesArguments& arguments);
+
+}  // namespace colwire::cli

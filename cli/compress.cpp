@@ -1,0 +1,29 @@
+// `compress` and `decompress`: any bytes into and out of ClickHouse's compression frames.
+
+#include "commands.hpp"
+#include "io/frame_streams.hpp"
+
+namespace colwire::cli {
+namespace {
+
+ExitStatus pour(Source& source, Sink& sink) {
+  for (std::string_view bytes = source.read(); !bytes.empty(); bytes = source.read()) sink.write(bytes);
+  sink.finish();
+  return success;
+}
+
+}  // namespace
+
+ExitStatus compress(const FramesArguments& arguments) {
+  FileProgress progress({&arguments.from, 1}, arguments.to);
+  const std::unique_ptr<Source> source = open_bytes(arguments.from, progress);
+  return pour(*source, *to_frames(file_sink(arguments.to), arguments.method, arguments.level));
+}
+
+ExitStatus decompress(const FramesArguments& arguments) {
+  FileProgress progress({&arguments.from, 1}, arguments.to);
+  const std::unique_ptr<Source> source = from_frames(open_bytes(arguments.from, progress), {});
+  return pour(*source, *file_sink(arguments.to));
+}
+
+}  // namespace colwire::cli

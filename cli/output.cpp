@@ -1,0 +1,55 @@
+#include "output.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "formats/output/terminal_text.hpp"
+#include "io/frame_streams.hpp"
+
+namespace colwire::cli {
+
+using formats::Family;
+using formats::Format;
+
+bool OutputArguments::has_native_options() const {
+  const EncodeOptions& native = options.native;
+  return native.revision != 0 || native.binary_types || native.dynamic_layout != DynamicLayout::by_revision ||
+         native.json_as_string || native.choose_sparse;
+}
+
+Format output_format(const std::string& path, const OutputArguments& arguments) {
+  if (arguments.options.format) return *arguments.options.format;
+  if (path != "-" || arguments.has_native_options() || arguments.options.native.compression) {
+    return Format::for_path(path).value_or(Format{Family::native});
+  }
+  return {isatty(STDOUT_FILENO) != 0 ? Family::pretty : Family::tsv};
+}
+
+Writer create_output(const std::string& path, const Schema& schema, const OutputArguments& arguments) {
+  formats::OutputOptions options = arguments.options;
+  options.format = output_format(path, arguments);
+  const bool columnar = options.format->family == Family::native || options.format->family == Family::buffers;
+  if (!columnar && arguments.has_native_options()) {
+    fail(ErrorCode::invalid_argument, "an option for Native output was given, but the output is {}",
+         options.format->name());
+  }
+  std::unique_ptr<Sink> sink = file_sink(path);
+  if (!columnar && options.native.compression) sink = to_frames(std::move(sink), *options.native.compression);
+  return formats::create(std::move(sink), schema, std::move(options));
+}
+
+void complain(std::string_view message) {
+  // A message may quote a file or a server, and neither gets to command the terminal.
+  std::string text = "colwire: ";
+  for (std::size_t start = 0, end = 0; start < message.size(); start = end + 1) {
+    end = std::min(message.find('\n', start), message.size());
+    text += formats::TerminalText::of(message.substr(start, end - start)).text + '\n';
+  }
+  std::fputs(text.c_str(), stderr);
+}
+
+}  // namespace colwire::cli

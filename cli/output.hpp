@@ -1,0 +1,25 @@
+#pragma once
+
+#include <colwire/formats.hpp>
+
+#include <string>
+
+namespace colwire::cli {
+
+/// The output options.
+struct OutputArguments {
+  formats::OutputOptions options;
+
+  /// Whether an option was given that only Native and Buffers have.
+  bool has_native_options() const;
+};
+
+/// What `--format` says, or else the extension. Failing that, a file is Native, a terminal Pretty and a pipe TSV.
+formats::Format output_format(const std::string& path, const OutputArguments& arguments);
+
+Writer create_output(const std::string& path, const Schema& schema, const OutputArguments& arguments);
+
+/// Writes a line to standard error, after the command's name.
+void complain(std::string_view message);
+
+}  // namespace colwire::cli
