@@ -9,6 +9,7 @@
 #include "base/fail.hpp"
 #include "base/time_zone.hpp"
 #include "commands.hpp"
+#include "server_commands.hpp"
 
 namespace colwire::cli {
 namespace {
@@ -187,6 +188,70 @@ void add_frames_commands(CLI::App& app, Action& chosen) {
   pack.options.add_option("--level", pack.arguments->level, "1 to 12 for lz4, 1 to 22 for zstd");
 }
 
+void add_framing_commands(CLI::App& app, Action& chosen) {
+  const Command<FramingArguments> wrap(app, chosen, "frame", "Put any bytes into the packets of an HTTP framing format",
+                                       "  colwire frame --framing EventStream rows.csv rows.sse", frame);
+  const Command<FramingArguments> unwrap(app, chosen, "unframe", "Take the result out of a framed HTTP response",
+                                         "  colwire unframe --framing JSONEachPacketBase64 response.ndjson rows.native",
+                                         unframe);
+  for (const Command<FramingArguments>* command : {&wrap, &unwrap}) {
+    FramingArguments& arguments = *command->arguments;
+    command->options.add_option("IN", arguments.from, "Standard input by default");
+    command->options.add_option("OUT", arguments.to, "Standard output by default");
+    add_parsed(command->options, "--framing", "NAME", "EventStream, JSONEachPacketBase64, JSONEachPacketString or None",
+               [&arguments](const std::string& name) { arguments.framing = parse_framing(name); })
+        ->required();
+  }
+  unwrap.options.add_flag("--allow-unconfirmed", unwrap.arguments->allow_unconfirmed,
+                          "Accept a stream that ends as an empty result does");
+}
+
+/// An option that may be repeated.
+void add_pairs(CLI::App& command, const std::string& name, const std::string& value_name, const std::string& help,
+               std::map<std::string, std::string>& target) {
+  const auto store = [name, value_name, &target](const std::vector<std::string>& pairs) {
+    for (const std::string& pair : pairs) {
+      const std::size_t sign = pair.find('=');
+      if (sign == std::string::npos) throw CLI::ValidationError(name, "expected " + value_name);
+      target[pair.substr(0, sign)] = pair.substr(sign + 1);
+    }
+  };
+  command.add_option_function<std::vector<std::string>>(name, store, help)
+      ->allow_extra_args(false)
+      ->type_name(value_name);
+}
+
+void add_server_options(CLI::App& command, std::string& url, QueryOptions& options) {
+  command.add_option("URL", url, "clickhouse://user:password@host/db; also clickhouses, http, https")->required();
+  add_pairs(command, "--setting", "NAME=VALUE", "A ClickHouse setting", options.settings);
+  command.add_option("--query-id", options.query_id, "Its name on the server (a random one)");
+}
+
+void add_client_commands(CLI::App& app, Action& chosen) {
+  const Command<QueryArguments> ask(
+      app, chosen, "query", "Run a statement on a server, and print or save its result",
+      "  colwire query clickhouse://localhost 'SELECT {n:UInt8} + 1' --param n=7\n"
+      "  CLICKHOUSE_PASSWORD=... colwire query https://me@host 'SELECT * FROM t' --output t.native",
+      query);
+  add_server_options(ask.options, ask.arguments->url, ask.arguments->options);
+  ask.options.add_option("SQL", ask.arguments->sql, "The statement, or - for standard input")->required();
+  add_pairs(ask.options, "--param", "NAME=VALUE", "A value for {NAME:Type}", ask.arguments->options.params);
+  add_pairs(ask.options, "--external", "TABLE=FILE", "A table for this query alone (TCP)",
+            ask.arguments->external_files);
+  ask.options.add_option("-o,--output", ask.arguments->to, "The file to write, whole or not at all")->type_name("FILE");
+  add_output_options(ask.options, ask.arguments->output);
+  add_limits(ask.options, ask.arguments->limits);
+
+  const Command<InsertArguments> load(app, chosen, "insert", "Insert a file into a table, matching columns by name",
+                                      "  colwire insert clickhouse://localhost/db events dump.native\n"
+                                      "  colwire insert http://localhost db.events --input-format CSV < events.txt",
+                                      insert);
+  add_server_options(load.options, load.arguments->url, load.arguments->options);
+  load.options.add_option("TABLE", load.arguments->table, "table or database.table")->required();
+  load.options.add_option("FILE", load.arguments->from, "Standard input by default");
+  add_input_options(load.options, load.arguments->input);
+}
+
 ExitStatus run(int argc, char** argv) {
   CLI::App app("Reads and writes what ClickHouse puts on a wire.", "colwire");
   app.set_version_flag("--version", "colwire " COLWIRE_VERSION);
@@ -202,6 +267,8 @@ ExitStatus run(int argc, char** argv) {
   Action chosen;
   add_copy_commands(app, chosen);
   add_frames_commands(app, chosen);
+  add_framing_commands(app, chosen);
+  add_client_commands(app, chosen);
 
   try {
     app.parse(argc, argv);
