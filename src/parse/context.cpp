@@ -41,7 +41,7 @@ std::string_view explain(Problem problem) {
     case Problem::no_such_time: return ", which is not a date or time that exists";
     case Problem::skipped_time: return ", which a change of the clocks skips in this time zone; check --timezone";
     case Problem::day_or_month:
-      return ", where the order of day and month is ambiguous; pass --date-order dmy or --date-order mdy";
+      return ", where the order of day and month is ambiguous; pass --day-first or --month-first";
     case Problem::short_year: return ", a date whose two-digit year is ambiguous; write it as YYYY-MM-DD";
     case Problem::unknown_key: return ", a key that the type does not have";
     case Problem::repeated_key: return ", a key that appears twice";

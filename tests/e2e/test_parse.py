@@ -1,0 +1,94 @@
+"""The text and row formats, written by a real server and read by colwire."""
+
+import http.client
+import json
+import subprocess
+import urllib.request
+
+import pytest
+
+from corpus import each_case
+from harness import TSV, ServerError, assert_same
+
+FORMATS = ["TSV", "CSVWithNames", "JSONEachRow", "JSONCompactEachRowWithNamesAndTypes", "Values"]
+ROW_BINARY = "RowBinaryWithNamesAndTypes"
+
+
+def with_plain_names(server, case):
+    """The query with columns c0, c1 and so on, and its structure."""
+    described = server.query(f"DESCRIBE ({case.sql})", "JSON", print_pretty_type_names=0, **case.settings)
+    types = [column["type"] for column in json.loads(described)["data"]]
+    names = [f"c{index}" for index in range(len(types))]
+    sql = f"WITH t({', '.join(names)}) AS ({case.sql}) SELECT * FROM t"
+    return sql, ", ".join(f"{name} {type_name}" for name, type_name in zip(names, types, strict=True))
+
+
+@each_case("parse")
+def test_reads_what_the_server_writes(colwire, server, case):
+    sql, structure = with_plain_names(server, case)
+    exact = server.query(sql, **case.settings)
+    assert_same(colwire.cat(server.query(sql, ROW_BINARY, **case.settings), "--input-format", ROW_BINARY), exact)
+    for format in FORMATS:
+        text = server.query(sql, format, **case.settings)
+        done = colwire.run("cat", "-", "--format", TSV, "--input-format", format, "--structure", structure, stdin=text)
+        if done.returncode == 0 and done.stdout == exact:
+            continue
+        # The text has lost something, such as an infinity or the type of a Dynamic. The server must fare the same.
+        if done.returncode == 0:
+            assert_same(done.stdout, server.read(text, format, structure, **case.settings))
+        else:
+            with pytest.raises(ServerError):
+                server.read(text, format, structure, **case.settings)
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("CSV", 'id,price,ok,day,at,tags\n1,1.5,true,2024-01-02,2024-01-02 03:04:05,"[1,2]"\n2,,false,,,"[3]"\n'),
+        ("CSV", "a,b\nUInt8,Array(String)\n1,\"['x']\"\n"),
+        ("TSV", "1\tx\t(1,'a')\t{'k':[1.5]}\t2024-01-02 03:04:05.5\n\\N\t2\t(2,'b')\t{}\t\\N\n"),
+        ("JSONEachRow", '{"a":1,"o":{"y":[1,null],"x":"2024-01-02"}}\n{"a":1.5,"s":"1","m":[1,"a"],"n":null}\n'),
+        ("JSONCompactEachRow", '[18446744073709551615, "a", [[1], []]]\n[1, 2, [[1.5]]]\n'),
+        ("Values", "(1,'a',[NULL,1]),(-2,NULL,[])"),
+    ],
+)
+def test_infers_the_types_that_the_server_infers(colwire, server, format, text):
+    want = server.read(text, format, enable_nullable_tuple_type=0)  # As it is by default.
+    assert_same(colwire.cat(text.encode(), "--input-format", format), want)
+
+
+def test_options_settle_an_ambiguous_file(colwire, tmp_path):
+    path = tmp_path / "sales.csv"
+    path.write_bytes(b"\xef\xbb\xbfDay;Amount\r\n01/02/2024;1,5\r\n")
+    options = []
+    for needed in (["--delimiter", ";"], ["--day-first"], ["--decimal-comma"]):
+        message = colwire.fails("cat", path, *options)
+        assert "sales.csv: line " in message
+        assert needed[0] in message
+        options += needed
+    assert colwire("cat", path, *options) == b"2024-02-01\t1.5\n"
+
+
+def test_the_suggested_structure_can_be_pasted_into_a_shell(colwire, tmp_path):
+    path = tmp_path / "late.csv"
+    path.write_text("it's $(id),n\n" + "x,1\n" * 30_000 + "y,1.5\n")
+    message = colwire.fails("cat", path)
+    assert 'late.csv: line 30002, column "n"' in message
+    command = f'"$0" cat "$1" {message[message.index("--structure") :]}'
+    output = subprocess.run(["sh", "-c", command, colwire.path, path], capture_output=True, check=True).stdout
+    assert output.endswith(b"x\t1\ny\t1.5\n")
+
+
+@pytest.mark.parametrize("format", ["TSV", "CSV", "JSONEachRow", ROW_BINARY])
+def test_a_dump_of_a_failed_query_is_that_failure(colwire, server, format):
+    sql = f"SELECT number, throwIf(number = 300000, 'too far') FROM numbers(400000) FORMAT {format}"
+    with (
+        urllib.request.urlopen(server.http_url, sql.encode()) as reply,
+        pytest.raises(http.client.IncompleteRead) as cut,
+    ):
+        reply.read()
+    dump = cut.value.partial
+    assert dump.endswith(b"__exception__\r\n")
+    message = colwire.fails("cat", "-", "--input-format", format, "--format", "Null", stdin=dump)
+    assert "Code: 395" in message
+    assert "too far" in message

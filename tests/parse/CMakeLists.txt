@@ -1,0 +1,1 @@
+colwire_add_test(parse SOURCES parse_test.cpp LIBRARIES colwire::formats)
