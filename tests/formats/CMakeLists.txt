@@ -1,0 +1,1 @@
+colwire_add_test(formats_output SOURCES output_test.cpp LIBRARIES colwire::formats hwy::hwy)
