@@ -22,13 +22,20 @@ Feature version_1_of(states::Versioned family) {
   return Feature::uniq_v1;
 }
 
+/// A SimpleAggregateFunction around the state stays.
+Type with_state_version(const Type& type, std::uint64_t version) {
+  const TypeNode& node = type.node();
+  if (node.alias != Alias::simple_aggregate) return types::aggregate_function(node.call, node.children, version);
+  return types::simple_aggregate_function(node.simple_call, with_state_version(node.aliased.front(), version));
+}
+
 Column states_for(const Column& column, Revision revision) {
   const TypeNode& node = column.type().node();
   const std::optional<states::Versioned> family = states::versioned_family(column.type());
   const std::uint64_t version = family && revision.has(version_1_of(*family)) ? 1 : 0;
   if (!family || version == node.state_version) return column;
 
-  Builder converted(types::aggregate_function(node.call, node.children, version));
+  Builder converted(with_state_version(column.type(), version));
   if (column.size() == 0) return converted.finish();
   states::VersionConverter converter(column.type(), converted.type());
   for (std::size_t row = 0; row < column.size(); ++row) {

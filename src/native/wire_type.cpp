@@ -2,6 +2,7 @@
 
 #include "types/binary_type.hpp"
 #include "types/make_type.hpp"
+#include "types/type_parser.hpp"
 
 namespace colwire::native {
 namespace {
@@ -37,7 +38,7 @@ Task<Type> TypeReader::read(Input& in) {
 }
 
 Type TypeReader::parse(const std::string& text) const {
-  Type type = Type::parse(text, limits_);
+  Type type = parse_announced_type(text, limits_);
   // Versions differ in which keywords they quote. Any other difference is not a server's, and is not kept.
   return without_backticks(text) == without_backticks(type.name()) ? types::with_wire_spelling(type, text) : type;
 }

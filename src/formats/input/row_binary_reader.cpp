@@ -4,6 +4,7 @@
 #include "columns/row_form.hpp"
 #include "formats/input/block_filler.hpp"
 #include "formats/input/column_names.hpp"
+#include "types/type_parser.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -64,7 +65,7 @@ class RowBinaryReader final : public BlockFiller {
         if (count == 0) fail(ErrorCode::corrupt, "expected a header with columns, found one with none");
         while (names.size() < count) names.emplace_back(read_name(in));
         while (options_.format->header == Header::names_and_types && types.size() < count) {
-          types.push_back(Type::parse(read_name(in), options_.limits));
+          types.push_back(parse_announced_type(read_name(in), options_.limits));
         }
         window_.keep(in.rest());
         return true;
