@@ -95,6 +95,7 @@ std::string sum_sql(const Column& column, const std::string& sql, bool in_array 
     return sums;
   };
   if (is_text(type)) return sum("length") + sum("reinterpretAsUInt8");
+  if (type.kind() == TypeKind::ipv4 || type.kind() == TypeKind::datetime) return sum("toUInt32");
   if (type.layout() == Layout::fixed) {
     const bool integer = type.kind() >= TypeKind::boolean && type.kind() <= TypeKind::int256;
     return sum(integer ? "" : fmt::format("reinterpretAsUInt{}", 8 * type.width()));

@@ -78,6 +78,7 @@ VERSIONED = [
     SUM_MAP,
     f"[({SUM_MAP}, 1)]",
     f"map('k', {SUM_MAP})",
+    "anySimpleState(initializeAggregation('sumMapState', [n], [toUInt8(1)]))",
     "sumMapIfState([n % 3], [toUInt8(1)], n > 0)",
     "sumMapForEachState([[n % 3]], [[toUInt8(1)]])",
     "sumMapOrNullState([n % 3], [toUInt8(1)])",
@@ -145,7 +146,8 @@ def test_the_server_finalizes_rewritten_states(colwire, each_server):
     sql = grouped(["uniqState(n)", "argMaxState(toString(n), n)", "quantilesState(0.5)(n)", SUM_MAP])
     finalized = "SELECT * APPLY finalizeAggregation FROM "
     rewritten = colwire.convert(each_server.query(sql, "Native"), "--out-revision", 54493)
-    dump = colwire.convert(rewritten, "--revision", 54493)
+    rewritten = colwire.convert(rewritten, "--revision", 54493, "--out-revision", 54488)  # Neither knows uniq's 1.
+    dump = colwire.convert(rewritten, "--revision", 54488, "--out-revision", 0)
     assert each_server.query(f"{finalized} format(Native, x'{dump.hex()}')") == each_server.query(
         f"{finalized} ({sql})"
     )
