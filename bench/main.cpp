@@ -51,7 +51,8 @@ void print_summary(const std::vector<Recipe>& recipes, const std::vector<Rates>&
     }
     fmt::print("\n");
   };
-  fmt::print("\nOne thread, the fastest of {} passes. ClickHouse {}\n", passes, ask_clickhouse("SELECT version()"));
+  fmt::print("\nOne thread, the fastest of {} passes. ClickHouse {}\n", passes,
+             ask_clickhouse("SELECT version() FORMAT TSV"));
   print_line("GB/s of Native bytes", [&](std::size_t i) { return recipes[i].name; });
   for (const Line& line : summary()) print_line(line.label, [&](std::size_t i) { return cell(line, rates[i]); });
 }
