@@ -6,6 +6,7 @@
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "io/stream_codec.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -89,7 +90,7 @@ Format Format::parse(std::string_view name) {
 std::optional<Format> Format::for_path(const std::filesystem::path& path) {
   const std::string extension = path.extension().string();
   const auto is = [&](std::string_view other) { return equal_ignoring_case(extension, other); };
-  if (is(".gz") || is(".zst") || is(".lz4")) return for_path(path.stem());
+  if (stream_codec_of(path)) return for_path(path.stem());
   if (is(".bin")) return Format{Family::row_binary};
   // As in ClickHouse, the name of any format is an extension too.
   return extension.empty() ? std::nullopt : find(extension.substr(1));
