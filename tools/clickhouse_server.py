@@ -8,6 +8,7 @@ It prints its address as HOST:HTTP_PORT:TCP_PORT, and COMMAND finds that in COLW
 password, and "reader", who has readonly=1, has "open sesame".
 
 Engines are installed on first use under ~/.cache/colwire. 26.7 and 26.9 are chDB, ClickHouse's embedded build.
+chDB sends clients no log, and its 26.7 crashes after a failed login over TCP.
 18.16 is the program in apt's clickhouse-server package, which is unpacked and never installed as a service.
 """
 
@@ -42,7 +43,7 @@ CONFIG = """<{root}>
 
 # A whole server, unlike clickhouse-local, assumes none of this.
 SERVER_CONFIG = """<path>./data/</path>
-  <logger><console>1</console><level>warning</level></logger>
+  <logger><console>1</console><level>debug</level></logger> <!-- A client gets no more than this. -->
   <mark_cache_size>16777216</mark_cache_size>
   <timezone>UTC</timezone>
 """

@@ -49,7 +49,9 @@ std::string_view text_at(const Block& block, std::string_view column, std::size_
 class HttpConnection final : public Connection, private Sink {
  public:
   HttpConnection(const Endpoint& endpoint, const ClientOptions& options, const Login& login, Watch& watch)
-      : options_(&options), channel_(endpoint, options, login) {
+      : options_(&options),
+        channel_(endpoint, options, login),
+        compressed_answers_(options.compression != Compression::none) {
     server_.endpoint = endpoint;
     if (options.session) session_id_ = random_id();
     introduce(watch);
@@ -102,9 +104,10 @@ class HttpConnection final : public Connection, private Sink {
     Schema schema = describe(job, job.table, job.columns);
     HttpChannel::Request request = request_for(job);
     request.arguments["query"] = job.statement.sql;
-    if (compressed()) request.arguments["decompress"] = "1";
+    const bool compressed = options_->compression != Compression::none;
+    if (compressed) request.arguments["decompress"] = "1";
     start(job, std::move(request));
-    encoder_ = Encoder({.compression = compressed() ? std::optional(options_->compression) : std::nullopt,
+    encoder_ = Encoder({.compression = compressed ? std::optional(options_->compression) : std::nullopt,
                         .timezone = job.info->timezone});
     return schema;
   }
@@ -137,7 +140,6 @@ class HttpConnection final : public Connection, private Sink {
   }
 
  private:
-  bool compressed() const { return options_->compression != Compression::none; }
   Deadline patience() const { return {options_->read_timeout, "read_timeout"}; }
 
   bool may_set(const std::string& name) const {
@@ -163,8 +165,9 @@ class HttpConnection final : public Connection, private Sink {
                          QueryInfo* info = nullptr) {
     Job job{Statement(""), {}, watch};
     arguments["default_format"] = "Native";
+    const bool compressed = arguments.contains("compress");
     channel_.start({.arguments = std::move(arguments), .body = std::move(sql), .repeatable = true});
-    HttpResponse response(channel_, job, deadline, /*compressed=*/false, options_->limits);
+    HttpResponse response(channel_, job, deadline, compressed, options_->limits);
     const std::unique_ptr<BlockSource> source = native_blocks(response, options_->limits);
     std::vector<Block> blocks;
     while (std::optional<Block> block = source->next()) blocks.push_back(std::move(*block));
@@ -174,7 +177,12 @@ class HttpConnection final : public Connection, private Sink {
 
   void introduce(Watch& watch) {
     const Deadline deadline(options_->connect_timeout, "connect_timeout");
-    for (const Block& block : ask(std::string(introduction), {}, watch, deadline)) {
+    std::vector<Block> blocks;
+    if (compressed_answers_) blocks = ask(std::string(introduction), {{"compress", "1"}}, watch, deadline);
+    // Asked to compress a small result, 18.16 answers with status 200 and no bytes, as if it were empty.
+    compressed_answers_ = !blocks.empty();
+    if (blocks.empty()) blocks = ask(std::string(introduction), {}, watch, deadline);
+    for (const Block& block : blocks) {
       for (std::size_t row = 0; row < block.rows(); ++row) {
         server_.version = text_at(block, "version", row);
         server_.timezone = text_at(block, "timezone", row);
@@ -207,7 +215,7 @@ class HttpConnection final : public Connection, private Sink {
     }
     Settings arguments = context_of(job);
     arguments["query_id"] = job.options.query_id;
-    if (compressed()) arguments["compress"] = "1";
+    if (compressed_answers_) arguments["compress"] = "1";
     if (knows_protocol_versions(server_.version) && job.statement.kind != Statement::Kind::insert) {
       arguments["client_protocol_version"] = std::to_string(http_revision);
     }
@@ -229,7 +237,7 @@ class HttpConnection final : public Connection, private Sink {
 
   void start(Job& job, HttpChannel::Request request) {
     channel_.start(std::move(request));
-    response_.emplace(channel_, job, patience(), compressed(), options_->limits);
+    response_.emplace(channel_, job, patience(), compressed_answers_, options_->limits);
     rows_ = 0;
     on_server_ = true;
   }
@@ -276,6 +284,7 @@ class HttpConnection final : public Connection, private Sink {
 
   const ClientOptions* options_;
   HttpChannel channel_;
+  bool compressed_answers_;
   ServerInfo server_;
   Settings profile_;  // The user's values of the settings in `introduction` that the server has.
 

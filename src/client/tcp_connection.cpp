@@ -98,6 +98,7 @@ class TcpConnection final : public Connection, private Sink {
   bool release(Job& /*job*/) override {
     Watch unwatched;
     attend(unwatched, {cancel_timeout, "the time to cancel"});
+    if (state_ == State::answering) skip_arrivals();  // A small result has often ended already.
     if (state_ == State::answering) {
       send([](Buffer& out) { tcp::append_code(tcp::ClientCode::cancel, out); });
       // The rest may be long in coming. Only a session is worth more than a new connection.
@@ -177,7 +178,7 @@ class TcpConnection final : public Connection, private Sink {
     const auto read_only = hello_.settings.find("readonly");
     const bool may_set = read_only == hello_.settings.end() || read_only->second != "1";
     if (compressed() && may_set && (zstd || has(hello_.revision, Feature::zstd_by_default))) {
-      settings.emplace("network_compression_method", zstd ? "ZSTD" : "LZ4");
+      settings.emplace("network_compression_method", zstd ? "zstd" : "lz4");
     }
     return settings;
   }
@@ -223,6 +224,10 @@ class TcpConnection final : public Connection, private Sink {
     });
   }
 
+  std::optional<tcp::ServerPacket> try_receive() {
+    return receive_with([this] { return socket_.try_read(); });
+  }
+
   template <typename Wanted>
   Wanted expect() {
     tcp::ServerPacket packet = receive();
@@ -242,7 +247,7 @@ class TcpConnection final : public Connection, private Sink {
 
   // During an INSERT. Left unread, these packets would fill the buffers and stop both sides.
   void handle_arrivals(Job& job) {
-    while (std::optional<tcp::ServerPacket> packet = receive_with([this] { return socket_.try_read(); })) {
+    while (std::optional<tcp::ServerPacket> packet = try_receive()) {
       if (std::holds_alternative<tcp::EndOfStream>(*packet)) {
         fail(ErrorCode::io, "the server ended the INSERT before it had all the rows");
       }
@@ -296,14 +301,24 @@ class TcpConnection final : public Connection, private Sink {
     return std::nullopt;
   }
 
+  void skip(const tcp::ServerPacket& packet) {
+    if (std::holds_alternative<tcp::EndOfStream>(packet) || std::holds_alternative<ServerException>(packet)) {
+      state_ = State::idle;
+    }
+  }
+
+  void skip_arrivals() {
+    const Deadline enough(Watch::slice, "");
+    while (state_ != State::idle && !enough.passed()) {
+      const std::optional<tcp::ServerPacket> packet = try_receive();
+      if (!packet) break;
+      skip(*packet);
+    }
+  }
+
   void skip_to_end() {
-    const Deadline deadline(cancel_timeout, "the time to cancel");
-    while (state_ != State::idle) {
+    for (const Deadline deadline(cancel_timeout, "the time to cancel"); state_ != State::idle; skip(receive())) {
       deadline.check();
-      const tcp::ServerPacket packet = receive();
-      if (std::holds_alternative<tcp::EndOfStream>(packet) || std::holds_alternative<ServerException>(packet)) {
-        state_ = State::idle;
-      }
     }
   }
 
