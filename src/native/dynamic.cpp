@@ -20,9 +20,16 @@ enum Version : std::uint64_t { v1 = 1, v2 = 2, flattened = 3 };
 /// No Dynamic holds a Dynamic, so that type is free to stand for the shared variant.
 bool is_shared(const Type& alternative) { return alternative.kind() == TypeKind::dynamic; }
 
-/// What the alternatives of V1 and V2 are sorted by.
-std::string_view sort_key(const Type& alternative) {
-  return is_shared(alternative) ? std::string_view("SharedVariant") : spelling(alternative);
+/// The alternatives of V1 and V2: the `listed` types as a Variant orders them, and `shared` where its name sorts.
+std::vector<Type> in_discriminator_order(std::vector<Type> listed, const Type& shared) {
+  if (listed.size() > 1) {
+    const Type variant = types::announced_variant(listed);
+    std::ranges::copy(variant.children(), listed.begin());
+  }
+  const auto later =
+      std::ranges::stable_partition(listed, [](const Type& type) { return type.name() < "SharedVariant"; });
+  listed.insert(later.begin(), shared);
+  return listed;
 }
 
 class DynamicReader final : public ColumnReader {
@@ -78,10 +85,7 @@ class DynamicReader final : public ColumnReader {
   void prepare(std::uint64_t version, std::vector<Type> listed) {
     version_ = version;
     listed_ = listed;
-    if (version != flattened) {
-      listed.push_back(type_);
-      std::ranges::sort(listed, {}, sort_key);
-    }
+    if (version != flattened) listed = in_discriminator_order(std::move(listed), type_);
     std::vector<ReaderPtr> readers;
     readers.reserve(listed.size());
     for (const Type& type : listed) {
@@ -153,28 +157,33 @@ Column gather_shared(const Column& column, std::span<const std::size_t> kept) {
 
 Arrangement arrange_with_shared_variant(const Column& column) {
   const std::span<const Column> children = column.children();
-  const auto key_of = [](const Column& child) { return sort_key(child.type()); };
-  const bool has_shared = std::ranges::any_of(children, is_shared, &Column::type);
-  if (has_shared && column.indexes().width() == 1 && std::ranges::is_sorted(children, {}, key_of)) {
-    return {{children.begin(), children.end()}, column.data().bytes};  // As it was read.
+  // Only reading V1 or V2 makes a shared variant, so such a column is already arranged.
+  if (std::ranges::any_of(children, is_shared, &Column::type)) {
+    return {{children.begin(), children.end()}, column.data().bytes};
   }
 
   // The most frequent types keep a column of their own.
   std::vector<std::size_t> kept(children.size());
   std::iota(kept.begin(), kept.end(), 0);
-  std::erase_if(kept, [&](std::size_t child) { return is_shared(children[child].type()); });
   std::ranges::stable_sort(kept, std::greater(), [&](std::size_t child) { return children[child].size(); });
   kept.resize(std::min<std::size_t>(kept.size(), column.type().node().dynamic.max_types));
 
+  std::vector<Type> order;
+  order.reserve(kept.size() + 1);
+  for (const std::size_t child : kept) order.push_back(children[child].type());
+  std::ranges::sort(order, {}, spelling);  // Where servers differ in their order, that of the types' sender.
   const Column shared = gather_shared(column, kept);
-  Arrangement result{{shared}, nullptr};
-  for (const std::size_t child : kept) result.alternatives.push_back(children[child]);
-  std::ranges::sort(result.alternatives, {}, key_of);
+  order = in_discriminator_order(std::move(order), shared.type());
+
   const auto position_of = [&](const Column& child) -> std::uint64_t {
-    return std::ranges::lower_bound(result.alternatives, key_of(child), {}, key_of) - result.alternatives.begin();
+    return std::ranges::find(order, child.type()) - order.begin();
   };
+  Arrangement result{std::vector(order.size(), shared), nullptr};
   std::vector<std::uint64_t> new_index(children.size(), position_of(shared));
-  for (const std::size_t child : kept) new_index[child] = position_of(children[child]);
+  for (const std::size_t child : kept) {
+    new_index[child] = position_of(children[child]);
+    result.alternatives[new_index[child]] = children[child];
+  }
   new_index.push_back(UINT64_MAX);
   result.discriminators = renumber(column, new_index, 1);
   return result;

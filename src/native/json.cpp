@@ -17,7 +17,7 @@
 namespace colwire::native {
 namespace {
 
-enum Version : std::uint64_t { v1 = 0, as_string = 1, v2 = 2, flattened = 3 };
+enum JsonVersion : std::uint64_t { json_v1 = 0, json_as_text = 1, json_v2 = 2, json_flattened = 3 };
 
 ReaderPtr text_reader(const Limits& limits) {
   return string_reader(types::plain(TypeKind::string), StringLayout::lengths, limits);
@@ -52,9 +52,10 @@ class JsonReader final : public ColumnReader {
   Task<> read_prefix(Input& in) override {
     const std::uint64_t start = in.offset();
     version_ = co_await in.fixed<std::uint64_t>();
-    if (version_ > flattened) fail_at(start, ErrorCode::corrupt, "expected JSON version 0 to 3, found {}", version_);
-    if (version_ == as_string) co_return;
-    if (version_ == v1) co_await in.varuint();  // Meant for max_dynamic_paths, and ignored by the server too.
+    if (version_ > json_flattened)
+      fail_at(start, ErrorCode::corrupt, "expected JSON version 0 to 3, found {}", version_);
+    if (version_ == json_as_text) co_return;
+    if (version_ == json_v1) co_await in.varuint();  // Meant for max_dynamic_paths, and ignored by the server too.
     co_await read_paths(in);
     for (std::size_t i = 0; i < paths_.size(); ++i) {
       const std::size_t outer = context_->enter(paths_[i]);
@@ -64,7 +65,7 @@ class JsonReader final : public ColumnReader {
   }
 
   Task<Column> read_data(Input& in, std::uint64_t rows) override {
-    if (version_ == as_string) co_return co_await read_text(in, rows);
+    if (version_ == json_as_text) co_return co_await read_text(in, rows);
     std::vector<Column> columns;
     for (std::size_t i = 0; i < paths_.size(); ++i) {
       const std::size_t outer = context_->enter(paths_[i]);
@@ -72,7 +73,7 @@ class JsonReader final : public ColumnReader {
       columns.push_back(std::move(values));
       context_->leave(outer);
     }
-    if (version_ == flattened) {
+    if (version_ == json_flattened) {
       columns.push_back(no_shared_paths(rows));
     } else {
       const std::uint64_t start = in.offset();
@@ -84,9 +85,9 @@ class JsonReader final : public ColumnReader {
   }
 
   Task<> skip_data(Input& in, std::uint64_t rows) override {
-    if (version_ == as_string) co_return co_await text_->skip_data(in, rows);
+    if (version_ == json_as_text) co_return co_await text_->skip_data(in, rows);
     for (const ReaderPtr& column : columns_) co_await column->skip_data(in, rows);
-    if (version_ != flattened) co_await shared_->skip_data(in, rows);
+    if (version_ != json_flattened) co_await shared_->skip_data(in, rows);
   }
 
  private:
@@ -146,7 +147,7 @@ class JsonReader final : public ColumnReader {
   Type path_type_;
   ReaderPtr text_;
   ReaderPtr shared_;
-  std::uint64_t version_ = v1;
+  std::uint64_t version_ = json_v1;
 
   // Typed paths first.
   std::vector<std::string> paths_;
@@ -173,22 +174,22 @@ Column arranged(const Column& column, bool flat) {
 class JsonWriter final : public ColumnWriter {
  public:
   JsonWriter(const Column& column, const WriteContext& context) : version_(version_for(context)) {
-    if (version_ == as_string) {
+    if (version_ == json_as_text) {
       const std::optional<Column>& source = column.data().source;
       parts_.push_back(
           string_writer(source ? *source : print::json_text(column, context.timezone), StringLayout::lengths));
       return;
     }
-    column_ = arranged(column, version_ == flattened);
+    column_ = arranged(column, version_ == json_flattened);
     for (std::size_t i = 0; i < column_.paths().size(); ++i) parts_.push_back(make_writer(column_.child(i), context));
-    if (version_ != flattened) parts_.push_back(shared_paths_writer(column_.children().back()));
+    if (version_ != json_flattened) parts_.push_back(shared_paths_writer(column_.children().back()));
   }
 
   void write_prefix(Output& out) const override {
     out.fixed(version_);
-    if (version_ == as_string) return;
+    if (version_ == json_as_text) return;
     const std::span<const std::string> listed = listed_paths(column_);
-    if (version_ == v1) out.varuint(listed.size());  // The server, too, repeats the count here.
+    if (version_ == json_v1) out.varuint(listed.size());  // The server, too, repeats the count here.
     out.varuint(listed.size());
     for (const std::string& path : listed) out.string(path);
     for (const WriterPtr& part : parts_) part->write_prefix(out);
@@ -199,13 +200,13 @@ class JsonWriter final : public ColumnWriter {
   }
 
  private:
-  static Version version_for(const WriteContext& context) {
-    if (context.json_as_string) return as_string;
+  static JsonVersion version_for(const WriteContext& context) {
+    if (context.json_as_string) return json_as_text;
     const DynamicLayout layout = context.dynamic_layout;
-    return layout == DynamicLayout::v1 ? v1 : layout == DynamicLayout::v2 ? v2 : flattened;
+    return layout == DynamicLayout::v1 ? json_v1 : layout == DynamicLayout::v2 ? json_v2 : json_flattened;
   }
 
-  Version version_;
+  JsonVersion version_;
   Column column_;
   std::vector<WriterPtr> parts_;
 };

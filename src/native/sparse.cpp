@@ -27,6 +27,8 @@ Column scatter(const Column& values, Rows rows, std::uint64_t size) {
     return make_fixed(type, std::move(bytes));
   }
   Budget::require(size, sizeof(std::uint64_t));
+  // A default can take time and no memory, as tuples of empty tuples do. The name's length bounds that time.
+  if (type.kind() != TypeKind::string) Budget::charge(Budget::require(size, type.name().size()));
   Builder builder(type);
   for (std::size_t i = 0; builder.size() < size;) {
     i < rows.size() && rows[i] == builder.size() ? append_row(builder, values, i++) : builder.append_default();
