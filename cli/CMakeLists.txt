@@ -1,9 +1,10 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(colwire compress.cpp copy.cpp framing.cpp input.cpp main.cpp output.cpp progress.cpp query.cpp)
+add_executable(colwire compress.cpp copy.cpp framing.cpp input.cpp main.cpp output.cpp progress.cpp query.cpp
+  serve.cpp)
 colwire_configure(colwire)
 target_compile_definitions(colwire PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(colwire PRIVATE colwire::client colwire::formats CLI11::CLI11)
+target_link_libraries(colwire PRIVATE colwire::client colwire::formats colwire_gateway CLI11::CLI11)
 set_target_properties(colwire PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # Parsing the arguments takes no time to run, and much to optimise.

@@ -9,6 +9,7 @@
 #include "base/fail.hpp"
 #include "base/time_zone.hpp"
 #include "commands.hpp"
+#include "serve.hpp"
 #include "server_commands.hpp"
 
 namespace colwire::cli {
@@ -252,6 +253,36 @@ void add_client_commands(CLI::App& app, Action& chosen) {
   add_input_options(load.options, load.arguments->input);
 }
 
+void add_serve_command(CLI::App& app, Action& chosen) {
+  const Command<gateway::Options> command(
+      app, chosen, "serve", "Answer ClickHouse's HTTP interface, with framing, for a server of any version",
+      "  colwire serve --upstream clickhouse://localhost\n"
+      "  curl 'localhost:8124/?framing_output_format=JSONEachPacketString' -d 'SELECT 1'",
+      serve);
+  CLI::App& flags = command.options;
+  gateway::Options& options = *command.arguments;
+  flags.add_option("--upstream", options.upstream, "clickhouse://host or clickhouses://host, with no login")
+      ->type_name("URL")
+      ->required();
+  flags.add_option("--listen", options.listen, "Where to listen (127.0.0.1:8124)")->type_name("HOST:PORT");
+  CLI::Option* certificate = flags.add_option("--tls-cert", options.tls_certificate, "Serve HTTPS with this PEM chain");
+  CLI::Option* key = flags.add_option("--tls-key", options.tls_key, "The certificate's PEM key");
+  certificate->type_name("FILE")->needs(key);
+  key->type_name("FILE")->needs(certificate);
+  flags.add_option("--allow-origin", options.origins, "A site whose pages may send queries; may be repeated")
+      ->type_name("ORIGIN");
+  flags.add_flag("!--no-access-log", options.access_log, "Do not log requests to standard error");
+
+  flags.option_defaults()->group("Limits");
+  add_count(flags, "--max-connections", "Clients at once (512)", options.max_connections);
+  add_count(flags, "--max-header-bytes", "A request's URL and headers (256 KiB)", options.max_header_bytes);
+  add_count(flags, "--max-query-bytes", "A query; longer INSERTs are streamed (1 MiB)", options.max_query_bytes);
+  add_count(flags, "--max-held-bytes", "A response held for wait_end_of_query (1 GiB)", options.max_held_bytes);
+  add_count(flags, "--idle-timeout", "Seconds that a client may stall (30)", options.idle_seconds);
+  add_count(flags, "--drain-timeout", "Seconds that queries get after SIGTERM (30)", options.drain_seconds);
+  add_limits(flags, options.limits);
+}
+
 ExitStatus run(int argc, char** argv) {
   CLI::App app("Reads and writes what ClickHouse puts on a wire.", "colwire");
   app.set_version_flag("--version", "colwire " COLWIRE_VERSION);
@@ -269,6 +300,7 @@ ExitStatus run(int argc, char** argv) {
   add_frames_commands(app, chosen);
   add_framing_commands(app, chosen);
   add_client_commands(app, chosen);
+  add_serve_command(app, chosen);
 
   try {
     app.parse(argc, argv);

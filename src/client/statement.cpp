@@ -3,11 +3,11 @@
 #include <colwire/type.hpp>
 
 #include <algorithm>
-#include <initializer_list>
 #include <optional>
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "client/sql_tokens.hpp"
 #include "types/lexer.hpp"
 #include "types/type_name.hpp"
 
@@ -15,73 +15,6 @@ namespace colwire::client {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-// Words, quoted text and single symbols, without spaces and comments. Looking ahead is copying it.
-class Tokens {
- public:
-  explicit Tokens(std::string_view text) : rest_(text) {}
-
-  /// Empty at the end.
-  std::string_view next() {
-    while (const std::size_t blank = blank_size()) rest_.remove_prefix(blank);
-    const std::string_view token = rest_.substr(0, token_size());
-    rest_.remove_prefix(token.size());
-    return token;
-  }
-
-  std::string_view peek() const { return Tokens(*this).next(); }
-
- private:
-  std::size_t through(std::string_view end, std::size_t from) const {
-    const std::size_t at = rest_.find(end, from);
-    return at == npos ? rest_.size() : at + end.size();
-  }
-
-  std::size_t blank_size() const {
-    if (!rest_.empty() && is_space(rest_.front())) return 1;
-    for (const std::string_view start : {"--", "//", "# ", "#!"}) {
-      if (rest_.starts_with(start)) return through("\n", 2);
-    }
-    if (!rest_.starts_with("/*")) return 0;
-    std::size_t at = 2;
-    for (std::size_t depth = 1; depth > 0 && at < rest_.size();) {  // These comments nest.
-      const std::string_view pair = rest_.substr(at, 2);
-      depth += pair == "/*" ? 1 : pair == "*/" ? -1 : 0;
-      at += pair == "/*" || pair == "*/" ? 2 : 1;
-    }
-    return at;
-  }
-
-  std::size_t word_end(std::size_t from) const {
-    return std::find_if_not(rest_.begin() + from, rest_.end(), is_word_character) - rest_.begin();
-  }
-
-  std::size_t token_size() const {
-    if (rest_.empty()) return 0;
-    const char first = rest_.front();
-    if (first == '\'' || first == '"' || first == '`') {
-      for (std::size_t at = 1; at < rest_.size(); ++at) {
-        const bool doubled = rest_[at] == first && rest_.substr(at + 1).starts_with(first);
-        if (rest_[at] == first && !doubled) return at + 1;
-        if (rest_[at] == '\\' || doubled) ++at;
-      }
-      return rest_.size();
-    }
-    if (first == '$' && rest_.substr(word_end(1)).starts_with('$')) {  // $tag$ any text $tag$
-      const std::string_view tag = rest_.substr(0, word_end(1) + 1);
-      return through(tag, tag.size());
-    }
-    return std::max<std::size_t>(1, word_end(0));
-  }
-
-  std::string_view rest_;
-};
-
-bool is_any(std::string_view token, std::initializer_list<std::string_view> words) {
-  return std::any_of(words.begin(), words.end(), [token](auto word) { return equal_ignoring_case(token, word); });
-}
-
-bool is_word(std::string_view token) { return !token.empty() && is_word_character(token.front()); }
 
 Statement::Kind kind_of(Tokens tokens) {
   using Kind = Statement::Kind;
@@ -150,7 +83,6 @@ Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
   }
   int depth = 0;
   bool selects = false;
-  bool reads_input = false;  // Only then does data follow an INSERT's SELECT.
   const char* kept_from = text.data();
   const char* end = text.data() + text.size();
   for (std::string_view previous, token; !(token = tokens.next()).empty(); previous = token) {

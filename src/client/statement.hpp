@@ -33,7 +33,8 @@ struct Statement {
 
   /// For an INSERT that takes data: where in the text it starts, or would.
   std::optional<std::size_t> data_offset;
-  bool wants_rows = false;  ///< It takes data, and the text has none.
+  bool reads_input = false;  ///< It calls `input`. Only then does data follow an INSERT's SELECT.
+  bool wants_rows = false;   ///< It takes data, and the text has none.
 };
 
 /// `name` or `database.name`, quoted or not, as SQL that can only be that table.

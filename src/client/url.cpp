@@ -1,11 +1,11 @@
 #include <colwire/client_options.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "base/split.hpp"
 
 // Messages name the part that is wrong and never quote it: in a mistyped URL, any part may be the password.
 
@@ -18,33 +18,10 @@ constexpr auto npos = std::string_view::npos;
   fail(ErrorCode::invalid_argument, "bad URL: expected {}", expected);
 }
 
-// Removes and returns what precedes the first `separator`, or everything.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view front = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), front.size() + 1));
-  return front;
-}
-
-template <typename T, typename... Base>
-std::optional<T> parse_number(std::string_view text, Base... base) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 std::string percent_decode(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '%') {
-      plain += text[at];
-      continue;
-    }
-    const auto byte = parse_number<std::uint8_t>(text.substr(at + 1, 2), 16);
-    if (!byte || at + 2 >= text.size()) fail_url("two hex digits after each %; write % itself as %25");
-    plain += static_cast<char>(*byte);
-    at += 2;
-  }
-  return plain;
+  std::optional<std::string> plain = try_percent_decode(text);
+  if (!plain) fail_url("two hex digits after each %; write % itself as %25");
+  return std::move(*plain);
 }
 
 Endpoint parse_endpoint(std::string_view text) {

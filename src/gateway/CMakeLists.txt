@@ -1,0 +1,16 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(OpenSSL REQUIRED)
+
+file(READ play.html PLAY_HTML)
+file(READ play.js PLAY_SCRIPT)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS play.html play.js)
+configure_file(page.hpp.in "${PROJECT_BINARY_DIR}/generated/gateway/page.hpp" @ONLY)
+
+# Only the command links it.
+add_library(colwire_gateway STATIC
+  access_log.cpp failure.cpp format_settings.cpp gateway.cpp http.cpp insert.cpp metrics.cpp origins.cpp pacer.cpp
+  query.cpp request.cpp response.cpp response_body.cpp server.cpp socket.cpp sql.cpp)
+colwire_configure(colwire_gateway)
+target_include_directories(colwire_gateway PRIVATE "${PROJECT_BINARY_DIR}/generated")
+target_link_libraries(colwire_gateway PUBLIC colwire::client
+  PRIVATE colwire::formats Boost::headers OpenSSL::SSL PkgConfig::re2)

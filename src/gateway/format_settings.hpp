@@ -1,0 +1,20 @@
+#pragma once
+
+#include <colwire/formats.hpp>
+
+#include "gateway/request.hpp"
+
+// The gateway writes and reads the formats, so their settings are its to keep. It refuses those that it cannot.
+
+namespace colwire::gateway {
+
+/// Also refuses a format that the request's framing cannot carry.
+formats::OutputOptions output_options(const QueryRequest& request);
+
+/// Refuses a result whose names would put invalid UTF-8 into JSONEachPacketString.
+void check_header(const Schema& schema, const formats::Format& format, Framing framing);
+
+/// For the data of an INSERT.
+formats::InputOptions input_options(const QueryRequest& request);
+
+}  // namespace colwire::gateway

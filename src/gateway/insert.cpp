@@ -1,0 +1,83 @@
+#include "gateway/insert.hpp"
+
+#include <utility>
+
+#include "gateway/format_settings.hpp"
+#include "gateway/sql.hpp"
+#include "types/type_name.hpp"
+
+namespace colwire::gateway {
+namespace {
+
+/// What was read along with the statement, and then the rest of the body.
+class InsertData final : public Source {
+ public:
+  InsertData(QueryRequest& request, std::uint64_t& count)
+      : first_(request.data), rest_(request.more_data.get()), count_(&count) {}
+
+  std::string_view read() override {
+    const std::string_view bytes = first_.empty() && rest_ != nullptr ? rest_->read() : std::exchange(first_, {});
+    *count_ += bytes.size();
+    return bytes;
+  }
+
+  std::string name() const override { return "the INSERT's data"; }
+
+ private:
+  std::string_view first_;
+  Source* rest_;
+  std::uint64_t* count_;
+};
+
+std::string with_columns(std::string sql, std::size_t at, const Schema& schema) {
+  std::string list;
+  for (const Field& field : schema) list += (list.empty() ? " (" : ", ") + quote_text(field.name, '`');
+  return sql.insert(at, list + ')');
+}
+
+}  // namespace
+
+Progress stream_insert(const Client& client, QueryRequest& request, Response& response, const Limits& limits) {
+  formats::InputOptions input = input_options(request);
+  input.limits = limits;
+  Progress progress;
+  const auto start = [&](const std::string& sql) { return std::get<Insert>(client.run(sql, request.options)); };
+
+  // Over TCP the server computes defaults only for columns that the statement leaves out. So if it lists none, the
+  // data is looked at first, and the statement is given the columns that it has.
+  std::optional<Insert> insert;
+  const std::optional<std::string_view> table = table_without_columns(request.sql);
+  if (table) {
+    TableInfo info = client.describe(*table, {.settings = request.options.settings,
+                                              .login = request.options.login,
+                                              .on_start = request.options.on_start,
+                                              .on_wait = request.options.on_wait});
+    input.structure = info.schema;
+    input.optional_columns = std::move(info.with_default);
+  } else {
+    input.structure = insert.emplace(start(request.sql)).schema();
+  }
+  input.timezone = response.info()->timezone;
+
+  Reader reader = formats::open(std::make_unique<InsertData>(request, progress.read_bytes), std::move(input));
+  std::optional<Block> block = reader.next();
+  if (table) {
+    const std::size_t name_end = table->data() + table->size() - request.sql.data();
+    insert.emplace(start(block ? with_columns(request.sql, name_end, block->schema()) : request.sql));
+  }
+  for (; block; block = reader.next()) {
+    insert->write(match_columns(*block, insert->schema()));
+    progress.read_rows += block->rows();
+    response.report(progress);
+  }
+  insert->finish();
+
+  // Not every server counts the rows that it is sent.
+  Progress total = insert->info().progress;
+  total.read_rows = std::max(total.read_rows, progress.read_rows);
+  total.read_bytes = std::max(total.read_bytes, progress.read_bytes);
+  total.written_rows = std::max(total.written_rows, progress.read_rows);
+  return total;
+}
+
+}  // namespace colwire::gateway

@@ -1,0 +1,242 @@
+#include "gateway/request.hpp"
+
+#include <array>
+
+#include "base/split.hpp"
+#include "client/connection.hpp"
+#include "gateway/failure.hpp"
+#include "gateway/sql.hpp"
+#include "io/frame_streams.hpp"
+#include "simd/base64.hpp"
+
+namespace colwire::gateway {
+namespace {
+
+// What the gateway acts on itself, or what means nothing over TCP. An old server would refuse many of these names.
+bool is_gateway_setting(std::string_view name) {
+  constexpr std::array names{"framing_output_format",
+                             "default_format",
+                             "client_protocol_version",
+                             "compress",
+                             "decompress",
+                             "buffer_size",
+                             "http_response_buffer_size",
+                             "wait_end_of_query",
+                             "http_wait_end_of_query",
+                             "enable_http_compression",
+                             "send_progress_in_http_headers",
+                             "http_headers_progress_interval_ms",
+                             "http_write_exception_in_output_format",
+                             "cancel_http_readonly_queries_on_client_close",
+                             "add_http_cors_header",
+                             "send_profile_events",
+                             "send_logs_source_regexp",
+                             "session_id",
+                             "session_timeout",
+                             "session_check",
+                             "close_session",
+                             "stacktrace"};
+  // The last two would change the blocks between the server and us.
+  return std::ranges::find(names, name) != names.end() || name.starts_with("output_format_native_") ||
+         name == "input_format_native_decode_types_in_binary_format";
+}
+
+Settings parse_parameters(std::string_view query) {
+  const auto decode = [](std::string_view encoded) {
+    std::string text(encoded);
+    std::ranges::replace(text, '+', ' ');
+    std::optional<std::string> plain = try_percent_decode(text);
+    if (!plain) refuse(cause::bad_request, "expected two hex digits after each % in the URL; write % itself as %25");
+    return std::move(*plain);
+  };
+  Settings parameters;
+  while (!query.empty()) {
+    std::string_view pair = take_until(query, '&');
+    const std::string name = decode(take_until(pair, '='));
+    if (!name.empty()) parameters[name] = decode(pair);
+  }
+  return parameters;
+}
+
+std::optional<std::string> take(Settings& parameters, const std::string& name) {
+  auto node = parameters.extract(name);
+  return node ? std::optional(std::move(node.mapped())) : std::nullopt;
+}
+
+Login parse_basic_login(std::string_view authorization) {
+  Buffer decoded;
+  if (!equal_ignoring_case(take_until(authorization, ' '), "Basic") ||
+      simd::decode_base64(trimmed(authorization), decoded)) {
+    refuse(cause::bad_request, "expected Basic and Base64 in the Authorization header");
+  }
+  std::string_view pair = decoded.view();
+  const std::string_view user = take_until(pair, ':');
+  return {std::string(user), std::string(pair)};
+}
+
+Login take_login(const RequestHead& head, Settings& parameters, const std::string& default_database) {
+  std::vector<Login> given;
+  const auto add = [&given](const auto& user, const auto& password) {
+    if (user || password) given.push_back({std::string(user.value_or("")), std::string(password.value_or(""))});
+  };
+  add(take(parameters, "user"), take(parameters, "password"));
+  add(head.header("X-ClickHouse-User"), head.header("X-ClickHouse-Key"));
+  if (const auto header = head.header("Authorization"); header && header != "never") {
+    given.push_back(parse_basic_login(*header));
+  }
+  if (given.size() > 1) {
+    refuse(cause::bad_request, "give the login in one way only: the URL, X-ClickHouse-User or Authorization");
+  }
+  Login login = given.empty() ? Login{} : given.front();
+  if (login.user.empty()) login.user = "default";
+  // In the TCP protocol such names select other ways to log in, which are for servers.
+  if (login.user.starts_with(' ')) refuse(cause::bad_request, "a user's name cannot start with a space");
+  const std::string database(head.header("X-ClickHouse-Database").value_or(default_database));
+  login.database = take(parameters, "database").value_or(database);
+  return login;
+}
+
+// Dropping these would quietly run another query than the one that was meant.
+void refuse_unsupported(const RequestHead& head, const Settings& parameters) {
+  for (const std::string name : {"role", "quota_key", "http_response_headers"}) {
+    if (parameters.contains(name)) refuse(cause::unsupported, "the gateway cannot pass on {}", name);
+  }
+  if (head.header("X-ClickHouse-Quota")) refuse(cause::unsupported, "the gateway cannot pass on X-ClickHouse-Quota");
+  if (head.header("Content-Type").value_or("").starts_with("multipart/")) {
+    refuse(cause::unsupported, "the gateway reads no multipart forms or external data; send the query as the body");
+  }
+}
+
+// In the order of preference.
+constexpr std::array<std::pair<std::string_view, StreamCodec>, 3> content_encodings{
+    {{"zstd", StreamCodec::zstd}, {"lz4", StreamCodec::lz4}, {"gzip", StreamCodec::gzip}}};
+
+bool accepts(std::string_view accept_encoding, std::string_view name) {
+  while (!accept_encoding.empty()) {
+    std::string_view item = take_until(accept_encoding, ',');
+    if (!equal_ignoring_case(trimmed(take_until(item, ';')), name)) continue;
+    take_until(item, '=');
+    return parse_number<double>(trimmed(item)).value_or(1) > 0;
+  }
+  return false;
+}
+
+class BodySource final : public Source {
+ public:
+  explicit BodySource(HttpConnection& http) : http_(&http) {}
+  std::string_view read() override { return http_->read_body(); }
+  std::string name() const override { return "the request's body"; }
+
+ private:
+  HttpConnection* http_;
+};
+
+std::unique_ptr<Source> open_body(HttpConnection& http, bool frames, const Limits& limits) {
+  std::unique_ptr<Source> body = std::make_unique<BodySource>(http);
+  const std::string_view name = http.request().header("Content-Encoding").value_or("");
+  if (!name.empty() && name != "identity") {
+    const auto known = std::ranges::find_if(
+        content_encodings, [name](const auto& entry) { return equal_ignoring_case(entry.first, name); });
+    if (known == content_encodings.end()) {
+      refuse(cause::unsupported, "expected the Content-Encoding gzip, zstd or lz4, found {}", excerpt(name));
+    }
+    body = decompressing(std::move(body), known->second);
+  }
+  return frames ? from_frames(std::move(body), limits) : std::move(body);
+}
+
+Delivery delivery_for(const QueryRequest& request, const RequestHead& head) {
+  const auto microseconds = [](std::uint64_t count, std::uint64_t unit) {
+    constexpr std::uint64_t longest = 1ULL << 40;  // Far from where a clock overflows.
+    return std::chrono::microseconds(std::min(count, longest) * unit);
+  };
+  Delivery delivery;
+  try {
+    delivery.framing = parse_framing(request.text("framing_output_format", "None"));
+  } catch (const Error& error) {
+    refuse(cause::unknown_format, "{}", error.reason());
+  }
+  delivery.frames = request.flag("compress");
+  for (const auto& [name, codec] : content_encodings) {
+    if (delivery.encoding || !accepts(head.header("Accept-Encoding").value_or(""), name)) continue;
+    if (!request.flag("enable_http_compression", true)) break;
+    delivery.encoding = codec;
+    delivery.encoding_name = name;
+  }
+  delivery.buffer_bytes = request.number("buffer_size", request.number("http_response_buffer_size"));
+  delivery.wait_for_end = request.flag("wait_end_of_query", request.flag("http_wait_end_of_query"));
+  delivery.interactive_delay = microseconds(request.number("interactive_delay", 100'000), 1);
+  if (request.flag("send_progress_in_http_headers") && delivery.framing == Framing::none) {
+    delivery.progress_in_headers = microseconds(request.number("http_headers_progress_interval_ms", 100), 1000);
+  }
+  delivery.profile_events = request.flag("send_profile_events", true);
+  delivery.log_sources = request.text("send_logs_source_regexp");
+  return delivery;
+}
+
+}  // namespace
+
+QueryRequest::QueryRequest(HttpConnection& http, const Options& gateway, const ClientOptions& defaults) {
+  const RequestHead& head = http.request();
+  settings = parse_parameters(head.query);
+  refuse_unsupported(head, settings);
+  options.login = take_login(head, settings, defaults.database);
+  options.query_id =
+      take(settings, "query_id").value_or(std::string(head.header("X-ClickHouse-Query-Id").value_or("")));
+  if (options.query_id.empty()) options.query_id = client::random_id();
+  http.outcome().user = options.login->user;
+  http.outcome().query_id = options.query_id;
+  sql = take(settings, "query").value_or("");
+  read_only = head.method != "POST";
+
+  constexpr std::string_view parameter = "param_";
+  options.escaped_params = true;
+  for (const auto& [name, value] : settings) {
+    if (name.starts_with(parameter)) options.params[name.substr(parameter.size())] = value;
+  }
+  std::erase_if(settings, [parameter](const auto& entry) { return entry.first.starts_with(parameter); });
+  settings.insert(defaults.settings.begin(), defaults.settings.end());
+  options.settings = settings;
+  std::erase_if(options.settings, [](const auto& entry) { return is_gateway_setting(entry.first); });
+
+  if (!sql.empty()) sql += '\n';
+  if (!read_only) more_data = open_body(http, flag("decompress"), gateway.limits);
+  while (more_data && sql.size() <= gateway.max_query_bytes) {
+    const std::string_view bytes = more_data->read();
+    if (bytes.empty()) more_data.reset();
+    sql += bytes;
+  }
+  statement = client::Statement(sql);
+  const std::size_t sql_bytes = statement.data_offset.value_or(sql.size());
+  if (sql_bytes > gateway.max_query_bytes) {
+    refuse(cause::too_large, "the query exceeds --max-query-bytes = {}", gateway.max_query_bytes);
+  }
+  data = sql.substr(sql_bytes);
+  sql = blank_settings(sql.substr(0, sql_bytes), is_gateway_setting);
+
+  for (const auto& [name, value] : statement.settings) settings[name] = value;
+  const bool has_clause = !statement.format.empty() && !statement.data_offset;
+  format = head.header("X-ClickHouse-Format")
+               .value_or(has_clause ? statement.format : text("default_format", "TabSeparated"));
+  delivery = delivery_for(*this, head);
+}
+
+std::string QueryRequest::text(const std::string& name, std::string_view otherwise) const {
+  const auto found = settings.find(name);
+  return found == settings.end() ? std::string(otherwise) : found->second;
+}
+
+bool QueryRequest::flag(const std::string& name, bool otherwise) const {
+  const std::string value = text(name, otherwise ? "1" : "0");
+  if (client::is_on(value)) return true;
+  if (value == "0" || equal_ignoring_case(value, "false")) return false;
+  refuse(cause::bad_request, "expected 0 or 1 for {}, found {}", name, excerpt(value));
+}
+
+std::uint64_t QueryRequest::number(const std::string& name, std::uint64_t otherwise) const {
+  const std::string value = text(name, std::to_string(otherwise));
+  if (const auto parsed = parse_number<std::uint64_t>(value)) return *parsed;
+  refuse(cause::bad_request, "expected a whole number for {}, found {}", name, excerpt(value));
+}
+
+}  // namespace colwire::gateway

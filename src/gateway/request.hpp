@@ -1,0 +1,56 @@
+#pragma once
+
+#include <colwire/client.hpp>
+#include <colwire/framing.hpp>
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "client/statement.hpp"
+#include "gateway/http.hpp"
+#include "io/stream_codec.hpp"
+
+namespace colwire::gateway {
+
+/// How the client wants its response.
+struct Delivery {
+  Framing framing = Framing::none;
+  bool frames = false;  ///< `compress=1`.
+  std::optional<StreamCodec> encoding{};
+  std::string_view encoding_name{};
+
+  std::uint64_t buffer_bytes = 0;  ///< How much to hold back before the status is sent.
+  bool wait_for_end = false;
+
+  std::chrono::microseconds interactive_delay{};
+  std::optional<std::chrono::microseconds> progress_in_headers{};  ///< How often.
+  bool profile_events = true;
+  std::string log_sources{};  ///< A regular expression.
+};
+
+/// A request in ClickHouse's HTTP interface.
+struct QueryRequest {
+  /// Reads the body up to `Options::max_query_bytes`. `defaults` are the upstream URL's. Both must outlive this.
+  QueryRequest(HttpConnection& http, const Options& gateway, const ClientOptions& defaults);
+
+  /// These throw if the value is of another kind.
+  bool flag(const std::string& name, bool otherwise = false) const;
+  std::uint64_t number(const std::string& name, std::uint64_t otherwise = 0) const;
+
+  std::string text(const std::string& name, std::string_view otherwise = {}) const;
+
+  std::string sql{};                    ///< Without an INSERT's data, and without the gateway's own settings.
+  client::Statement statement{""};      ///< Of the text as it came.
+  std::string data{};                   ///< What has been read of an INSERT's data.
+  std::unique_ptr<Source> more_data{};  ///< The rest, or null if there is none.
+
+  Settings settings{};     ///< All of them: the upstream URL's, then the request's, then the statement's.
+  QueryOptions options{};  ///< With only the settings that are for the server.
+  std::string format{};    ///< The name of the output format.
+  bool read_only = false;
+  Delivery delivery{};
+};
+
+}  // namespace colwire::gateway

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "gateway/gateway.hpp"
+
+struct ssl_st;
+struct ssl_ctx_st;
+
+namespace colwire::gateway {
+
+using Clock = std::chrono::steady_clock;
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  ~Descriptor();
+
+  int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// How long a wait may last.
+struct Patience {
+  Clock::time_point deadline;
+  std::stop_token stop{};
+};
+
+/// An accepted connection, with TLS if its listener has it. Throws `ClientLost` if it breaks. One thread at a time.
+class Socket {
+ public:
+  Socket(Descriptor descriptor, std::string peer, ssl_ctx_st* tls);
+
+  const std::string& peer() const { return peer_; }
+
+  /// How many bytes came: 0 at the end of the stream, and nothing if patience ran out.
+  std::optional<std::size_t> read(std::span<char> buffer, const Patience& patience);
+
+  /// Writes some of `bytes`, and says how many. Running out of patience is `ClientLost`.
+  std::size_t write(std::string_view bytes, const Patience& patience);
+
+  /// Neither waits.
+  bool peer_has_left() const;
+  bool has_room() const;
+
+  /// Ends our side, and drops what the peer still sends: closing over unread bytes would destroy our last ones.
+  void linger(const Patience& patience);
+
+ private:
+  template <typename Plain, typename Secure>
+  std::optional<std::size_t> transfer(short events, const Patience& patience, Plain plain, Secure secure);
+
+  Descriptor descriptor_;
+  std::string peer_;
+  std::unique_ptr<ssl_st, void (*)(ssl_st*)> tls_;
+};
+
+/// A listening port, which closes with this.
+class Listener {
+ public:
+  explicit Listener(const Options& options);
+
+  const std::string& url() const { return url_; }
+  bool is_loopback() const { return loopback_; }
+
+  /// Waits for a moment at most.
+  std::optional<Socket> accept();
+
+ private:
+  std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)> tls_;
+  Descriptor descriptor_;
+  std::string url_;
+  bool loopback_ = false;
+};
+
+/// Whether a name or an address, with or without a port, can only mean this machine.
+bool is_loopback_host(std::string_view host);
+
+}  // namespace colwire::gateway

@@ -1,0 +1,69 @@
+#include "gateway/sql.hpp"
+
+#include "client/sql_tokens.hpp"
+
+namespace colwire::gateway {
+namespace {
+
+using client::is_any;
+using client::Tokens;
+
+bool is_at_setting(Tokens tokens) { return client::is_word(tokens.next()) && tokens.next() == "="; }
+
+int depth_change(std::string_view token) { return is_any(token, {"(", "[", "{"}) - is_any(token, {")", "]", "}"}); }
+
+// Moves past a literal, and returns its last token.
+std::string_view skip_value(Tokens& tokens) {
+  std::string_view token = tokens.next();
+  for (int depth = depth_change(token); depth > 0 || is_any(token, {"-", "+", "."}) || tokens.peek() == ".";) {
+    if (tokens.peek().empty()) break;
+    token = tokens.next();
+    depth += depth_change(token);
+  }
+  return token;
+}
+
+}  // namespace
+
+std::string blank_settings(std::string sql, const std::function<bool(std::string_view)>& unwanted) {
+  // Only text that the tokens have passed is changed.
+  const auto blank = [&sql](std::string_view first, std::string_view last) {
+    std::fill(sql.begin() + (first.data() - sql.data()), sql.begin() + (last.data() + last.size() - sql.data()), ' ');
+  };
+  Tokens tokens(sql);
+  int depth = 0;
+  for (std::string_view keyword; !(keyword = tokens.next()).empty();) {
+    depth += depth_change(keyword);
+    if (depth != 0 || !is_any(keyword, {"SETTINGS"}) || !is_at_setting(tokens)) continue;
+    bool kept = false;
+    for (std::string_view comma; is_at_setting(tokens);) {
+      const std::string_view name = tokens.next();
+      tokens.next();
+      const std::string_view last = skip_value(tokens);
+      const bool keep = !unwanted(name);
+      if (!comma.empty() && !(kept && keep)) blank(comma, comma);
+      if (!keep) blank(name, last);
+      kept |= keep;
+      if (tokens.peek() != ",") break;
+      comma = tokens.next();
+    }
+    if (!kept) blank(keyword, keyword);
+  }
+  return sql;
+}
+
+std::optional<std::string_view> table_without_columns(std::string_view sql) {
+  Tokens tokens(sql);
+  if (!is_any(tokens.next(), {"INSERT"}) || !is_any(tokens.next(), {"INTO"})) return std::nullopt;
+  if (is_any(tokens.peek(), {"TABLE"})) tokens.next();
+  const std::string_view first = tokens.next();
+  std::string_view last = first;
+  if (tokens.peek() == ".") {
+    tokens.next();
+    last = tokens.next();
+  }
+  if (!is_any(tokens.peek(), {"FORMAT", "VALUES", "SETTINGS"})) return std::nullopt;
+  return std::string_view(first.data(), last.data() + last.size());
+}
+
+}  // namespace colwire::gateway
