@@ -1,0 +1,1 @@
+colwire_add_test(client SOURCES client_test.cpp LIBRARIES colwire::client LABEL server SERVERS 18.16 26.7 26.9)

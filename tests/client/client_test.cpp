@@ -1,0 +1,464 @@
+// What only the library can show, against the server in COLWIRE_SERVER. tests/e2e has the types, TLS and broken links.
+
+#include <colwire/builder.hpp>
+#include <colwire/client.hpp>
+
+#include <arpa/inet.h>
+#include <gtest/gtest.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <thread>
+
+#include "client/statement.hpp"
+
+namespace colwire {
+namespace {
+
+using namespace std::chrono_literals;
+using client::Statement;
+using Numbers = std::vector<std::uint64_t>;
+
+constexpr std::string_view endless = "SELECT number FROM system.numbers";
+constexpr std::string_view silent = "SELECT sum(sleep(0.05)) FROM system.numbers SETTINGS max_block_size = 1";
+
+template <typename Call>
+Error error_of(Call call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return error;
+  }
+  throw std::logic_error("expected an error");
+}
+
+Numbers numbers_of(Reader&& reader) {
+  Numbers all;
+  while (const std::optional<Block> block = reader.next()) {
+    for (std::size_t row = 0; row < block->rows(); ++row) all.push_back(block->column(0).at(row).get<std::uint64_t>());
+  }
+  return all;
+}
+
+std::string text_of(Reader&& reader) { return std::string(reader.next().value().column(0).at(0).string()); }
+
+Block block_of(const Numbers& numbers) {
+  BlockBuilder builder(Schema::parse("n UInt64"));
+  builder.column<std::uint64_t>("n").extend(numbers);
+  return builder.finish();
+}
+
+TEST(Url, GivesEveryPart) {
+  const auto options = ClientOptions::from_url("HTTPS://me:p%40ss:@[::1]:1,b/my%20db?read_timeout=0.5&max_threads=2");
+  EXPECT_TRUE(options.tls && options.transport == Transport::http);
+  EXPECT_EQ(options.user + ' ' + *options.password + ' ' + options.database, "me p@ss: my db");
+  ASSERT_EQ(options.endpoints.size(), 2U);
+  EXPECT_EQ(options.endpoints[0].host + ' ' + options.endpoints[1].host, "::1 b");
+  EXPECT_EQ(options.endpoints[0].port, 1);
+  EXPECT_EQ(options.read_timeout, 500ms);
+  EXPECT_EQ(options.settings, (Settings{{"max_threads", "2"}}));
+}
+
+TEST(Url, IsRefusedWithoutRepeatingThePassword) {
+  for (const char* url : {"me:secret@host", "tcp://me:secret@host", "http://me:secret", "http://me:1/secret@host",
+                          "http://me:1?secret@host", "http://me:secret%@host", "http://me:secret@", "http://h?secret",
+                          "http://me:secret@host:65536", "http://me:secret@[::1", "http://h?compression=secret"}) {
+    const Error error = error_of([url] { ClientOptions::from_url(url); });
+    EXPECT_EQ(error.code(), ErrorCode::invalid_argument) << url;
+    EXPECT_EQ(error.reason().find("secret"), std::string::npos) << url;
+  }
+}
+
+TEST(Statement, LosesOnlyARealFormatClause) {
+  const std::vector<std::array<std::string_view, 3>> cases{
+      {"SELECT 1 format CSV;", "SELECT 1 ", "CSV"},
+      {"SELECT 1 FORMAT CSV SETTINGS a = 1", "SELECT 1  SETTINGS a = 1", "CSV"},
+      {"SELECT 'it''s FORMAT CSV' -- FORMAT CSV", "SELECT 'it''s FORMAT CSV' -- FORMAT CSV", ""},
+      {"SELECT $a$ FORMAT X $a$ /* /* */ FORMAT Y */", "SELECT $a$ FORMAT X $a$ /* /* */ FORMAT Y */", ""},
+      {"SELECT format FROM t ORDER BY a, format DESC", "SELECT format FROM t ORDER BY a, format DESC", ""},
+      {"INSERT INTO t SELECT format FROM values(1)", "INSERT INTO t SELECT format FROM values(1)", ""},
+  };
+  for (const auto& [text, sql, format] : cases) {
+    EXPECT_EQ(Statement(text).sql, sql);
+    EXPECT_EQ(Statement(text).format, format) << text;
+  }
+}
+
+TEST(Statement, FindsTheDataOfAnInsert) {
+  const std::vector<std::array<std::string_view, 3>> cases{
+      {"INSERT INTO format FORMAT CSV \r\n 1;\n", "CSV", " 1;\n"},
+      {"insert into db.values (values) values (1)", "Values", "(1)"},
+      {"INSERT INTO t SELECT * FROM input('a UInt8') FORMAT TSV\n", "TSV", ""},
+  };
+  for (const auto& [text, format, data] : cases) {
+    const Statement statement(text);
+    EXPECT_EQ(statement.format, format);
+    EXPECT_EQ(text.substr(statement.data_offset.value()), data);
+    EXPECT_EQ(statement.wants_rows, data.empty());
+  }
+}
+
+TEST(MatchColumns, ReordersAndConvertsButNeverWraps) {
+  BlockBuilder builder(Schema::parse("a UInt16, b String"));
+  builder.column<std::uint16_t>("a").extend(std::vector<std::uint16_t>{300});
+  builder.column<std::string_view>("b").extend(std::vector<std::string_view>{"x"});
+  const Block block = builder.finish();
+  const Block matched = match_columns(block, Schema::parse("b LowCardinality(String), a Nullable(Int64)"));
+  EXPECT_EQ(matched.column(0).at(0).string(), "x");
+  EXPECT_EQ(matched.column(1).at(0), Value(std::int64_t{300}));
+  for (const char* structure : {"a UInt8, b String", "a UInt16", "a UInt16, b String, c String"}) {
+    EXPECT_EQ(error_of([&] { match_columns(block, Schema::parse(structure)); }).code(), ErrorCode::type_mismatch);
+  }
+}
+
+class Link : public testing::TestWithParam<Transport> {
+ protected:
+  void SetUp() override {
+    const char* address = std::getenv("COLWIRE_SERVER");
+    ASSERT_NE(address, nullptr) << "run this through tools/clickhouse_server.py";
+    const std::string text = address;
+    const std::string port = text.substr((tcp() ? text.rfind(':') : text.find(':')) + 1);
+    options.transport = GetParam();
+    options.endpoints = {{text.substr(0, text.find(':')), static_cast<std::uint16_t>(std::stoi(port))}};
+    options.max_connections = 1;  // So that each query meets whatever the one before it left.
+    options.read_timeout = 30s;
+    server = Client(options).server();
+  }
+
+  static bool tcp() { return GetParam() == Transport::tcp; }
+  bool old() const { return server.version.starts_with("18."); }
+  bool has_events() const { return tcp() || server.version.starts_with("26.9"); }
+
+  /// A client with a session and one without: they recover in different ways.
+  std::array<Client, 2> both_clients() const {
+    ClientOptions with_session = options;
+    with_session.session = true;
+    return {Client(options), Client(with_session)};
+  }
+
+  void create_table(std::string_view columns = "n UInt64") const {
+    Client(options).execute("DROP TABLE IF EXISTS client_test");
+    Client(options).execute("CREATE TABLE client_test (" + std::string(columns) + ") ENGINE = Memory");
+  }
+
+  Numbers stored() const { return numbers_of(Client(options).query("SELECT n FROM client_test ORDER BY n")); }
+
+  bool ends_on_server(const std::string& id) const {
+    const Client watcher(options);
+    for (int tries = 0; tries < 1000; ++tries, std::this_thread::sleep_for(20ms)) {
+      if (numbers_of(watcher.query("SELECT 1 FROM system.processes WHERE query_id = '" + id + "'")).empty())
+        return true;
+    }
+    return false;
+  }
+
+  /// This process's open sockets to the server, by their local ports.
+  std::map<int, int> sockets() const {
+    std::map<int, int> found;
+    for (int descriptor = 0; descriptor < 256; ++descriptor) {
+      sockaddr_in address{};
+      socklen_t size = sizeof address;
+      auto* generic = reinterpret_cast<sockaddr*>(&address);
+      if (getpeername(descriptor, generic, &size) != 0 || ntohs(address.sin_port) != server.endpoint.port) continue;
+      getsockname(descriptor, generic, &size);
+      found[ntohs(address.sin_port)] = descriptor;
+    }
+    return found;
+  }
+
+  ClientOptions options;
+  ServerInfo server;
+};
+
+INSTANTIATE_TEST_SUITE_P(Client, Link, testing::Values(Transport::tcp, Transport::http),
+                         [](const auto& run) { return run.param == Transport::tcp ? "Tcp" : "Http"; });
+
+TEST_P(Link, StreamsBlocksAndCountsThem) {
+  EXPECT_EQ(server.framing, !tcp() && has_events());
+  Numbers want(10'000);
+  std::iota(want.begin(), want.end(), 0);
+  for (const Compression method : {Compression::none, Compression::lz4, Compression::zstd}) {
+    options.compression = method;
+    Result result = Client(options).query("SELECT number FROM numbers(10000) FORMAT CSV",
+                                          {.settings = {{"max_block_size", "1000"}}});
+    Numbers got;
+    while (const std::optional<Block> block = result.next()) {
+      EXPECT_EQ(block->rows(), 1000U);
+      for (const std::uint64_t number : block->column("number").values<std::uint64_t>()) got.push_back(number);
+    }
+    EXPECT_EQ(got, want);
+    EXPECT_EQ(result.info().progress.result_rows, 10'000U);
+    EXPECT_TRUE(!has_events() || result.info().progress.read_rows == 10'000U);
+  }
+}
+
+TEST_P(Link, GivesTheSchemaOfAnEmptyResultAndNoneForAStatement) {
+  const Client client(options);
+  Result result = client.query("SELECT number AS n, [''] AS a FROM numbers(3) WHERE n > 9 -- none");
+  EXPECT_EQ(result.schema(), Schema::parse("n UInt64, a Array(String)"));
+  EXPECT_FALSE(result.next());
+  EXPECT_TRUE(client.query("DROP TABLE IF EXISTS absent").schema().empty());
+}
+
+TEST_P(Link, BindsParametersAsValues) {
+  const Client client(options);
+  if (old()) {
+    const Error error = error_of([&] { client.query("SELECT {s:String}", {.params = {{"s", "x"}}}); });
+    EXPECT_EQ(error.code(), tcp() ? ErrorCode::unsupported : ErrorCode::server);
+    return;
+  }
+  for (const std::string& text :
+       {std::string("'); SELECT 1 --"), std::string("a\\N\t\n\0\xff&=%+", 11), std::string("\\N"), std::string()}) {
+    EXPECT_EQ(text_of(client.query("SELECT {s:Nullable(String)}", {.params = {{"s", text}}})), text);
+  }
+  EXPECT_EQ(text_of(client.query("SELECT {a:Array(String)}[2]", {.params = {{"a", R"(['a','b\'c'])"}}})), "b'c");
+  EXPECT_EQ(numbers_of(client.query("SELECT {s:Nullable(String)} IS NULL",
+                                    {.params = {{"s", "\\N"}}, .escaped_params = true})),
+            Numbers{1});
+}
+
+TEST_P(Link, SendsExternalTablesOverTcp) {
+  const auto sum = [this] {
+    return numbers_of(Client(options).query(
+        "SELECT sum(n) FROM ids", {.external_tables = {{"ids", {block_of({1, 2}), block_of({}), block_of({4})}}}}));
+  };
+  if (tcp()) {
+    EXPECT_EQ(sum(), Numbers{7});
+  } else {
+    EXPECT_EQ(error_of(sum).code(), ErrorCode::unsupported);
+  }
+}
+
+TEST_P(Link, GivesTotalsAndExtremesApartFromEmptyRows) {
+  const auto query = [this] {
+    return Client(options).query(
+        "SELECT if(number = 0, '', 'b') AS s FROM numbers(3) GROUP BY s WITH TOTALS ORDER BY s",
+        {.settings = {{"extremes", "1"}}});
+  };
+  if (old() && !tcp()) {
+    EXPECT_EQ(error_of(query).code(), ErrorCode::unsupported);
+    return;
+  }
+  Result result = query();
+  EXPECT_EQ(result.next().value().rows(), 2U);
+  EXPECT_FALSE(result.next());
+  EXPECT_EQ(result.totals().value().column(0).at(0).string(), "");
+  EXPECT_EQ(result.extremes().value().column(0).at(1).string(), "b");
+}
+
+TEST_P(Link, ReportsEventsWhereTheTransportHasThem) {
+  std::vector<std::uint64_t> read;
+  std::vector<LogEntry> log;
+  std::int64_t selected = 0;
+  std::string started;
+  const QueryInfo info = Client(options).execute(
+      "SELECT sleep(0.02) FROM numbers(5)",
+      {.settings = {{"max_block_size", "1"}, {"interactive_delay", "1000"}, {"send_logs_level", "trace"}},
+       .on_start = [&](const QueryInfo& early) { started = early.query_id; },
+       .on_progress = [&](const Progress& progress) { read.push_back(progress.read_rows); },
+       .on_log = [&](const LogEntry& entry) { log.push_back(entry); },
+       .on_profile_events =
+           [&](const ProfileEvents& events) {
+             for (const ProfileEvent& event : events) {
+               selected += event.name == "SelectedRows" && event.thread_id == 0 ? event.value : 0;
+             }
+           }});
+  EXPECT_EQ(started, info.query_id);
+  if (!has_events()) return;
+  EXPECT_TRUE(read.size() > 1 && std::is_sorted(read.begin(), read.end()) && read.back() == 5);
+  EXPECT_EQ(selected, old() ? 0 : 5);
+  if (!old()) return;  // The newer test servers keep no log.
+  ASSERT_FALSE(log.empty());
+  EXPECT_EQ(log.back().query_id, info.query_id);
+  EXPECT_EQ(log.back().event_time.size(), std::string_view("2026-01-31 00:00:00.000000").size());
+}
+
+TEST_P(Link, KnowsTheZoneOfTheServerOrSession) {
+  const auto [client, session] = both_clients();
+  const std::string own = text_of(client.query("SELECT timezone()"));
+  EXPECT_EQ(client.execute("SELECT 1").timezone, own);
+  if (old()) return;
+  EXPECT_EQ(client.execute("SELECT 1", {.settings = {{"session_timezone", "Asia/Tokyo"}}}).timezone, "Asia/Tokyo");
+  EXPECT_EQ(client.execute("SELECT 1 SETTINGS session_timezone = 'Asia/Tokyo'").timezone, "Asia/Tokyo");
+  EXPECT_EQ(client.execute("SELECT 1").timezone, own);
+  session.execute("SET session_timezone = 'Asia/Tokyo'");
+  EXPECT_EQ(session.execute("SELECT 1").timezone, "Asia/Tokyo");
+}
+
+TEST_P(Link, GoesOnAfterTheServersException) {
+  for (const Client& client : both_clients()) {
+    EXPECT_EQ(error_of([&] { client.query("SELECT * FROM absent"); }).server_code(), 60);
+    const Error late = error_of([&] { client.execute("SELECT number, throwIf(number = 900000) FROM system.numbers"); });
+    EXPECT_EQ(late.server_code(), 395) << late.what();
+    EXPECT_EQ(error_of([&] { client.query("SELECT 1", {.settings = {{"no_such", "1"}}}); }).server_code(), 115);
+    EXPECT_EQ(numbers_of(client.query("SELECT 7")), Numbers{7});
+  }
+}
+
+TEST_P(Link, GoesOnAfterAThrowingCallbackOrAnAbandonedResult) {
+  for (const Client& client : both_clients()) {
+    int calls = 0;
+    const auto interrupt = [&calls] {
+      if (++calls == 4) throw std::range_error("mine");
+    };
+    EXPECT_THROW(client.execute(silent, {.query_id = "thrown", .on_wait = interrupt}), std::range_error);
+    EXPECT_EQ(numbers_of(client.query("SELECT 7")), Numbers{7});
+    EXPECT_TRUE(client.query(endless, {.query_id = "abandoned"}).next());
+    EXPECT_EQ(numbers_of(client.query("SELECT 8")), Numbers{8});
+    EXPECT_TRUE(ends_on_server("thrown") && ends_on_server("abandoned"));
+  }
+}
+
+TEST_P(Link, IsCancelledFromAnotherThread) {
+  const Client client(options);
+  std::stop_source stop;
+  const std::jthread canceller([&] {
+    const Client watcher(options);
+    while (numbers_of(watcher.query("SELECT 1 FROM system.processes WHERE query_id = 'stopped'")).empty()) {
+    }
+    stop.request_stop();
+  });
+  EXPECT_EQ(error_of([&] { client.execute(silent, {.query_id = "stopped", .stop = stop.get_token()}); }).code(),
+            ErrorCode::cancelled);
+  EXPECT_TRUE(ends_on_server("stopped"));
+  EXPECT_EQ(numbers_of(client.query("SELECT 7")), Numbers{7});
+}
+
+TEST_P(Link, InsertsNamedColumnsAndLeavesTheRestToTheServer) {
+  create_table("d UInt64 DEFAULT n + 1, n UInt64, m UInt64 MATERIALIZED 5");
+  for (const Compression method : {Compression::none, Compression::lz4, Compression::zstd}) {
+    options.compression = method;
+    Insert insert = Client(options).insert("default.`client_test`", {"n"});
+    for (const Numbers& rows : {Numbers{1, 2}, Numbers{}, Numbers{3}}) insert.write(block_of(rows));
+    insert.finish();
+    EXPECT_EQ(insert.info().progress.result_rows, 3U);
+  }
+  const Client client(options);
+  EXPECT_EQ(numbers_of(client.query("SELECT sum(d * m) FROM client_test")), Numbers{3 * (2 + 3 + 4) * 5});
+  EXPECT_EQ(client.insert("client_test").schema(), Schema::parse("d UInt64, n UInt64"));
+  EXPECT_EQ(error_of([&] { client.insert("client_test SELECT 1 --"); }).server_code(), 60);
+}
+
+TEST_P(Link, GoesOnAfterAFailedOrAbandonedInsert) {
+  create_table("n UInt64, m UInt8 MATERIALIZED throwIf(n = 13)");
+  for (const Client& client : both_clients()) {
+    const Error error = error_of([&] {
+      Insert insert = client.insert("client_test");
+      insert.write(block_of({13}));
+      insert.finish();
+    });
+    EXPECT_EQ(error.server_code(), 395) << error.what();
+    EXPECT_EQ(numbers_of(client.query("SELECT 7")), Numbers{7});
+    client.insert("client_test", {}, {.query_id = "unfinished"}).write(block_of({1}));
+    EXPECT_EQ(numbers_of(client.query("SELECT 8")), Numbers{8});
+    EXPECT_TRUE(ends_on_server("unfinished"));
+  }
+  EXPECT_EQ(stored(), Numbers{});
+}
+
+TEST_P(Link, RunsAStatementOfAnyKind) {
+  create_table();
+  const Client client(options);
+  EXPECT_EQ(numbers_of(std::get<Result>(client.run("SELECT 7"))), Numbers{7});
+  EXPECT_TRUE(std::get<Result>(client.run("INSERT INTO client_test SELECT 1")).schema().empty());
+  EXPECT_TRUE(std::get<Result>(client.run("INSERT INTO client_test VALUES (2)")).schema().empty());
+  const std::string_view without_rows = "INSERT INTO client_test FORMAT CSV";
+  EXPECT_EQ(error_of([&] { client.query(without_rows); }).code(), ErrorCode::invalid_argument);
+  if (tcp()) {
+    Insert insert = std::get<Insert>(client.run(without_rows));
+    insert.write(block_of({3}));
+    insert.finish();
+  } else {
+    EXPECT_EQ(error_of([&] { client.run(without_rows); }).code(), ErrorCode::unsupported);
+  }
+  EXPECT_EQ(stored(), tcp() ? (Numbers{1, 2, 3}) : (Numbers{1, 2}));
+}
+
+TEST_P(Link, KeepsStateOnlyInASession) {
+  const auto [client, session] = both_clients();
+  const std::string_view block_size = "SELECT value FROM system.settings WHERE name = 'max_block_size'";
+  EXPECT_EQ(text_of(client.query(block_size, {.settings = {{"max_block_size", "77"}}})), "77");
+  EXPECT_NE(text_of(client.query(block_size)), "77");
+  if (tcp()) client.execute("SET max_block_size = 77");  // Over HTTP the server itself has no state without a session.
+  EXPECT_NE(text_of(client.query(block_size)), "77");
+  session.execute("SET max_block_size = 77");
+  EXPECT_TRUE(session.query(endless).next());
+  EXPECT_EQ(text_of(session.query(block_size)), "77");
+}
+
+TEST_P(Link, NeverLendsOneLoginsConnectionToAnother) {
+  options.max_connections = 2;
+  const Client client(options);
+  const auto user = [&](std::optional<Login> login) {
+    return text_of(client.query("SELECT user FROM system.processes WHERE query LIKE '%this very one%'",
+                                {.login = std::move(login)}));
+  };
+  EXPECT_EQ(user(Login{"reader", "open sesame"}), "reader");
+  EXPECT_EQ(user(std::nullopt), "default");
+  EXPECT_EQ(text_of(client.query("SELECT currentDatabase()", {.login = Login{.database = "system"}})), "system");
+  EXPECT_EQ(user(Login{"reader", "open sesame"}), "reader");
+  EXPECT_LE(sockets().size(), 2U);
+  if (tcp() && server.version.starts_with("26.7")) return;  // A failed login crashes that test server.
+  const Error error = error_of([&] { user(Login{"reader", "open barley"}); });
+  EXPECT_EQ(error.server_code(), old() ? 193 : 516);
+  EXPECT_EQ(error.reason().find("barley"), std::string::npos);
+}
+
+TEST_P(Link, ReusesItsSocketUntilThatIsStale) {
+  const Client client(options);
+  client.execute("SELECT 1");
+  const std::map<int, int> first = sockets();
+  client.execute("SELECT 2");
+  ASSERT_EQ(first.size(), 1U);
+  EXPECT_EQ(sockets(), first);
+
+  create_table();
+  shutdown(first.begin()->second, SHUT_RDWR);
+  Insert insert = client.insert("client_test");
+  insert.write(block_of({1}));
+  insert.finish();
+  EXPECT_EQ(stored(), Numbers{1});
+}
+
+TEST_P(Link, SharesNoSocketWithAForkedChild) {
+  const Client client(options);
+  client.execute("SELECT 1");
+  const pid_t child = fork();
+  if (child == 0) _exit(numbers_of(client.query("SELECT 7")) == Numbers{7} && sockets().size() == 2 ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(numbers_of(client.query("SELECT 8")), Numbers{8});
+}
+
+TEST_P(Link, ServesMoreThreadsThanItHasConnections) {
+  options.max_connections = 3;
+  const Client client(options);
+  std::vector<std::jthread> threads;
+  threads.reserve(8);
+  for (std::uint64_t thread = 0; thread < 8; ++thread) {
+    threads.emplace_back([&client, thread] {
+      for (std::uint64_t n = thread * 10; n < thread * 10 + 10; ++n) {
+        EXPECT_EQ(numbers_of(client.query("SELECT " + std::to_string(n))), Numbers{n});
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_LE(sockets().size(), 3U);
+}
+
+TEST_P(Link, SaysWhenAnOpenResultHoldsTheLastConnection) {
+  options.connect_timeout = 1s;
+  const Client client(options);
+  const Result open = client.query(endless);
+  const Error error = error_of([&] { client.query("SELECT 1"); });
+  EXPECT_EQ(error.code(), ErrorCode::timeout);
+  EXPECT_NE(error.reason().find("max_connections"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace colwire
