@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <thread>
 #include <utility>
 
 #include "base/ascii.hpp"
@@ -12,6 +13,7 @@ namespace colwire::client {
 namespace {
 
 constexpr int session_not_found = 372;
+constexpr int session_is_locked = 373;
 
 // It changes no setting, so that any user may run it on any version.
 constexpr std::string_view introduction =
@@ -62,6 +64,7 @@ class HttpConnection final : public Connection, private Sink {
   // libcurl replaces a dead socket by itself. But it knows only this host.
   void check_alive(Watch& watch) override {
     if (options_->endpoints.size() > 1) introduce(watch);
+    if (options_->session && std::exchange(unconcluded_, false)) wait_for_session(watch);
   }
 
   void start_query(Job& job) override {
@@ -194,6 +197,24 @@ class HttpConnection final : public Connection, private Sink {
     server_.framing = options_->framing && may_set("framing_output_format");
   }
 
+  // A query that fails or is killed lets go of its session a moment after it has said so.
+  void wait_for_session(Watch& watch) {
+    for (const Deadline deadline(options_->connect_timeout, "connect_timeout");; deadline.check()) {
+      try {
+        ask("SELECT 1", session_arguments(), watch, deadline);
+        return;
+      } catch (const Error& error) {
+        if (error.server_code() != session_is_locked) throw;
+      }
+      std::this_thread::sleep_for(Watch::slice);
+    }
+  }
+
+  Settings session_arguments() const {
+    if (!options_->session) return {};
+    return {{"session_id", session_id_}, {"session_timeout", "3600"}, {"session_check", has_session_ ? "1" : "0"}};
+  }
+
   // What gives a statement its meaning.
   Settings context_of(const Job& job) {
     Settings arguments = job.options.settings;
@@ -202,10 +223,8 @@ class HttpConnection final : public Connection, private Sink {
     }
     for (const auto& [name, value] : job.options.params) arguments["param_" + name] = value;
     if (!job.login.database.empty()) arguments["database"] = job.login.database;
-    if (options_->session) {
-      arguments.insert({{"session_id", session_id_}, {"session_timeout", "3600"}});
-      if (has_session_) arguments["session_check"] = "1";
-    }
+    arguments.merge(session_arguments());
+    unconcluded_ = true;
     return arguments;
   }
 
@@ -256,6 +275,7 @@ class HttpConnection final : public Connection, private Sink {
   void conclude(Job& job) {
     on_server_ = false;
     has_session_ = true;
+    unconcluded_ = false;
     if (job.statement.kind == Statement::Kind::select && rows_ > 0 && response_->unconfirmed()) {
       fail(ErrorCode::truncated, "the response has rows but ends without the final counters");
     }
@@ -291,6 +311,7 @@ class HttpConnection final : public Connection, private Sink {
   std::string session_id_;
   bool has_session_ = false;
   bool session_lost_ = false;
+  bool unconcluded_ = false;  // The last request in the session did not end well.
 
   std::optional<HttpResponse> response_;
   std::unique_ptr<BlockSource> blocks_;

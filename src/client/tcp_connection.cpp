@@ -44,7 +44,12 @@ class TcpConnection final : public Connection, private Sink {
         socket_(endpoint, options, patience_, watch),
         decoder_(options.limits) {
     send([&](Buffer& out) { tcp::append_hello({login.database, login.user, login.password}, out); });
-    hello_ = expect<tcp::Hello>();
+    try {
+      hello_ = expect<tcp::Hello>();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::timeout) throw;
+      fail(error.code(), "{}; if this is the HTTP port, try http://", error.reason());  // That waits for a whole line.
+    }
     const tcp::Chunking chunking{hello_.server_receives.settle(options.chunked),
                                  hello_.server_sends.settle(options.chunked)};
     send([&](Buffer& out) { tcp::append_addendum(chunking, hello_.revision, out); });
@@ -71,12 +76,17 @@ class TcpConnection final : public Connection, private Sink {
     std::optional<Block> block = receive_data(job);
     if (block && job.statement.kind == Statement::Kind::insert) {
       state_ = State::inserting;
-      fail(ErrorCode::invalid_argument, "the server waits for the rows of this INSERT; send them with insert");
+      fail(ErrorCode::unsupported,
+           "over TCP this server takes no rows from a statement's text; use insert, or http://");
     }
     return block;
   }
 
   Schema start_insert(Job& job) override {
+    // Blocks are sent whatever the format's name, and for this one an old server does not tell the columns.
+    if (std::string& sql = job.statement.sql; job.statement.format == "Native") {
+      sql.replace(sql.rfind("Native"), std::string::npos, "Values");
+    }
     start(job);
     const std::optional<Block> header = receive_data(job);
     if (!header) fail(ErrorCode::invalid_argument, "the statement has run without asking for any rows");
