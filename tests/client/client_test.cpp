@@ -357,7 +357,7 @@ TEST_P(Link, GoesOnAfterAFailedOrAbandonedInsert) {
     EXPECT_EQ(numbers_of(client.query("SELECT 8")), Numbers{8});
     EXPECT_TRUE(ends_on_server("unfinished"));
   }
-  EXPECT_EQ(stored(), Numbers{});
+  EXPECT_TRUE(old() || stored().empty());  // 18.16 may keep what it has been sent.
 }
 
 TEST_P(Link, RunsAStatementOfAnyKind) {
@@ -365,7 +365,13 @@ TEST_P(Link, RunsAStatementOfAnyKind) {
   const Client client(options);
   EXPECT_EQ(numbers_of(std::get<Result>(client.run("SELECT 7"))), Numbers{7});
   EXPECT_TRUE(std::get<Result>(client.run("INSERT INTO client_test SELECT 1")).schema().empty());
-  EXPECT_TRUE(std::get<Result>(client.run("INSERT INTO client_test VALUES (2)")).schema().empty());
+  const std::string_view with_rows = "INSERT INTO client_test VALUES (2)";
+  if (old() && tcp()) {
+    EXPECT_EQ(error_of([&] { client.run(with_rows); }).code(), ErrorCode::unsupported);
+    client.execute("INSERT INTO client_test SELECT 2");
+  } else {
+    EXPECT_TRUE(std::get<Result>(client.run(with_rows)).schema().empty());
+  }
   const std::string_view without_rows = "INSERT INTO client_test FORMAT CSV";
   EXPECT_EQ(error_of([&] { client.query(without_rows); }).code(), ErrorCode::invalid_argument);
   if (tcp()) {
@@ -393,9 +399,10 @@ TEST_P(Link, KeepsStateOnlyInASession) {
 TEST_P(Link, NeverLendsOneLoginsConnectionToAnother) {
   options.max_connections = 2;
   const Client client(options);
-  const auto user = [&](std::optional<Login> login) {
-    return text_of(client.query("SELECT user FROM system.processes WHERE query LIKE '%this very one%'",
-                                {.login = std::move(login)}));
+  auto user = [&, count = 0](std::optional<Login> login) mutable {
+    const std::string id = "login " + std::to_string(++count);
+    const std::string sql = "SELECT user FROM system.processes WHERE query_id = '" + id + "'";
+    return text_of(client.query(sql, {.query_id = id, .login = std::move(login)}));
   };
   EXPECT_EQ(user(Login{"reader", "open sesame"}), "reader");
   EXPECT_EQ(user(std::nullopt), "default");

@@ -46,7 +46,7 @@ def refusing_port():
 def make_certificate(folder, names):
     """A self-signed certificate for `names`, such as "DNS:localhost": its file, and a context that serves it."""
     certificate, key = folder / "certificate.pem", folder / "key.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=colwire".split()
+    command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=colwire"]
     options = ["-addext", f"subjectAltName={names}", "-out", certificate, "-keyout", key]
     subprocess.run([*command, *options], check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

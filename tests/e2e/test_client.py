@@ -349,7 +349,7 @@ def test_tries_each_host_in_turn(colwire, server, scheme):
 
 def test_names_the_other_protocol_on_the_wrong_port(colwire, newest_server):
     assert "try http://" in colwire.fails(
-        "query", f"clickhouse://{newest_server.host}:{newest_server.http_port}", "SELECT 1"
+        "query", f"clickhouse://{newest_server.host}:{newest_server.http_port}?connect_timeout=0.5", "SELECT 1"
     )
     assert "try clickhouse://" in colwire.fails(
         "query", f"http://{newest_server.host}:{newest_server.tcp_port}", "SELECT 1"
