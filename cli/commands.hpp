@@ -16,6 +16,18 @@ namespace colwire::cli {
 
 enum ExitStatus : int { success = 0, bad_data = 1, bad_usage = 2 };
 
+/// Of a command that has come to the end of its input.
+inline ExitStatus status_after(const InputArguments& input) { return *input.lost_some ? bad_data : success; }
+
+/// For `inspect` and `check`.
+struct ExamineArguments {
+  std::string path;
+  bool json = false;
+  InputArguments input;
+};
+ExitStatus inspect(const ExamineArguments& arguments);
+ExitStatus check(const ExamineArguments& arguments);
+
 /// For `cat` and `convert`.
 struct CopyArguments {
   std::vector<std::string> from{"-"};

@@ -62,7 +62,7 @@ ExitStatus copy(const CopyArguments& arguments) {
     throw;
   }
   copier.finish();
-  return success;
+  return status_after(arguments.input);
 }
 
 }  // namespace colwire::cli

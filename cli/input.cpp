@@ -3,7 +3,8 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "io/frame_streams.hpp"
+#include "formats/input/native_options.hpp"
+#include "output.hpp"
 
 namespace colwire::cli {
 namespace {
@@ -61,18 +62,34 @@ std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progre
   return std::make_unique<CountedSource>(file_source(path), progress);
 }
 
+std::unique_ptr<Source> open_plain(const std::string& path, const InputArguments& arguments, FileProgress& progress,
+                                   FrameObserver observe) {
+  const Limits& limits = arguments.options.limits;
+  std::unique_ptr<Source> source = open_bytes(path, progress);
+  if (arguments.options.native.compressed) source = from_frames(std::move(source), limits, std::move(observe));
+  if (arguments.framing == Framing::none) return source;
+  return std::make_unique<SavedResponse>(std::move(source), arguments.framing, limits);
+}
+
 Reader open_input(const std::string& path, const InputArguments& arguments, FileProgress& progress) {
   formats::InputOptions options = arguments.options;
   options.format = input_format(path, arguments);
-  std::unique_ptr<Source> source = open_bytes(path, progress);
-
-  // The Native decoder takes frames itself where it can, since its errors then name the frame.
-  const bool framed = arguments.framing != Framing::none;
-  if (framed || options.format->family != formats::Family::native) {
-    if (std::exchange(options.native.compressed, false)) source = from_frames(std::move(source), options.limits);
+  const bool columnar = is_columnar(*options.format);
+  if (arguments.salvage && !columnar) {
+    fail(ErrorCode::invalid_argument, "--salvage is for Native and Buffers, not {}", options.format->name());
   }
-  if (framed) source = std::make_unique<SavedResponse>(std::move(source), arguments.framing, options.limits);
-  return formats::open(std::move(source), std::move(options));
+
+  // The decoder takes frames itself where it can: then its errors name the frame, and salvaging can pass one.
+  options.native.compressed &= columnar && arguments.framing == Framing::none;
+  auto source = options.native.compressed ? open_bytes(path, progress) : open_plain(path, arguments, progress);
+  if (!arguments.salvage) return formats::open(std::move(source), std::move(options));
+
+  const auto report = [name = source->name(), lost_some = arguments.lost_some, &progress](const Loss& loss) {
+    *lost_some = true;
+    progress.wipe();
+    complain(fmt::format("{}: lost bytes {} to {}: {}", name, loss.begin, loss.end, loss.cause.what()));
+  };
+  return salvage(std::move(source), native_options(std::move(options)), report);
 }
 
 }  // namespace colwire::cli

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "io/frame_streams.hpp"
 #include "progress.hpp"
 
 namespace colwire::cli {
@@ -14,6 +15,10 @@ namespace colwire::cli {
 struct InputArguments {
   formats::InputOptions options;
   Framing framing = Framing::none;
+  bool salvage = false;
+
+  /// Set once salvaging has lost something. Copies of the arguments share it.
+  std::shared_ptr<bool> lost_some = std::make_shared<bool>(false);
 };
 
 /// The format that `path` is read in.
@@ -22,7 +27,11 @@ formats::Format input_format(const std::string& path, const InputArguments& argu
 /// The bytes of a file, counted on `progress`, which must outlive the source.
 std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress);
 
-/// The blocks of a file, through whichever of frames, framing and format the arguments name.
+/// The same after whichever of compression frames and framing the arguments name.
+std::unique_ptr<Source> open_plain(const std::string& path, const InputArguments& arguments, FileProgress& progress,
+                                   FrameObserver observe = {});
+
+/// The blocks of a file. What salvaging loses is reported on standard error.
 Reader open_input(const std::string& path, const InputArguments& arguments, FileProgress& progress);
 
 }  // namespace colwire::cli

@@ -96,6 +96,7 @@ void add_input_options(CLI::App& command, InputArguments& input) {
   command.add_flag("--compressed", options.native.compressed, "It is in compression frames, as with compress=1");
   add_parsed(command, "--framing", "NAME", "It is an HTTP response in this framing_output_format",
              [&](const std::string& name) { input.framing = parse_framing(name); });
+  command.add_flag("--salvage", input.salvage, "Go on after damage, and report what is lost");
   add_parsed(command, "--timezone", "ZONE", "For times whose type has no zone (this machine's)",
              [&](const std::string& name) {
                TimeZone::load(name);  // Refuses a misspelt one now, not only if a column needs it.
@@ -172,6 +173,24 @@ void add_copy_commands(CLI::App& app, Action& chosen) {
     add_output_options(command->options, command->arguments->output);
     add_input_options(command->options, command->arguments->input);
   }
+}
+
+void add_examine_commands(CLI::App& app, Action& chosen) {
+  const Command<ExamineArguments> show(app, chosen, "inspect", "Show a file's columns, and where its bytes go",
+                                       "  colwire inspect dump.native\n"
+                                       "  colwire inspect response.bin --compressed --json",
+                                       inspect);
+  show.options.add_flag("--json", show.arguments->json, "As one JSON object");
+  const Command<ExamineArguments> test(app, chosen, "check", "Decode all of a file, and say how much is intact",
+                                       "  colwire check dump.native\n"
+                                       "  colwire check dump.native --salvage",
+                                       check);
+  for (const Command<ExamineArguments>* command : {&show, &test}) {
+    command->options.add_option("FILE", command->arguments->path, "The file to read")->required();
+    add_input_options(command->options, command->arguments->input);
+  }
+  show.options.remove_option(show.options.get_option("--columns"));  // Shares are of the whole file.
+  show.options.remove_option(show.options.get_option("--salvage"));
 }
 
 void add_frames_commands(CLI::App& app, Action& chosen) {
@@ -297,6 +316,7 @@ ExitStatus run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Action chosen;
   add_copy_commands(app, chosen);
+  add_examine_commands(app, chosen);
   add_frames_commands(app, chosen);
   add_framing_commands(app, chosen);
   add_client_commands(app, chosen);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "formats/input/native_options.hpp"
 #include "formats/output/terminal_text.hpp"
 #include "io/frame_streams.hpp"
 
@@ -32,7 +33,7 @@ Format output_format(const std::string& path, const OutputArguments& arguments) 
 Writer create_output(const std::string& path, const Schema& schema, const OutputArguments& arguments) {
   formats::OutputOptions options = arguments.options;
   options.format = output_format(path, arguments);
-  const bool columnar = options.format->family == Family::native || options.format->family == Family::buffers;
+  const bool columnar = is_columnar(*options.format);
   if (!columnar && arguments.has_native_options()) {
     fail(ErrorCode::invalid_argument, "an option for Native output was given, but the output is {}",
          options.format->name());

@@ -12,6 +12,9 @@ namespace colwire::cli {
 /// `1.5 MiB`.
 std::string byte_size(double bytes);
 
+/// `1 row`, `2 rows`.
+std::string counted(std::uint64_t count, std::string_view noun);
+
 /// A bar of `cells` characters, filled to an eighth of one.
 std::string bar(double share, int cells);
 

@@ -129,7 +129,7 @@ ExitStatus insert(const InsertArguments& arguments) {
   FileProgress progress({&arguments.from, 1});
   Reader reader = open_input(arguments.from, reading_for(table, arguments), progress);
   std::optional<Block> block = reader.next();
-  if (!block) return success;
+  if (!block) return status_after(arguments.input);
 
   std::vector<std::string> columns;
   for (const Field& field : block->schema()) columns.push_back(field.name);
@@ -152,7 +152,7 @@ ExitStatus insert(const InsertArguments& arguments) {
     if (sent != 0) complain(fmt::format("the INSERT failed; the table may hold some of its first {} rows", sent));
     throw;
   }
-  return success;
+  return status_after(arguments.input);
 }
 
 }  // namespace colwire::cli

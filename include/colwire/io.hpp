@@ -1,10 +1,12 @@
 #pragma once
 
 #include <colwire/block.hpp>
+#include <colwire/error.hpp>
 #include <colwire/native.hpp>
 #include <colwire/stream.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -108,6 +110,17 @@ class Writer {
 /// Reads the Native format.
 Reader open(const std::filesystem::path& path, DecodeOptions options = {});
 Reader open(std::unique_ptr<Source> source, DecodeOptions options = {});
+
+/// A stretch of a damaged file from which no block could be saved.
+struct Loss {
+  std::uint64_t begin;  ///< In bytes. In a compressed file, whole frames, of which the outer two may be lost in part.
+  std::uint64_t end;
+  Error cause;
+};
+
+/// As `open`, but after damage it goes on with the next block that decodes and has the file's schema. It calls
+/// `on_loss` from `next`. Without compression frames there is no checksum, so a changed value is not seen.
+Reader salvage(std::unique_ptr<Source> source, DecodeOptions options, std::function<void(const Loss&)> on_loss);
 
 /// Writes the Native format. If it is given no block it writes one with no rows, so that the schema is kept.
 Writer create(const std::filesystem::path& path, const Schema& schema, EncodeOptions options = {});

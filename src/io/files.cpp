@@ -102,25 +102,42 @@ class FileSink : public Sink {
   File file_;
 };
 
-/// Writes beside the target under a hidden name, and renames at the end.
+/// A file with no name yet, which not even a killed process leaves behind. -1 where the system has no such files.
+int open_nameless([[maybe_unused]] const fs::path& folder) {
+#ifdef O_TMPFILE
+  if (::access("/proc/self/fd", F_OK) == 0)
+    return ::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+#endif
+  return -1;
+}
+
+/// Writes beside the target, under a hidden name or none, and renames at the end.
 class ReplacingSink final : public FileSink {
  public:
-  ReplacingSink(fs::path target, fs::path temporary, std::string name)
-      : FileSink(open_file(temporary, O_WRONLY | O_CREAT | O_EXCL, std::move(name))),
+  ReplacingSink(fs::path target, fs::path temporary, int nameless, std::string name)
+      : FileSink(nameless >= 0 ? File(nameless, std::move(name))
+                               : open_file(temporary, O_WRONLY | O_CREAT | O_EXCL, std::move(name))),
         target_(std::move(target)),
-        temporary_(std::move(temporary)) {
+        temporary_(std::move(temporary)),
+        named_(nameless < 0) {
     // From the start, so that what replaces a private file is never readable by others.
     if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) ::fchmod(file().descriptor(), old.st_mode & 0777);
   }
 
   ~ReplacingSink() override {
-    if (!temporary_.empty()) ::unlink(temporary_.c_str());
+    if (named_ && !temporary_.empty()) ::unlink(temporary_.c_str());
   }
 
   void finish() override {
     if (temporary_.empty()) return;
     // Without this a crash could leave the new name on an empty file, and a full disk could go unnoticed.
     file().must("write", [&] { return ::fsync(file().descriptor()); });
+    if (!named_) {
+      const std::string self = fmt::format("/proc/self/fd/{}", file().descriptor());
+      file().must("create",
+                  [&] { return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW); });
+      named_ = true;
+    }
     file().must("replace", [&] { return ::rename(temporary_.c_str(), target_.c_str()); });
     temporary_.clear();
   }
@@ -128,6 +145,7 @@ class ReplacingSink final : public FileSink {
  private:
   fs::path target_;
   fs::path temporary_;
+  bool named_;
 };
 
 std::unique_ptr<Source> plain_source(const fs::path& path) {
@@ -145,7 +163,8 @@ std::unique_ptr<Sink> plain_sink(const fs::path& path) {
   fs::path target = fs::canonical(path, absent);  // A symbolic link stays one, and its target is replaced.
   if (absent) target = path;
   fs::path temporary = target.parent_path() / fmt::format(".colwire-{:08x}.partial", std::random_device()());
-  return std::make_unique<ReplacingSink>(std::move(target), std::move(temporary), path);
+  const int nameless = open_nameless(target.parent_path());
+  return std::make_unique<ReplacingSink>(std::move(target), std::move(temporary), nameless, path);
 }
 
 }  // namespace

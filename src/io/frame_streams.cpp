@@ -7,12 +7,16 @@ namespace {
 
 class FrameSource final : public Source {
  public:
-  FrameSource(std::unique_ptr<Source> source, const Limits& limits) : source_(std::move(source)), frames_(limits) {}
+  FrameSource(std::unique_ptr<Source> source, const Limits& limits, FrameObserver observe)
+      : source_(std::move(source)), frames_(limits), observe_(std::move(observe)) {}
 
   std::string_view read() override {
     try {
       while (true) {
-        if (const std::optional<Frame> frame = frames_.next()) return frame->data;
+        if (const std::optional<Frame> frame = frames_.next()) {
+          if (observe_) observe_(*frame);
+          return frame->data;
+        }
         const std::string_view bytes = source_->read();
         if (bytes.empty()) break;
         frames_.feed(bytes);
@@ -29,6 +33,7 @@ class FrameSource final : public Source {
  private:
   std::unique_ptr<Source> source_;
   FrameDecoder frames_;
+  FrameObserver observe_;
 };
 
 class FrameSink final : public Sink {
@@ -55,8 +60,8 @@ class FrameSink final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits) {
-  return std::make_unique<FrameSource>(std::move(source), limits);
+std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits, FrameObserver observe) {
+  return std::make_unique<FrameSource>(std::move(source), limits, std::move(observe));
 }
 
 std::unique_ptr<Sink> to_frames(std::unique_ptr<Sink> sink, Compression method, int level) {

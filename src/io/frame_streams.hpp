@@ -2,14 +2,17 @@
 
 #include <colwire/compression.hpp>
 
+#include <functional>
 #include <memory>
 
 // ClickHouse's compression frames around any stream of bytes.
 
 namespace colwire {
 
-/// The plain bytes of the frames in `source`.
-std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits);
+using FrameObserver = std::function<void(const Frame&)>;
+
+/// The plain bytes of the frames in `source`. `observe` sees each frame.
+std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits, FrameObserver observe = {});
 
 /// Writes frames to `sink`, which `flush` and `finish` reach too.
 std::unique_ptr<Sink> to_frames(std::unique_ptr<Sink> sink, Compression method, int level = 0);

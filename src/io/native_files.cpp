@@ -3,6 +3,7 @@
 #include <colwire/io.hpp>
 
 #include "base/fail.hpp"
+#include "io/pull_block.hpp"
 
 namespace colwire {
 namespace {
@@ -13,18 +14,17 @@ class NativeSource final : public BlockSource {
       : source_(std::move(source)), decoder_(std::move(options)) {}
 
   std::optional<Block> next() override {
-    try {
-      while (true) {
-        if (std::optional<Block> block = decoder_.next()) return block;
-        const std::string_view bytes = source_->read();
-        if (bytes.empty()) break;
-        decoder_.feed(bytes);
-      }
-      decoder_.finish();
-      return std::nullopt;
-    } catch (const Error& error) {
-      throw error.within({.source = name()});
+    std::optional<Block> block = pull_block(*source_, decoder_);
+    const std::uint64_t bytes = decoder_.offset() - offset_;
+    const bool zeros = block && is_zeros(*block, bytes);
+    ++blocks_;
+    if (zeros && after_zeros_) {
+      throw Error(ErrorCode::corrupt, "found zero bytes where a block should start",
+                  {.source = name(), .block = blocks_ - 1, .offset = offset_ - bytes});
     }
+    after_zeros_ = zeros;
+    offset_ = decoder_.offset();
+    return block;
   }
 
   std::string name() const override { return source_->name(); }
@@ -32,6 +32,9 @@ class NativeSource final : public BlockSource {
  private:
   std::unique_ptr<Source> source_;
   Decoder decoder_;
+  std::uint64_t blocks_ = 0;
+  std::uint64_t offset_ = 0;
+  bool after_zeros_ = false;
 };
 
 class NativeSink final : public BlockSink {
@@ -64,6 +67,21 @@ class NativeSink final : public BlockSink {
 };
 
 }  // namespace
+
+std::optional<Block> pull_block(Source& source, Decoder& decoder) {
+  try {
+    while (true) {
+      if (std::optional<Block> block = decoder.next()) return block;
+      const std::string_view bytes = source.read();
+      if (bytes.empty()) break;
+      decoder.feed(bytes);
+    }
+    decoder.finish();
+    return std::nullopt;
+  } catch (const Error& error) {
+    throw error.within({.source = source.name()});
+  }
+}
 
 Reader open(const std::filesystem::path& path, DecodeOptions options) {
   return open(file_source(path), std::move(options));

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "formats/input/block_filler.hpp"
+#include "formats/input/native_options.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -12,6 +13,8 @@ void require_structure(const InputOptions& options) {
        options.format->name());
 }
 
+}  // namespace
+
 DecodeOptions native_options(InputOptions options) {
   const bool buffers = options.format->family == Family::buffers;
   if (buffers) require_structure(options);
@@ -20,8 +23,6 @@ DecodeOptions native_options(InputOptions options) {
   options.native.limits = options.limits;
   return std::move(options.native);
 }
-
-}  // namespace
 
 Reader open(const std::filesystem::path& path, InputOptions options) {
   if (!options.format) options.format = Format::for_path(path);
@@ -35,9 +36,8 @@ Reader open(std::unique_ptr<Source> source, InputOptions options) {
   if (std::string_view("\"\r\n").find(options.csv_delimiter) != std::string_view::npos) {
     fail(ErrorCode::invalid_argument, "{} cannot be the delimiter of CSV", excerpt({&options.csv_delimiter, 1}));
   }
+  if (is_columnar(*options.format)) return colwire::open(std::move(source), native_options(std::move(options)));
   switch (options.format->family) {
-    case Family::native:
-    case Family::buffers: return colwire::open(std::move(source), native_options(std::move(options)));
     case Family::row_binary:
       if (options.format->header != Header::names_and_types) require_structure(options);
       return Reader(read_row_binary(std::move(source), std::move(options)));

@@ -1,0 +1,63 @@
+// `check`: decodes everything, and says how much is intact.
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "commands.hpp"
+
+namespace colwire::cli {
+namespace {
+
+/// Whether a value can decode and still mean nothing: an Enum with no label, or a time in a zone that does not exist.
+bool needs_printing(const Type& type) {
+  const TypeKind kind = type.kind();
+  return kind == TypeKind::dynamic || kind == TypeKind::json || !type.enum_items().empty() ||
+         !type.timezone().empty() || std::ranges::any_of(type.children(), needs_printing);
+}
+
+void check_meaning(const Block& block) {
+  struct Discard final : Sink {
+    void write(std::string_view /*bytes*/) override {}
+  };
+  for (std::size_t i = 0; i < block.schema().size(); ++i) {
+    const Field& field = block.schema()[i];
+    if (!needs_printing(field.type)) continue;
+    const Schema schema({field});
+    formats::create(std::make_unique<Discard>(), schema, {.timezone = "UTC"}).write(Block(schema, {block.column(i)}));
+  }
+}
+
+}  // namespace
+
+ExitStatus check(const ExamineArguments& arguments) {
+  FileProgress progress({&arguments.path, 1});
+  std::uint64_t rows = 0;
+  std::uint64_t blocks = 0;
+  const auto tally = [&] { return fmt::format("{} in {}", counted(rows, "row"), counted(blocks, "block")); };
+  Reader reader = open_input(arguments.path, arguments.input, progress);
+  try {
+    while (const std::optional<Block> block = reader.next_including_empty()) {
+      try {
+        check_meaning(*block);
+      } catch (const Error& error) {
+        throw error.within({.source = arguments.path, .block = blocks + 1});
+      }
+      rows += block->rows();
+      ++blocks;
+    }
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_argument) throw;
+    progress.wipe();
+    complain(fmt::format("{}\nintact before that: {}", error.what(), tally()));
+    return bad_data;
+  }
+  progress.wipe();
+  if (*arguments.input.lost_some) {
+    complain("can be saved: " + tally());
+    return bad_data;
+  }
+  fmt::print("ok: {}\n", tally());
+  return success;
+}
+
+}  // namespace colwire::cli

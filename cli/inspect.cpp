@@ -1,0 +1,161 @@
+// `inspect`: what a file holds, and where its bytes go.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "commands.hpp"
+#include "formats/input/native_options.hpp"
+#include "formats/output/terminal_text.hpp"
+#include "framing/json.hpp"
+#include "io/pull_block.hpp"
+
+namespace colwire::cli {
+namespace {
+
+using formats::TerminalText;
+
+struct ColumnSummary {
+  Field field;
+  std::uint64_t bytes = 0;
+  std::map<std::string_view, std::uint64_t> blocks_by_kind{};
+};
+
+struct Summary {
+  formats::Format format;
+  std::uint64_t file_bytes = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t blocks = 0;
+  std::uint64_t plain_bytes = 0;
+  std::uint64_t frames = 0;
+  std::map<std::string_view, std::uint64_t> frames_by_method{};
+  std::vector<ColumnSummary> columns{};
+
+  void add(const Block& block, std::span<const ColumnExtent> extents) {
+    rows += block.rows();
+    ++blocks;
+    for (std::size_t i = columns.size(); i < block.schema().size(); ++i) columns.push_back({block.schema()[i]});
+    for (std::size_t i = 0; i < extents.size(); ++i) {
+      const auto [bytes, kinds] = extents[i];
+      columns[i].bytes += bytes;
+      plain_bytes += bytes;
+      if (kinds.sparse) ++columns[i].blocks_by_kind["sparse"];
+      if (kinds.replicated) ++columns[i].blocks_by_kind["replicated"];
+      if (kinds.detached) ++columns[i].blocks_by_kind["detached"];
+    }
+  }
+};
+
+/// A `Reader` hides the sizes of columns, so this drives the decoder.
+class MeasuredBlocks final : public BlockSource {
+ public:
+  MeasuredBlocks(std::unique_ptr<Source> source, DecodeOptions options, Summary& summary)
+      : source_(std::move(source)), decoder_(std::move(options)), summary_(&summary) {}
+
+  std::optional<Block> next() override {
+    std::optional<Block> block = pull_block(*source_, decoder_);
+    if (block) summary_->add(*block, decoder_.extents());
+    return block;
+  }
+
+  std::string name() const override { return source_->name(); }
+
+ private:
+  std::unique_ptr<Source> source_;
+  Decoder decoder_;
+  Summary* summary_;
+};
+
+Summary summarize(const ExamineArguments& arguments) {
+  FileProgress progress({&arguments.path, 1});
+  Summary summary{input_format(arguments.path, arguments.input)};
+  std::unique_ptr<Source> source = open_plain(arguments.path, arguments.input, progress, [&](const Frame& frame) {
+    ++summary.frames;
+    ++summary.frames_by_method[frame.method];
+  });
+  formats::InputOptions options = arguments.input.options;
+  options.format = summary.format;
+  options.native.compressed = false;
+  if (is_columnar(summary.format)) {
+    Reader reader(std::make_unique<MeasuredBlocks>(std::move(source), native_options(options), summary));
+    while (reader.next()) {
+    }
+  } else {
+    Reader reader = formats::open(std::move(source), std::move(options));
+    while (const std::optional<Block> block = reader.next_including_empty()) summary.add(*block, {});
+  }
+  summary.file_bytes = progress.bytes();
+  return summary;
+}
+
+std::string json_string(std::string_view text) {
+  Buffer quoted;
+  framing::append_json_string(framing::to_valid_utf8(text), quoted);
+  return std::string(quoted.view());
+}
+
+std::string json_counts(const std::map<std::string_view, std::uint64_t>& counts) {
+  std::vector<std::string> members;
+  members.reserve(counts.size());
+  for (const auto& [name, count] : counts) members.push_back(fmt::format("{}: {}", json_string(name), count));
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
+void print_json(const Summary& summary) {
+  const bool columnar = is_columnar(summary.format);
+  fmt::print("{{\n  \"format\": \"{}\",\n  \"bytes\": {},\n  \"rows\": {},\n", summary.format.name(),
+             summary.file_bytes, summary.rows);
+  if (columnar) fmt::print("  \"blocks\": {},\n", summary.blocks);
+  fmt::print("  \"frames\": {},\n  \"methods\": {},\n  \"columns\": [", summary.frames,
+             json_counts(summary.frames_by_method));
+  for (const ColumnSummary& column : summary.columns) {
+    fmt::print("{}\n    {{\"name\": {}, \"type\": {}", &column == summary.columns.data() ? "" : ",",
+               json_string(column.field.name), json_string(column.field.type.name()));
+    if (columnar) fmt::print(", \"bytes\": {}, \"kinds\": {}", column.bytes, json_counts(column.blocks_by_kind));
+    fmt::print("}}");
+  }
+  fmt::print("\n  ]\n}}\n");
+}
+
+void print_columns(const Summary& summary) {
+  std::size_t name_width = 0;
+  for (const ColumnSummary& column : summary.columns) {
+    name_width = std::max(name_width, TerminalText::of(column.field.name).width);
+  }
+  for (const ColumnSummary& column : summary.columns) {
+    const TerminalText name = TerminalText::of(column.field.name);
+    fmt::print("{}{:{}}  ", name.text, "", name_width - name.width);
+    if (summary.plain_bytes != 0) {
+      const double share = static_cast<double>(column.bytes) / static_cast<double>(summary.plain_bytes);
+      fmt::print("{:>10} {:5.1f}% {}  ", byte_size(static_cast<double>(column.bytes)), share * 100, bar(share, 20));
+    }
+    fmt::print("{}", TerminalText::of(column.field.type.name()).text);
+    for (const auto& [kind, blocks] : column.blocks_by_kind) fmt::print("; {} in {}", kind, counted(blocks, "block"));
+    fmt::print("\n");
+  }
+}
+
+void print_text(const Summary& summary) {
+  fmt::print("format   {}\nsize     {}\nrows     {}\n", summary.format.name(),
+             byte_size(static_cast<double>(summary.file_bytes)), summary.rows);
+  if (is_columnar(summary.format)) fmt::print("blocks   {}\n", summary.blocks);
+  if (summary.frames != 0) {
+    fmt::print("frames   {}", summary.frames);
+    for (const auto& [method, frames] : summary.frames_by_method) fmt::print(", {} {}", frames, method);
+    if (summary.plain_bytes != 0) fmt::print("; {} decompressed", byte_size(static_cast<double>(summary.plain_bytes)));
+    fmt::print("\n");
+  }
+  fmt::print("columns  {}\n{}", summary.columns.size(), summary.columns.empty() ? "" : "\n");
+  print_columns(summary);
+}
+
+}  // namespace
+
+ExitStatus inspect(const ExamineArguments& arguments) {
+  const Summary summary = summarize(arguments);
+  arguments.json ? print_json(summary) : print_text(summary);
+  return success;
+}
+
+}  // namespace colwire::cli
