@@ -150,6 +150,7 @@ struct Command {
 void add_copy_commands(CLI::App& app, Action& chosen) {
   const auto run = [](CopyArguments& arguments) {
     arguments.output.options.timezone = arguments.input.options.timezone;
+    arguments.output.options.limits = arguments.input.options.limits;
     return copy(arguments);
   };
   const Command<CopyArguments> cat(app, chosen, "cat", "Print files: as a table on a terminal, as TSV into a pipe",
