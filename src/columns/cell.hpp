@@ -30,12 +30,17 @@ inline std::optional<Cell> alternative_at(const Column& column, std::size_t row)
   return cell.column->type().layout() == Layout::variant ? alternative_at(*cell.column, cell.row) : cell;
 }
 
+/// The order among typed paths, and among dynamic ones.
+enum class PathOrder { stored, reversed };
+
 /// Calls `visit(path, cell)` for each path that a row of a JSON column has: typed, dynamic, then shared.
 /// The cells of all but typed paths are in Dynamic columns, and never NULL.
 template <typename Visit>
-void for_each_member(const Column& object, std::size_t row, Visit&& visit) {
+void for_each_member(const Column& object, std::size_t row, Visit&& visit, PathOrder order = PathOrder::stored) {
   const std::size_t typed = object.type().children().size();
-  for (std::size_t i = 0; i < object.paths().size(); ++i) {
+  const std::size_t count = object.paths().size();
+  for (std::size_t nth = 0; nth < count; ++nth) {
+    const std::size_t i = order == PathOrder::stored ? nth : (nth < typed ? typed : typed + count) - 1 - nth;
     const Column& values = object.child(i);
     if (i < typed || alternative_at(values, row)) visit(std::string_view(object.paths()[i]), Cell{&values, row});
   }

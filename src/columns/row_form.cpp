@@ -25,10 +25,12 @@ void write_object(const Column& column, std::size_t row, Buffer& out) {
   std::uint64_t count = 0;
   for_each_member(column, row, [&](std::string_view, Cell) { ++count; });
   out.append_varuint(count);
-  for_each_member(column, row, [&](std::string_view path, Cell value) {
+  const auto write_member = [&](std::string_view path, Cell value) {
     out.append_string(path);
     write_row_form(*value.column, value.row, out);
-  });
+  };
+  // Any order is valid. The server walks a hash table that lists the last path first, unless hashes collide.
+  for_each_member(column, row, write_member, PathOrder::reversed);
 }
 
 }  // namespace
