@@ -25,3 +25,5 @@ endif()
 if(COLWIRE_BUILD_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+
+colwire_group_sources_by_folder("${PROJECT_SOURCE_DIR}")

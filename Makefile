@@ -35,7 +35,7 @@ lint:
 	tools/python -m ruff format --check
 	tools/python -m mypy
 	cmake --preset lint
-	git ls-files -z '*.cpp' | xargs -0 -n 1 -P $(JOBS) clang-tidy -p build-lint --quiet --extra-arg=-fno-caret-diagnostics
+	run-clang-tidy -p build-lint -j $(JOBS) -quiet
 
 packages:
 	@tools/install-packages

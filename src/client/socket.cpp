@@ -16,7 +16,7 @@ namespace colwire::client {
 namespace {
 
 namespace asio = boost::asio;
-using asio::ip::tcp;
+using Tcp = asio::ip::tcp;
 using Status = boost::system::error_code;
 
 constexpr std::size_t read_bytes = std::size_t{256} << 10;
@@ -38,9 +38,9 @@ struct Outcome {
 class Socket::Impl {
  public:
   void connect(const Endpoint& endpoint, const Deadline& deadline, Watch& watch) {
-    tcp::resolver resolver(io_);
-    tcp::resolver::results_type addresses;
-    resolver.async_resolve(endpoint.host, std::to_string(endpoint.port), tcp::resolver::numeric_service,
+    Tcp::resolver resolver(io_);
+    Tcp::resolver::results_type addresses;
+    resolver.async_resolve(endpoint.host, std::to_string(endpoint.port), Tcp::resolver::numeric_service,
                            [&addresses, done = step_.handler()](const Status& status, const auto& found) {
                              addresses = found;
                              done(status, 0);
@@ -49,12 +49,12 @@ class Socket::Impl {
     if (step_.status) fail(ErrorCode::io, "cannot resolve the host: {}", step_.status.message());
 
     asio::async_connect(socket_, addresses,
-                        [done = step_.handler()](const Status& status, const tcp::endpoint&) { done(status, 0); });
+                        [done = step_.handler()](const Status& status, const Tcp::endpoint&) { done(status, 0); });
     wait(step_, deadline, watch);
     if (step_.status) fail(ErrorCode::io, "cannot connect: {}", step_.status.message());
     Status ignored;  // The peer may be gone already, which the first read will say.
-    socket_.set_option(tcp::no_delay(true), ignored);
-    socket_.set_option(tcp::socket::keep_alive(true), ignored);
+    socket_.set_option(Tcp::no_delay(true), ignored);
+    socket_.set_option(Tcp::socket::keep_alive(true), ignored);
   }
 
   void start_tls(const std::string& host, const ClientOptions& options, const Deadline& deadline, Watch& watch) {
@@ -148,8 +148,8 @@ class Socket::Impl {
   bool writing_ = false;
 
   asio::io_context io_{1};
-  tcp::socket socket_{io_};
-  std::optional<asio::ssl::stream<tcp::socket&>> tls_;
+  Tcp::socket socket_{io_};
+  std::optional<asio::ssl::stream<Tcp::socket&>> tls_;
 };
 
 Socket::Socket(const Endpoint& endpoint, const ClientOptions& options, const Deadline& deadline, Watch& watch) try

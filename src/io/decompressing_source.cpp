@@ -14,7 +14,7 @@
 namespace colwire {
 namespace {
 
-constexpr std::size_t chunk_bytes = std::size_t{128} << 10;
+constexpr std::size_t plain_chunk_bytes = std::size_t{128} << 10;
 
 class DecompressingSource : public Source {
  public:
@@ -50,7 +50,7 @@ class DecompressingSource : public Source {
         if (input_.empty()) break;
         bytes_read_ += input_.size();
       }
-      const Step done = step(input_.substr(0, chunk_bytes), chunk_.as<char>());
+      const Step done = step(input_.substr(0, plain_chunk_bytes), chunk_.as<char>());
       input_.remove_prefix(done.consumed);
       whole_ = done.frame_ended;
       holds_output_ = !whole_ && done.produced == chunk_.size();
@@ -65,7 +65,7 @@ class DecompressingSource : public Source {
   const char* codec_name_;
   std::string_view input_;
   std::uint64_t bytes_read_ = 0;
-  Buffer chunk_ = Buffer::uninitialized(chunk_bytes);
+  Buffer chunk_ = Buffer::uninitialized(plain_chunk_bytes);
   bool whole_ = false;
   bool holds_output_ = false;
   FinalError error_;

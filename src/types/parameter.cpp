@@ -13,7 +13,7 @@
 namespace colwire {
 namespace {
 
-enum class Tag : std::uint8_t {
+enum class FieldTag : std::uint8_t {
   // clang-format off
   null, uint64, int64, uint128, int128, uint256, int256, float64,
   decimal32, decimal64, decimal128, decimal256, string, array, tuple, map,
@@ -22,7 +22,7 @@ enum class Tag : std::uint8_t {
   // clang-format on
 };
 
-Parameter make(Tag tag, std::string text, std::string_view payload = {}) {
+Parameter make(FieldTag tag, std::string text, std::string_view payload = {}) {
   Budget::charge(sizeof(Parameter) + text.size() + payload.size());
   return {std::move(text), std::string(1, static_cast<char>(tag)).append(payload)};
 }
@@ -38,28 +38,28 @@ std::string text_of(char* (*write)(char*, Args...), std::type_identity_t<Args>..
   return {text.data(), write(text.data(), args...)};
 }
 
-Parameter make_unsigned(std::uint64_t value) { return make(Tag::uint64, std::to_string(value), varuint(value)); }
+Parameter make_unsigned(std::uint64_t value) { return make(FieldTag::uint64, std::to_string(value), varuint(value)); }
 
 Parameter make_signed(std::int64_t value) {
   const std::uint64_t zigzag = static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63);
-  return make(Tag::int64, std::to_string(value), varuint(zigzag));
+  return make(FieldTag::int64, std::to_string(value), varuint(zigzag));
 }
 
 Parameter make_float(double value) {
   std::string text = text_of<double>(write_float, value);
   if (text.find_first_not_of("-0123456789") == std::string::npos) text += '.';  // Or it would read as an integer.
-  return make(Tag::float64, std::move(text), bytes_of(&value, 1));
+  return make(FieldTag::float64, std::move(text), bytes_of(&value, 1));
 }
 
-Parameter make_bool(bool value) { return make(Tag::boolean, value ? "true" : "false", bytes_of(&value, 1)); }
+Parameter make_bool(bool value) { return make(FieldTag::boolean, value ? "true" : "false", bytes_of(&value, 1)); }
 
 Parameter make_string(const std::string& value) {
-  return make(Tag::string, quote_text(value), varuint(value.size()) + value);
+  return make(FieldTag::string, quote_text(value), varuint(value.size()) + value);
 }
 
 /// An array, a tuple, or a map with keys and values in turn.
-Parameter make_list(Tag tag, const std::vector<Parameter>& items) {
-  const bool pairs = tag == Tag::map;
+Parameter make_list(FieldTag tag, const std::vector<Parameter>& items) {
+  const bool pairs = tag == FieldTag::map;
   std::string text;
   std::string payload = varuint(pairs ? items.size() / 2 : items.size());
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -67,13 +67,13 @@ Parameter make_list(Tag tag, const std::vector<Parameter>& items) {
     text.append(i == 0 ? "" : ", ").append(key ? "(" : "").append(items[i].text).append(pairs && !key ? ")" : "");
     payload += items[i].binary;
   }
-  if (tag != Tag::tuple) return make(tag, '[' + text + ']', payload);
+  if (tag != FieldTag::tuple) return make(tag, '[' + text + ']', payload);
   return make(tag, (items.size() > 1 ? "(" : "tuple(") + text + ')', payload);
 }
 
 /// How a wide integer or a decimal is stored.
 struct WideFormat {
-  Tag tag;
+  FieldTag tag;
   TypeKind kind;
   std::size_t width;
 
@@ -81,14 +81,14 @@ struct WideFormat {
 };
 
 constexpr auto wide_formats = std::to_array<WideFormat>({
-    {Tag::uint128, TypeKind::uint128, 16},
-    {Tag::int128, TypeKind::int128, 16},
-    {Tag::uint256, TypeKind::uint256, 32},
-    {Tag::int256, TypeKind::int256, 32},
-    {Tag::decimal32, TypeKind::decimal, 4},
-    {Tag::decimal64, TypeKind::decimal, 8},
-    {Tag::decimal128, TypeKind::decimal, 16},
-    {Tag::decimal256, TypeKind::decimal, 32},
+    {FieldTag::uint128, TypeKind::uint128, 16},
+    {FieldTag::int128, TypeKind::int128, 16},
+    {FieldTag::uint256, TypeKind::uint256, 32},
+    {FieldTag::int256, TypeKind::int256, 32},
+    {FieldTag::decimal32, TypeKind::decimal, 4},
+    {FieldTag::decimal64, TypeKind::decimal, 8},
+    {FieldTag::decimal128, TypeKind::decimal, 16},
+    {FieldTag::decimal256, TypeKind::decimal, 32},
 });
 
 Parameter make_wide(const WideFormat& format, std::string_view bytes, unsigned scale) {
@@ -135,7 +135,7 @@ Parameter parse_number(Lexer& in) {
 }
 
 Parameter parse_literal(Lexer& in, const std::function<Type()>& read_type) {
-  if (in.accept_word("NULL")) return make(Tag::null, "NULL");
+  if (in.accept_word("NULL")) return make(FieldTag::null, "NULL");
   if (in.accept_word("true")) return make_bool(true);
   if (in.accept_word("false")) return make_bool(false);
   if (in.peek() == '\'') return make_string(in.string());
@@ -144,7 +144,7 @@ Parameter parse_literal(Lexer& in, const std::function<Type()>& read_type) {
   if (!array) in.expect("(");
   std::vector<Parameter> items;
   in.list_until(array ? "]" : ")", [&] { items.push_back(parse_parameter(in, read_type)); });
-  return make_list(array ? Tag::array : Tag::tuple, items);
+  return make_list(array ? FieldTag::array : FieldTag::tuple, items);
 }
 
 Task<Parameter> read_wide(Input& in, const WideFormat& format) {
@@ -157,18 +157,18 @@ Task<Parameter> read_wide(Input& in, const WideFormat& format) {
 }
 
 template <typename T, typename Argument>
-Task<Parameter> read_quoted(Input& in, Tag tag, char* (*write)(char*, Argument)) {
+Task<Parameter> read_quoted(Input& in, FieldTag tag, char* (*write)(char*, Argument)) {
   const T value = co_await in.fixed<T>();
   co_return make(tag, quote_text(text_of<Argument>(write, value)), bytes_of(&value, 1));
 }
 
-Task<Parameter> read_list(Input& in, Tag tag, const Limits& limits, std::uint64_t depth) {
+Task<Parameter> read_list(Input& in, FieldTag tag, const Limits& limits, std::uint64_t depth) {
   std::vector<Parameter> items;
   const std::uint64_t start = in.offset();
   for (std::uint64_t left = co_await in.varuint(); left > 0; --left) {
     if (in.offset() - start > limits.max_type_bytes)
       fail_limit("a type", "max_type_bytes", limits.max_type_bytes, start);
-    for (int part = tag == Tag::map ? 2 : 1; part > 0; --part) {
+    for (int part = tag == FieldTag::map ? 2 : 1; part > 0; --part) {
       Parameter item = co_await read_parameter(in, limits, depth + 1);
       items.push_back(std::move(item));
     }
@@ -191,30 +191,30 @@ Parameter parse_parameter(Lexer& in, const std::function<Type()>& read_type) {
 
 Task<Parameter> read_parameter(Input& in, const Limits& limits, std::uint64_t depth) {
   if (depth > limits.max_depth) fail_limit("the nesting of a type", "max_depth", limits.max_depth, in.offset());
-  const Tag tag = co_await in.fixed<Tag>();
+  const FieldTag tag = co_await in.fixed<FieldTag>();
   for (const WideFormat& format : wide_formats) {
     if (format.tag == tag) co_return co_await read_wide(in, format);
   }
   switch (tag) {
-    case Tag::null: co_return make(tag, "NULL");
-    case Tag::minus_infinity: co_return make(tag, "-Inf");
-    case Tag::plus_infinity: co_return make(tag, "+Inf");
-    case Tag::uint64: co_return make_unsigned(co_await in.varuint());
-    case Tag::int64: {
+    case FieldTag::null: co_return make(tag, "NULL");
+    case FieldTag::minus_infinity: co_return make(tag, "-Inf");
+    case FieldTag::plus_infinity: co_return make(tag, "+Inf");
+    case FieldTag::uint64: co_return make_unsigned(co_await in.varuint());
+    case FieldTag::int64: {
       const std::uint64_t zigzag = co_await in.varuint();
       co_return make_signed(static_cast<std::int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1))));
     }
-    case Tag::float64: co_return make_float(co_await in.fixed<double>());
-    case Tag::boolean: co_return make_bool(co_await in.fixed<char>() != 0);
-    case Tag::string: co_return make_string(co_await in.string(limits.max_type_bytes, "max_type_bytes"));
-    case Tag::ipv4: co_return co_await read_quoted<std::uint32_t>(in, tag, write_ipv4);
-    case Tag::ipv6: co_return co_await read_quoted<Ipv6>(in, tag, write_ipv6);
-    case Tag::uuid: co_return co_await read_quoted<Uuid>(in, tag, write_uuid);
-    case Tag::array:
-    case Tag::tuple:
-    case Tag::map: co_return co_await read_list(in, tag, limits, depth);
-    case Tag::object:
-    case Tag::aggregate_state:
+    case FieldTag::float64: co_return make_float(co_await in.fixed<double>());
+    case FieldTag::boolean: co_return make_bool(co_await in.fixed<char>() != 0);
+    case FieldTag::string: co_return make_string(co_await in.string(limits.max_type_bytes, "max_type_bytes"));
+    case FieldTag::ipv4: co_return co_await read_quoted<std::uint32_t>(in, tag, write_ipv4);
+    case FieldTag::ipv6: co_return co_await read_quoted<Ipv6>(in, tag, write_ipv6);
+    case FieldTag::uuid: co_return co_await read_quoted<Uuid>(in, tag, write_uuid);
+    case FieldTag::array:
+    case FieldTag::tuple:
+    case FieldTag::map: co_return co_await read_list(in, tag, limits, depth);
+    case FieldTag::object:
+    case FieldTag::aggregate_state:
       fail_at(in.offset() - 1, ErrorCode::unsupported, "a function parameter that is an object or a state has no name");
     default:
       fail_at(in.offset() - 1, ErrorCode::corrupt, "expected a function parameter, found the tag {:#04x}",

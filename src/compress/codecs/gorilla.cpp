@@ -10,7 +10,7 @@ namespace colwire::codecs {
 namespace {
 
 template <typename T>
-void decode_values(Cursor& body, std::size_t count, char* to) {
+void decode_xors(Cursor& body, std::size_t count, char* to) {
   constexpr unsigned value_bits = 8 * sizeof(T);
   constexpr unsigned length_bits = std::bit_width(value_bits);
 
@@ -43,7 +43,7 @@ void decode_values(Cursor& body, std::size_t count, char* to) {
 void decode_gorilla(Cursor& body, std::size_t size, Buffer& out) {
   const Values values = read_counted_head(body, size, out);
   with_unsigned(values.width,
-                [&]<typename T>(T) { decode_values<T>(body, values.count, out.extend(values.count * sizeof(T))); });
+                [&]<typename T>(T) { decode_xors<T>(body, values.count, out.extend(values.count * sizeof(T))); });
 }
 
 }  // namespace colwire::codecs

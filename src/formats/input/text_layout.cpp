@@ -11,7 +11,6 @@
 namespace colwire::formats {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t most_inferred_keys = 10'000;
 constexpr std::size_t enough_for_a_header = std::size_t{64} << 10;
 
@@ -42,11 +41,13 @@ class LayoutFinder {
     window_.fill(sample_bytes());
     std::string_view text = window_.bytes();
     // A first line that is longer than the sample has no "\r" either. One in TSVRaw may be data.
-    if (text.find('\n') == npos && text.find('\r') != npos && layout_.family != Family::tsv_raw) line_end_ = '\r';
+    if (text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos &&
+        layout_.family != Family::tsv_raw)
+      line_end_ = '\r';
     window_.count_lines(line_end_);
     // Given a structure, the mark alone may be the first bytes of a String.
     if ((text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) &&
-        (!options_.structure || text.substr(2, 2).find('\0') != npos)) {
+        (!options_.structure || text.substr(2, 2).find('\0') != std::string_view::npos)) {
       fail(ErrorCode::unsupported,
            "the text is in UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8");
     }
