@@ -20,6 +20,7 @@ add_subdirectory(cli)
 if(COLWIRE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()
 
 if(COLWIRE_BUILD_BENCHMARKS)
