@@ -50,6 +50,13 @@ void write_strings(const std::vector<std::string>& strings, Buffer& out) {
   for (const std::string& string : strings) out.append_string(string);
 }
 
+void write_json_lists(std::span<const Type> types, std::span<const std::string> paths, const DynamicSettings& settings,
+                      Buffer& out) {
+  write_elements(types, paths, out);
+  write_strings(settings.skipped_paths, out);
+  write_strings(settings.skipped_patterns, out);
+}
+
 void write_call(const AggregateCall& call, std::span<const Type> arguments, Buffer& out) {
   out.append_string(call.name);
   out.append_varuint(call.parameters.size());
@@ -88,9 +95,8 @@ void write_arguments(const TypeNode& node, Buffer& out) {
       out.push(0);  // The version of this encoding.
       out.append_varuint(node.dynamic.max_paths);
       out.push(static_cast<char>(node.dynamic.max_types));
-      write_elements(node.children, node.child_names, out);
-      write_strings(node.dynamic.skipped_paths, out);
-      return write_strings(node.dynamic.skipped_patterns, out);
+      if (!node.dynamic.wire_lists.empty()) return out.append(node.dynamic.wire_lists);
+      return write_json_lists(node.children, node.child_names, node.dynamic, out);
     case TypeKind::qbit:
       write_binary_type(node.children[0], out);
       out.append_varuint(node.dimension);
@@ -241,6 +247,9 @@ class BinaryTypeReader {
     Elements typed = co_await elements(/*named=*/true);
     settings.skipped_paths = co_await strings();
     settings.skipped_patterns = co_await strings();
+    Buffer lists;
+    write_json_lists(typed.types, typed.names, settings, lists);
+    settings.wire_lists = lists.view();
     co_return types::json(std::move(settings), std::move(typed.types), std::move(typed.names));
   }
 

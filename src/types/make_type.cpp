@@ -266,6 +266,7 @@ Type with_children(const Type& type, std::vector<Type> children) {
   }
   node.children = std::move(children);
   node.wire_spelling.clear();
+  node.dynamic.wire_lists.clear();
   return seal(std::move(node));
 }
 

@@ -37,6 +37,9 @@ struct DynamicSettings {
   std::uint64_t max_paths = default_paths;
   std::vector<std::string> skipped_paths{};
   std::vector<std::string> skipped_patterns{};
+
+  /// The binary encoding of the paths and patterns in their sender's order, which is that of its hash tables.
+  std::string wire_lists{};
 };
 
 /// How a type that has another's values and bytes is named.

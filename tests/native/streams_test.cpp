@@ -319,6 +319,14 @@ TEST(Stream, AlternativesKeepTheOrderOfTheirSender) {
   }
 }
 
+TEST(Stream, AJsonTypeKeepsTheOrderOfItsSendersPaths) {
+  const std::string typed = hex("02") + str("b") + hex("15") + str("a") + hex("01");
+  const std::string bytes = hex("01 00 01 63  30 00 80 08 20") + typed + hex("02") + str("y") + str("x") + hex("00");
+  const Block header = decode({bytes}, {.binary_types = true}).at(0);
+  EXPECT_EQ(header.schema()[0].type.name(), "JSON(a UInt8, b String, SKIP x, SKIP y)");
+  EXPECT_EQ(Encoder({.binary_types = true}).encode(header), bytes);
+}
+
 TEST(Stream, AnErrorIsFinal) {
   const std::string bytes = hex("00 01") + seven();
   Decoder decoder;
