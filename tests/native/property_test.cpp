@@ -94,9 +94,11 @@ class RandomStream {
   Type type(unsigned depth) {
     const std::string name = type_name(depth);
     try {
-      return Type::parse(name);
+      Type parsed = Type::parse(name);
+      if (parsed.kind() == TypeKind::nullable) Builder(parsed).append_default();
+      return parsed;
     } catch (const Error&) {
-      return type(depth);  // Not every nesting is legal.
+      return type(depth);  // Not every nesting is legal, and no NULL can be built around an aggregate state.
     }
   }
 
