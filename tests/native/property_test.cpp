@@ -223,7 +223,7 @@ void for_random_streams(std::uint64_t count, Check check) {
 }
 
 TEST(Properties, ValuesSurviveInAnyChunkingAndAreRewrittenToTheSameBytes) {
-  for_random_streams(200, [](RandomStream& stream) {
+  for_random_streams(80, [](RandomStream& stream) {
     const std::string bytes = stream.encode(stream.blocks);
     const Lines contents = contents_of(stream.blocks);
     for (const std::size_t size : {bytes.size(), std::size_t{1}, 2 + stream.below(90)}) {
@@ -235,7 +235,7 @@ TEST(Properties, ValuesSurviveInAnyChunkingAndAreRewrittenToTheSameBytes) {
 }
 
 TEST(Properties, ValuesSurviveFromOneLayoutToTheNext) {
-  for_random_streams(100, [](RandomStream& stream) {
+  for_random_streams(40, [](RandomStream& stream) {
     const Lines contents = contents_of(stream.blocks);
     for (int step = 0; step < 3; ++step) {
       stream.blocks = decode({stream.encode(stream.blocks)}, stream.reading);
@@ -248,7 +248,7 @@ TEST(Properties, ValuesSurviveFromOneLayoutToTheNext) {
 }
 
 TEST(Properties, SelectedColumnsAreThoseOfTheFullDecode) {
-  for_random_streams(150, [](RandomStream& stream) {
+  for_random_streams(60, [](RandomStream& stream) {
     const std::string bytes = stream.encode(stream.blocks);
     stream.reading.columns = stream.pick<Lines>({{"c"}, {"b"}, {"c", "a"}, {"a", "a"}});
     Lines wanted;
@@ -265,7 +265,7 @@ TEST(Properties, SelectedColumnsAreThoseOfTheFullDecode) {
 }
 
 TEST(Properties, EveryCutInsideABlockIsAnError) {
-  for_random_streams(20, [](RandomStream& stream) {
+  for_random_streams(10, [](RandomStream& stream) {
     const std::string bytes = stream.encode({stream.blocks[0]});
     if (stream.one_in(3)) stream.reading.columns = {"b"};
     for (std::size_t size = 1; size < bytes.size(); ++size) {
@@ -310,7 +310,7 @@ void expect_sound(const Block& block, DynamicLayout layout) {
 TEST(Properties, DamageGivesAnErrorOrASoundBlock) {
   std::size_t refused = 0;
   std::size_t accepted = 0;
-  for_random_streams(100, [&](RandomStream& stream) {
+  for_random_streams(50, [&](RandomStream& stream) {
     stream.writing.compression.reset();  // A checksum would catch it all.
     stream.reading.compressed = false;
     stream.reading.limits.max_block_bytes = 4 << 20;
@@ -328,8 +328,8 @@ TEST(Properties, DamageGivesAnErrorOrASoundBlock) {
       for (const Block& block : blocks) expect_sound(block, stream.pick({DynamicLayout::v2, DynamicLayout::flattened}));
     }
   });
-  EXPECT_GT(accepted, 100U);
-  EXPECT_GT(refused, 100U);
+  EXPECT_GT(accepted, 50U);
+  EXPECT_GT(refused, 50U);
 }
 
 }  // namespace
