@@ -26,9 +26,8 @@ std::vector<Type> in_discriminator_order(std::vector<Type> listed, const Type& s
     const Type variant = types::announced_variant(listed);
     std::ranges::copy(variant.children(), listed.begin());
   }
-  const auto later =
-      std::ranges::stable_partition(listed, [](const Type& type) { return type.name() < "SharedVariant"; });
-  listed.insert(later.begin(), shared);
+  const auto is_earlier = [](const Type& type) { return type.name() < "SharedVariant"; };
+  listed.insert(std::stable_partition(listed.begin(), listed.end(), is_earlier), shared);
   return listed;
 }
 
