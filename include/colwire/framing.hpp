@@ -85,6 +85,10 @@ class PacketEncoder {
   /// An empty payload makes no packet. Totals cannot follow extremes.
   void write(const Payload& payload);
 
+  /// For a packet too large to hold: its payload in pieces, which are passed on as they come. Any call but another
+  /// piece of the same kind ends it. `write(Payload)` adds a last piece first, which may be empty.
+  void write_piece(const Payload& piece);
+
   /// These three flush the target. `write(Progress)` leaves out the final counters.
   void write(const Progress& progress);
   void write(const LogEntry& entry);

@@ -33,12 +33,18 @@ std::size_t sequence_size(std::string_view bytes) {
 
 }  // namespace
 
-void append_json_string(std::string_view bytes, Buffer& out) {
+void append_json_escaped(std::string_view bytes, Buffer& out) {
   const PaddedString padded(bytes);
   PaddedView text = padded.view();
   Buffer escaped;
   simd::escape({&text, 1}, simd::Escaping::json, escaped);
-  out.append(text.view());
+  out.append(text.view().substr(1, text.view().size() - 2));
+}
+
+void append_json_string(std::string_view bytes, Buffer& out) {
+  out.push('"');
+  append_json_escaped(bytes, out);
+  out.push('"');
 }
 
 std::string to_valid_utf8(std::string_view bytes) {

@@ -14,6 +14,9 @@ namespace colwire::framing {
 /// Appends `bytes` in quotes, escaped exactly as ClickHouse does. Invalid UTF-8 passes through.
 void append_json_string(std::string_view bytes, Buffer& out);
 
+/// The same without the quotes.
+void append_json_escaped(std::string_view bytes, Buffer& out);
+
 /// `bytes` with one U+FFFD in place of each run of invalid UTF-8.
 std::string to_valid_utf8(std::string_view bytes);
 
