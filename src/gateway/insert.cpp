@@ -41,7 +41,14 @@ Progress stream_insert(const Client& client, QueryRequest& request, Response& re
   formats::InputOptions input = input_options(request);
   input.limits = limits;
   Progress progress;
-  const auto start = [&](const std::string& sql) { return std::get<Insert>(client.run(sql, request.options)); };
+  std::uint64_t inserted_bytes = 0;
+  QueryOptions options = request.options;
+  options.on_profile_events = [&](const ProfileEvents& events) {
+    for (const ProfileEvent& event : events)
+      inserted_bytes += event.name == "InsertedBytes" && event.thread_id == 0 ? event.value : 0;
+    if (request.options.on_profile_events) request.options.on_profile_events(events);
+  };
+  const auto start = [&](const std::string& sql) { return std::get<Insert>(client.run(sql, options)); };
 
   // Over TCP the server computes defaults only for columns that the statement leaves out. So if it lists none, the
   // data is looked at first, and the statement is given the columns that it has.
@@ -53,11 +60,13 @@ Progress stream_insert(const Client& client, QueryRequest& request, Response& re
                                               .on_start = request.options.on_start,
                                               .on_wait = request.options.on_wait});
     input.structure = info.schema;
+    input.timezone = info.timezone;
     input.optional_columns = std::move(info.with_default);
   } else {
     input.structure = insert.emplace(start(request.sql)).schema();
+    input.timezone = insert->info().timezone;
   }
-  input.timezone = response.info()->timezone;
+  if (std::string zone = request.text("session_timezone"); !zone.empty()) input.timezone = std::move(zone);
 
   Reader reader = formats::open(std::make_unique<InsertData>(request, progress.read_bytes), std::move(input));
   std::optional<Block> block = reader.next();
@@ -77,6 +86,7 @@ Progress stream_insert(const Client& client, QueryRequest& request, Response& re
   total.read_rows = std::max(total.read_rows, progress.read_rows);
   total.read_bytes = std::max(total.read_bytes, progress.read_bytes);
   total.written_rows = std::max(total.written_rows, progress.read_rows);
+  total.written_bytes = std::max(total.written_bytes, inserted_bytes);
   return total;
 }
 

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "gateway/insert.hpp"
 #include "gateway/response.hpp"
+#include "gateway/sql.hpp"
 
 namespace colwire::gateway {
 namespace {
@@ -41,6 +42,9 @@ void check_allowed(const QueryRequest& request) {
   if (request.read_only && request.statement.kind == StatementKind::insert) {
     refuse(cause::read_only, "GET is read-only; send an INSERT with POST");
   }
+  if (request.read_only && may_reset_readonly(request.sql)) {
+    refuse(cause::read_only, "GET is read-only, and this query might set readonly = DEFAULT; send it with POST");
+  }
 }
 
 // The server judges what is read-only. Level 2 lets a query have settings, but a user at level 1 may not ask for it.
@@ -49,7 +53,7 @@ Result start_read_only(const Client& client, const std::string& sql, QueryOption
   try {
     return client.query(sql, options);
   } catch (const Error& error) {
-    if (error.server_code() != cause::read_only.code || error.reason().find("'readonly'") == std::string::npos) throw;
+    if (error.server_code() != cause::read_only.code) throw;
   }
   options.settings["readonly"] = "1";
   return client.query(sql, std::move(options));

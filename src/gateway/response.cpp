@@ -43,13 +43,7 @@ class Response::PayloadSink final : public Sink {
  public:
   explicit PayloadSink(Response& response) : response_(&response) {}
 
-  void write(std::string_view bytes) override {
-    if (response_->is_framed()) {
-      response_->payload_ += bytes;
-    } else {
-      response_->body_.write(bytes);
-    }
-  }
+  void write(std::string_view bytes) override { response_->packets_.write_piece({response_->payload_kind_, bytes}); }
 
  private:
   Response* response_;
@@ -77,7 +71,11 @@ void Response::listen_to(QueryOptions& options) {
   options.on_log = [this](const LogEntry& entry) {
     if (!log_sources_ || RE2::PartialMatch(entry.source, *log_sources_)) packets_.write(entry);
   };
-  if (delivery_.profile_events) options.on_profile_events = [this](const ProfileEvents& events) { pacer_.add(events); };
+  if (!delivery_.profile_events) return;
+  options.on_profile_events = [this](const ProfileEvents& events) {
+    pacer_.add(events);
+    tick();
+  };
 }
 
 void Response::report(const Progress& progress) {
@@ -103,6 +101,7 @@ void Response::choose_format() {
 }
 
 void Response::send(Result& result) {
+  info_ = result.info();  // Now with the session's zone.
   if (result.schema().empty()) return;
   choose_format();
   check_header(result.schema(), *output_->format, delivery_.framing);
@@ -115,10 +114,7 @@ void Response::send(Result& result) {
             info.rows_before_limit, info.rows_before_aggregation};
   };
   if (is_framed()) {
-    options.on_part = [this](formats::Part part) {
-      end_payload();
-      payload_kind_ = static_cast<Payload::Kind>(part);
-    };
+    options.on_part = [this](formats::Part part) { payload_kind_ = static_cast<Payload::Kind>(part); };
   }
 
   Writer writer = formats::create(std::make_unique<PayloadSink>(*this), result.schema(), std::move(options));
@@ -135,12 +131,13 @@ void Response::send(Result& result) {
 }
 
 void Response::end_payload() {
-  packets_.write(Payload{payload_kind_, payload_});
-  payload_.clear();
+  packets_.write(Payload{payload_kind_});
   body_.flush();
 }
 
 void Response::succeed(Progress progress) {
+  if (progress.elapsed_ns == 0)
+    progress.elapsed_ns = std::chrono::nanoseconds(Clock::now() - http_->outcome().start).count();
   if (!output_) {
     progress.result_rows = std::max(progress.result_rows, progress.written_rows);
     progress.result_bytes = std::max(progress.result_bytes, progress.written_bytes);

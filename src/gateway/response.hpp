@@ -65,7 +65,6 @@ class Response {
   Pacer pacer_;
   Interval header_turn_;
   Payload::Kind payload_kind_ = Payload::Kind::data;
-  std::string payload_;
 };
 
 }  // namespace colwire::gateway

@@ -52,6 +52,14 @@ std::string blank_settings(std::string sql, const std::function<bool(std::string
   return sql;
 }
 
+bool may_reset_readonly(std::string_view sql) {
+  std::string text(sql);
+  std::ranges::transform(text, text.begin(), to_lower);
+  const std::size_t clause = text.find("settings");
+  const std::size_t name = std::min(text.find("readonly", clause), text.find('\\', clause));  // Or one with escapes.
+  return text.find("default", name) != std::string::npos;
+}
+
 std::optional<std::string_view> table_without_columns(std::string_view sql) {
   Tokens tokens(sql);
   if (!is_any(tokens.next(), {"INSERT"}) || !is_any(tokens.next(), {"INTO"})) return std::nullopt;

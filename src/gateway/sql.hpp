@@ -5,13 +5,17 @@
 #include <string>
 #include <string_view>
 
-// The changes that the gateway makes to SQL. The text must not include an INSERT's data.
+// What the gateway looks for in SQL, and changes in it. The text must not include an INSERT's data.
 
 namespace colwire::gateway {
 
 /// `sql` without the settings that `unwanted` names, in the SETTINGS clauses outside parentheses. A clause that is
 /// left empty goes too. Blanks take their place, so the positions in a syntax error still hold.
 std::string blank_settings(std::string sql, const std::function<bool(std::string_view)>& unwanted);
+
+/// Whether it could hold `SETTINGS readonly = DEFAULT`, with which ClickHouse 26.7 lets a read-only query write.
+/// It goes by the bare text, so that no way of quoting or spacing can hide the words.
+bool may_reset_readonly(std::string_view sql);
 
 /// The table's name, as a part of `sql`, if this is an INSERT into a table that lists no columns.
 std::optional<std::string_view> table_without_columns(std::string_view sql);
