@@ -17,6 +17,7 @@ demo: colwire
 	@wc -c examples/sample.native build/sample.csv build/compressed.native | sed '$$d'
 
 test: release-tree
+	@tools/install-packages test
 	cmake --build --preset release --parallel $(JOBS)
 	ctest --preset release --parallel $(JOBS)
 

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from clickhouse_server import Address, serve
+from colwire_gateway import run_gateway
 from harness import ROOT, Colwire, Server
 
 
@@ -52,3 +53,10 @@ def colwire():
     if not path.is_file():
         pytest.fail(f"{path} does not exist: run make, or set COLWIRE", pytrace=False)
     return Colwire(path)
+
+
+@pytest.fixture(scope="session")
+def gateway(colwire, server):
+    """The port of `colwire serve` in front of 26.7, which has no framing of its own."""
+    with run_gateway(colwire.path, server.tcp_url) as running:
+        yield running.port

@@ -4,7 +4,9 @@ import contextlib
 import http.client
 import os
 import subprocess
+import time
 import urllib.parse
+import uuid
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -96,6 +98,27 @@ class Colwire:
             message = done.stderr.decode(errors="replace")
             raise AssertionError(f"colwire {args}: expected exit status {status}, got {done.returncode}: {message}")
         return done
+
+
+@contextlib.contextmanager
+def table(server, definition, **settings):
+    name = f"colwire_{uuid.uuid4().hex}"
+    server.query(f"CREATE TABLE {name} {definition}", **settings)
+    try:
+        yield name
+    finally:
+        server.query(f"DROP TABLE {name}")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_running(server, query_id):
+    return server.query(f"SELECT 1 FROM system.processes WHERE query_id = '{query_id}'", "TSV") != b""
 
 
 def assert_same(got, want):

@@ -13,7 +13,7 @@ import pytest
 
 from clickhouse_server import serve
 from corpus import each_case
-from harness import SETTINGS, TIMEOUT_SECONDS, TSV, Server, ServerError, assert_same
+from harness import SETTINGS, TIMEOUT_SECONDS, TSV, Server, ServerError, assert_same, is_running, table, wait_until
 from proxies import HOST, Proxy, http_reply, listen, make_certificate, refusing_port, scripted_http
 
 SILENT = "SELECT sum(sleep(0.05)) FROM system.numbers SETTINGS max_block_size = 1"
@@ -41,27 +41,6 @@ def proxy_to(server, scheme, **behaviour):
 
 def setting_options(settings):
     return [f"--setting={name}={value}" for name, value in (SETTINGS | settings).items()]
-
-
-@contextlib.contextmanager
-def table(server, definition, **settings):
-    name = f"colwire_{uuid.uuid4().hex}"
-    server.query(f"CREATE TABLE {name} {definition}", **settings)
-    try:
-        yield name
-    finally:
-        server.query(f"DROP TABLE {name}")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def is_running(server, query_id):
-    return server.query(f"SELECT 1 FROM system.processes WHERE query_id = '{query_id}'", "TSV") != b""
 
 
 @contextlib.contextmanager
