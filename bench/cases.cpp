@@ -155,6 +155,7 @@ std::vector<Line> summary() {
       {"ClickHouse: file, decode", reading},
       {"colwire: encode", {"encode"}},
       {"file, consumed / ClickHouse consuming", {"consume_file"}, consuming},
+      {"mapped, consumed / ClickHouse consuming", {"consume_mapped"}, consuming},
       {"file, consumed / ClickHouse's best", {"consume_file"}, either},
       {"mapped, consumed / ClickHouse's best", {"consume_mapped"}, either},
       {"decode / memcpy", {"decode"}, {"memcpy"}},

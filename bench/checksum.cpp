@@ -47,8 +47,15 @@ Sum with_scalars(const Column& column, Use use) {
   }
 }
 
+// ClickHouse's `sum` chooses its instruction set at run time, so ours does too.
+#if defined(__x86_64__) && !defined(__clang__)
+#define COLWIRE_FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
+#else
+#define COLWIRE_FOR_EACH_CPU
+#endif
+
 template <typename ValueAt>
-Sum add_up(std::size_t rows, ValueAt value_at) {
+COLWIRE_FOR_EACH_CPU Sum add_up(std::size_t rows, ValueAt value_at) {
   Sum sum = 0;
   for (std::size_t row = 0; row < rows; ++row) sum += value_at(row);
   return sum;

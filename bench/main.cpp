@@ -45,7 +45,7 @@ std::string cell(const Line& line, const Rates& rates) {
 
 void print_summary(const std::vector<Recipe>& recipes, const std::vector<Rates>& rates) {
   const auto print_line = [&](std::string_view label, auto text_of) {
-    fmt::print("{:<38}", label);
+    fmt::print("{:<40}", label);
     for (std::size_t i = 0; i < recipes.size(); ++i) {
       if (!rates[i].empty()) fmt::print("  {:>{}}", text_of(i), std::max<std::size_t>(recipes[i].name.size(), 6));
     }

@@ -14,15 +14,17 @@ class CountedSource final : public Source {
   CountedSource(std::unique_ptr<Source> source, FileProgress& progress)
       : source_(std::move(source)), progress_(&progress) {}
 
-  std::string_view read() override {
-    const std::string_view bytes = source_->read();
-    progress_->add(bytes.size());
-    return bytes;
-  }
+  std::string_view read() override { return count(source_->read()); }
+  std::string_view read_into(std::span<char> room) override { return count(source_->read_into(room)); }
 
   std::string name() const override { return source_->name(); }
 
  private:
+  std::string_view count(std::string_view bytes) {
+    progress_->add(bytes.size());
+    return bytes;
+  }
+
   std::unique_ptr<Source> source_;
   FileProgress* progress_;
 };

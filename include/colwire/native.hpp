@@ -70,6 +70,10 @@ class Decoder {
   /// The next block, or nothing if it needs more bytes. Blocks with no rows, or no columns, are returned too.
   std::optional<Block> next();
 
+  /// Where the next bytes would be copied to, once `next` has returned nothing; often empty. Bytes that are put at
+  /// its start, and fed from there, are not copied.
+  std::span<char> room() const;
+
   /// After a block, hands back the bytes that were fed and not yet read, for blocks inside another stream.
   std::string_view take_unread();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,9 @@ class Source {
 
   /// The next bytes, valid until the next call. Blocks until there are some; empty at the end.
   virtual std::string_view read() = 0;
+
+  /// As `read`, but the bytes may be put at the start of `room`, which saves the reader a copy. It is not empty.
+  virtual std::string_view read_into(std::span<char> /*room*/) { return read(); }
 
   /// What error messages call this source.
   virtual std::string name() const { return {}; }

@@ -29,9 +29,11 @@ Task<> Input::read(Buffer& into, std::uint64_t count, std::uint64_t each) {
   std::uint64_t missing = Budget::require(count, each);
   into.room(worth_reserving(missing));
   while (missing > 0) {
+    room_ = {into.end(), std::min(missing, into.capacity() - into.size())};
     co_await more();
+    room_ = {};
     const std::string_view piece = take(missing);
-    into.append(piece);
+    piece.data() == into.end() ? into.commit(into.end() + piece.size()) : into.append(piece);
     missing -= piece.size();
   }
 }

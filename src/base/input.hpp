@@ -34,6 +34,9 @@ class Input {
     if (waiter_ && !chunk_.empty()) std::exchange(waiter_, nullptr).resume();
   }
 
+  /// Where the waiting task would copy the next bytes to, if it is in a `read`. Those fed from there stay in place.
+  std::span<char> room() const { return room_; }
+
   /// Hands back what was fed and not consumed.
   std::string_view take_unread() {
     end_offset_ -= chunk_.size();
@@ -93,6 +96,7 @@ class Input {
 
  private:
   std::string_view chunk_;
+  std::span<char> room_;
   std::uint64_t end_offset_;
   std::coroutine_handle<> waiter_;
 };

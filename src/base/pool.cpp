@@ -1,5 +1,7 @@
 #include "base/pool.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -12,7 +14,7 @@
 namespace colwire::pool {
 namespace {
 
-constexpr std::align_val_t alignment{64};
+constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t smallest = 64;
 constexpr std::size_t largest = std::size_t{32} << 20;
 
@@ -52,6 +54,16 @@ class IdleLists {
   std::size_t bytes_ = 0;
 };
 
+std::align_val_t alignment_for(std::size_t capacity) { return std::align_val_t{capacity < huge_page ? 64 : huge_page}; }
+
+void* allocate_fresh(std::size_t capacity) {
+  void* memory = ::operator new(capacity + buffer_padding, alignment_for(capacity), std::nothrow);
+#ifdef MADV_HUGEPAGE
+  if (memory != nullptr && capacity >= huge_page) ::madvise(memory, capacity, MADV_HUGEPAGE);
+#endif
+  return memory;
+}
+
 IdleLists& idle() {
   static auto* const lists = new IdleLists;  // Never destroyed: static columns may outlive any static pool.
   return *lists;
@@ -63,13 +75,13 @@ std::size_t round_up(std::size_t size) { return size > largest ? size : std::bit
 
 char* allocate(std::size_t capacity) {
   void* memory = capacity <= largest ? idle().pop(capacity) : nullptr;
-  if (memory == nullptr) memory = ::operator new(capacity + buffer_padding, alignment, std::nothrow);
+  if (memory == nullptr) memory = allocate_fresh(capacity);
   if (memory == nullptr) fail(ErrorCode::limit_exceeded, "out of memory: cannot allocate {} bytes", capacity);
   return static_cast<char*>(memory);
 }
 
 void release(char* memory, std::size_t capacity) noexcept {
-  if (capacity > largest || !idle().push(memory, capacity)) ::operator delete(memory, alignment);
+  if (capacity > largest || !idle().push(memory, capacity)) ::operator delete(memory, alignment_for(capacity));
 }
 
 }  // namespace colwire::pool

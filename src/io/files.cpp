@@ -65,14 +65,28 @@ class FileSource final : public Source {
   explicit FileSource(File file) : file_(std::move(file)) {}
 
   std::string_view read() override {
-    const ssize_t size = file_.must("read", [&] { return ::read(file_.descriptor(), chunk_.data(), chunk_.size()); });
-    return chunk_.view().substr(0, static_cast<std::size_t>(size));
+    return fill(chunk_.as<char>().first(std::exchange(after_column_, false) ? least_direct_bytes : chunk_bytes));
+  }
+
+  std::string_view read_into(std::span<char> room) override {
+    if (room.size() < least_direct_bytes) return read();
+    after_column_ = true;  // Another mostly follows a short header, so the next read takes little of it.
+    return fill(room);
   }
 
   std::string name() const override { return file_.name(); }
 
  private:
+  // For fewer, a system call costs more than the copy that it saves.
+  static constexpr std::size_t least_direct_bytes = std::size_t{16} << 10;
+
+  std::string_view fill(std::span<char> room) {
+    const ssize_t size = file_.must("read", [&] { return ::read(file_.descriptor(), room.data(), room.size()); });
+    return {room.data(), static_cast<std::size_t>(size)};
+  }
+
   File file_;
+  bool after_column_ = false;
   Buffer chunk_ = Buffer::uninitialized(chunk_bytes);
 };
 

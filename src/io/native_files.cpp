@@ -72,7 +72,8 @@ std::optional<Block> pull_block(Source& source, Decoder& decoder) {
   try {
     while (true) {
       if (std::optional<Block> block = decoder.next()) return block;
-      const std::string_view bytes = source.read();
+      const std::span<char> room = decoder.room();
+      const std::string_view bytes = room.empty() ? source.read() : source.read_into(room);
       if (bytes.empty()) break;
       decoder.feed(bytes);
     }

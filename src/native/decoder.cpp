@@ -50,6 +50,7 @@ class Decoder::Impl {
     throw located(Error(ErrorCode::truncated, "the data ends in the middle of the block"));
   }
 
+  std::span<char> room() const { return frames_ ? std::span<char>() : in_.room(); }
   std::uint64_t offset() const { return in_.offset(); }
   std::span<const ColumnExtent> extents() const { return blocks_.extents(); }
   FinalError& final_error() { return final_error_; }
@@ -163,6 +164,7 @@ void Decoder::finish() {
   impl_->final_error().guard([&] { impl_->finish(); });
 }
 
+std::span<char> Decoder::room() const { return impl_->room(); }
 std::uint64_t Decoder::offset() const { return impl_->offset(); }
 std::span<const ColumnExtent> Decoder::extents() const { return impl_->extents(); }
 
