@@ -19,6 +19,9 @@ enum ExitStatus : int { success = 0, bad_data = 1, bad_usage = 2 };
 /// Of a command that has come to the end of its input.
 inline ExitStatus status_after(const InputArguments& input) { return *input.lost_some ? bad_data : success; }
 
+/// Writes all of `source` to `sink`, and finishes that.
+ExitStatus pour(Source& source, Sink& sink);
+
 /// For `inspect` and `check`.
 struct ExamineArguments {
   std::string path;

@@ -4,15 +4,12 @@
 #include "io/frame_streams.hpp"
 
 namespace colwire::cli {
-namespace {
 
 ExitStatus pour(Source& source, Sink& sink) {
   for (std::string_view bytes = source.read(); !bytes.empty(); bytes = source.read()) sink.write(bytes);
   sink.finish();
   return success;
 }
-
-}  // namespace
 
 ExitStatus compress(const FramesArguments& arguments) {
   FileProgress progress({&arguments.from, 1}, arguments.to);

@@ -42,31 +42,8 @@ ExitStatus frame(const FramingArguments& arguments) {
 
 ExitStatus unframe(const FramingArguments& arguments) {
   FileProgress progress({&arguments.from, 1}, arguments.to);
-  const std::unique_ptr<Source> source = open_bytes(arguments.from, progress);
-  const std::unique_ptr<Sink> sink = file_sink(arguments.to);
-  bool has_payload = false;
-  bool has_read_rows = false;
-  const auto observe = [&](const Packet& packet) {
-    has_payload |= std::holds_alternative<Payload>(packet);
-    if (const auto* counters = std::get_if<Progress>(&packet)) has_read_rows |= counters->read_rows != 0;
-    if (const auto* entry = std::get_if<LogEntry>(&packet)) {
-      progress.wipe();
-      show_log(*entry);
-    }
-  };
-  UnframedSource payloads(*source, arguments.framing, {.on_packet = observe});
-  for (std::string_view bytes; !(bytes = payloads.read()).empty();) sink->write(bytes);
-
-  progress.wipe();
-  if (payloads.ending() == Ending::unconfirmed && arguments.framing != Framing::none && !arguments.allow_unconfirmed) {
-    const std::string doubt = "the stream has no final counters: either the result is empty or the stream was cut";
-    if (has_payload && has_read_rows) {
-      throw Error(ErrorCode::truncated, doubt + "; to accept it, pass --allow-unconfirmed", {.source = source->name()});
-    }
-    complain(doubt);
-  }
-  sink->finish();
-  return success;
+  const std::unique_ptr<Source> payloads = payloads_of(open_bytes(arguments.from, progress), arguments, {}, progress);
+  return pour(*payloads, *file_sink(arguments.to));
 }
 
 }  // namespace colwire::cli

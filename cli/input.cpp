@@ -4,10 +4,15 @@
 
 #include "base/fail.hpp"
 #include "formats/input/native_options.hpp"
-#include "output.hpp"
+#include "server_commands.hpp"
 
 namespace colwire::cli {
 namespace {
+
+void warn(FileProgress& progress, std::string_view source, std::string_view message) {
+  progress.wipe();
+  complain(fmt::format("{}: {}", source, message));
+}
 
 class CountedSource final : public Source {
  public:
@@ -29,28 +34,49 @@ class CountedSource final : public Source {
   FileProgress* progress_;
 };
 
-/// The rows of a saved HTTP response. With no transport to vouch for its end, only the final counters can.
+/// The payloads of a saved HTTP response. With no transport to vouch for its end, only the final counters can.
 class SavedResponse final : public Source {
  public:
-  SavedResponse(std::unique_ptr<Source> framed, Framing framing, const Limits& limits)
-      : framed_(std::move(framed)), payloads_(*framed_, framing, {.data_only = true, .limits = limits}) {}
+  SavedResponse(std::unique_ptr<Source> framed, const ResponseArguments& arguments, UnframedSource::Options options,
+                FileProgress& progress)
+      : framed_(std::move(framed)),
+        trusted_(arguments.allow_unconfirmed || arguments.framing == Framing::none),
+        progress_(&progress),
+        payloads_(*framed_, arguments.framing, observed(std::move(options))) {}
 
   std::string_view read() override {
     const std::string_view bytes = payloads_.read();
-    has_data_ = has_data_ || !bytes.empty();
-    if (bytes.empty() && has_data_ && payloads_.ending() == Ending::unconfirmed) {
-      throw Error(ErrorCode::truncated, "the response has data but no final counters: it may have been cut short",
-                  {.source = name()});
+    if (!bytes.empty() || payloads_.ending() == Ending::confirmed || trusted_) return bytes;
+    const std::string doubt = "the stream has no final counters: either the result is empty or the stream was cut";
+    if (has_payload_ && has_read_rows_) {
+      throw Error(ErrorCode::truncated, doubt + "; to accept it, pass --allow-unconfirmed", {.source = name()});
     }
+    warn(*progress_, name(), doubt);
+    trusted_ = true;
     return bytes;
   }
 
   std::string name() const override { return framed_->name(); }
 
  private:
+  UnframedSource::Options observed(UnframedSource::Options options) {
+    options.on_packet = [this](const Packet& packet) {
+      has_payload_ |= std::holds_alternative<Payload>(packet);
+      if (const auto* counters = std::get_if<Progress>(&packet)) has_read_rows_ |= counters->read_rows != 0;
+      if (const auto* entry = std::get_if<LogEntry>(&packet)) {
+        progress_->wipe();
+        show_log(*entry);
+      }
+    };
+    return options;
+  }
+
   std::unique_ptr<Source> framed_;
+  bool trusted_;
+  FileProgress* progress_;
   UnframedSource payloads_;
-  bool has_data_ = false;
+  bool has_payload_ = false;
+  bool has_read_rows_ = false;
 };
 
 }  // namespace
@@ -64,13 +90,18 @@ std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progre
   return std::make_unique<CountedSource>(file_source(path), progress);
 }
 
+std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const ResponseArguments& arguments,
+                                    UnframedSource::Options options, FileProgress& progress) {
+  return std::make_unique<SavedResponse>(std::move(response), arguments, std::move(options), progress);
+}
+
 std::unique_ptr<Source> open_plain(const std::string& path, const InputArguments& arguments, FileProgress& progress,
                                    FrameObserver observe) {
   const Limits& limits = arguments.options.limits;
   std::unique_ptr<Source> source = open_bytes(path, progress);
   if (arguments.options.native.compressed) source = from_frames(std::move(source), limits, std::move(observe));
   if (arguments.framing == Framing::none) return source;
-  return std::make_unique<SavedResponse>(std::move(source), arguments.framing, limits);
+  return payloads_of(std::move(source), arguments, {.data_only = true, .limits = limits}, progress);
 }
 
 Reader open_input(const std::string& path, const InputArguments& arguments, FileProgress& progress) {
@@ -84,12 +115,14 @@ Reader open_input(const std::string& path, const InputArguments& arguments, File
   // The decoder takes frames itself where it can: then its errors name the frame, and salvaging can pass one.
   options.native.compressed &= columnar && arguments.framing == Framing::none;
   auto source = options.native.compressed ? open_bytes(path, progress) : open_plain(path, arguments, progress);
+  if (!arguments.options.format) {
+    options.on_doubt = [name = source->name(), &progress](const std::string& doubt) { warn(progress, name, doubt); };
+  }
   if (!arguments.salvage) return formats::open(std::move(source), std::move(options));
 
   const auto report = [name = source->name(), lost_some = arguments.lost_some, &progress](const Loss& loss) {
     *lost_some = true;
-    progress.wipe();
-    complain(fmt::format("{}: lost bytes {} to {}: {}", name, loss.begin, loss.end, loss.cause.what()));
+    warn(progress, name, fmt::format("lost bytes {} to {}: {}", loss.begin, loss.end, loss.cause.what()));
   };
   return salvage(std::move(source), native_options(std::move(options)), report);
 }

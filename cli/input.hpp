@@ -11,10 +11,15 @@
 
 namespace colwire::cli {
 
-/// The input options.
-struct InputArguments {
-  formats::InputOptions options;
+/// How to read a saved HTTP response.
+struct ResponseArguments {
   Framing framing = Framing::none;
+  bool allow_unconfirmed = false;
+};
+
+/// The input options.
+struct InputArguments : ResponseArguments {
+  formats::InputOptions options;
   bool salvage = false;
 
   /// Set once salvaging has lost something. Copies of the arguments share it.
@@ -27,7 +32,11 @@ formats::Format input_format(const std::string& path, const InputArguments& argu
 /// The bytes of a file, counted on `progress`, which must outlive the source.
 std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress);
 
-/// The same after whichever of compression frames and framing the arguments name.
+/// The payloads of a response, with its log on standard error. One that may be cut is an error or gets a warning.
+std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const ResponseArguments& arguments,
+                                    UnframedSource::Options options, FileProgress& progress);
+
+/// The bytes of a file after whichever of compression frames and framing the arguments name.
 std::unique_ptr<Source> open_plain(const std::string& path, const InputArguments& arguments, FileProgress& progress,
                                    FrameObserver observe = {});
 

@@ -80,6 +80,11 @@ void add_limits(CLI::App& command, Limits& limits) {
   add_count(command, "--max-depth", "Types or values within each other (200)", limits.max_depth);
 }
 
+void add_allow_unconfirmed(CLI::App& command, ResponseArguments& response) {
+  command.add_flag("--allow-unconfirmed", response.allow_unconfirmed,
+                   "Accept a framed response that ends as an empty result does");
+}
+
 void add_input_options(CLI::App& command, InputArguments& input) {
   formats::InputOptions& options = input.options;
   command.option_defaults()->group("Input");
@@ -96,6 +101,7 @@ void add_input_options(CLI::App& command, InputArguments& input) {
   command.add_flag("--compressed", options.native.compressed, "It is in compression frames, as with compress=1");
   add_parsed(command, "--framing", "NAME", "It is an HTTP response in this framing_output_format",
              [&](const std::string& name) { input.framing = parse_framing(name); });
+  add_allow_unconfirmed(command, input);
   command.add_flag("--salvage", input.salvage, "Go on after damage, and report what is lost");
   add_parsed(command, "--timezone", "ZONE", "For times whose type has no zone (this machine's)",
              [&](const std::string& name) {
@@ -163,10 +169,13 @@ void add_copy_commands(CLI::App& app, Action& chosen) {
   const Command<CopyArguments> convert(app, chosen, "convert", "Write a file in another format, whole or not at all",
                                        "  colwire convert dump.native dump.csv.gz --format CSVWithNames\n"
                                        "  colwire convert events.jsonl events.native\n"
-                                       "  colwire convert dump.native small.native --compress zstd",
+                                       "  colwire convert dump.native small.native --compress zstd\n\n"
+                                       "As in ClickHouse, .csv and .tsv get no header unless --format asks for one.",
                                        run);
   convert.options.add_option("IN", convert.arguments->from.front(), "The file to read")->required();
-  convert.options.add_option("OUT", convert.arguments->to, "The file to write; its extension tells the format")
+  convert.options
+      .add_option("OUT", convert.arguments->to,
+                  "The file to write; its extension tells the format, or else it is Native")
       ->required();
 
   for (const Command<CopyArguments>* command : {&cat, &convert}) {
@@ -195,8 +204,11 @@ void add_examine_commands(CLI::App& app, Action& chosen) {
 }
 
 void add_frames_commands(CLI::App& app, Action& chosen) {
-  const Command<FramesArguments> pack(app, chosen, "compress", "Put any bytes into ClickHouse's compression frames",
-                                      "  colwire compress dump.native dump.frames --compress zstd", compress);
+  const Command<FramesArguments> pack(
+      app, chosen, "compress", "Put any bytes into ClickHouse's compression frames",
+      "  colwire compress dump.native dump.frames --compress zstd\n\n"
+      "A name that ends in .gz, .zst or .lz4 means a standard file of that kind around the frames.",
+      compress);
   const Command<FramesArguments> unpack(app, chosen, "decompress", "Take bytes out of compression frames",
                                         "  colwire decompress response.bin response.native\n"
                                         "  colwire decompress < all_1_1_0/price.bin | xxd",
@@ -223,8 +235,7 @@ void add_framing_commands(CLI::App& app, Action& chosen) {
                [&arguments](const std::string& name) { arguments.framing = parse_framing(name); })
         ->required();
   }
-  unwrap.options.add_flag("--allow-unconfirmed", unwrap.arguments->allow_unconfirmed,
-                          "Accept a stream that ends as an empty result does");
+  add_allow_unconfirmed(unwrap.options, *unwrap.arguments);
 }
 
 /// An option that may be repeated.
@@ -309,7 +320,7 @@ ExitStatus run(int argc, char** argv) {
   app.footer(
       "Examples:\n"
       "  colwire cat dump.native --limit 10\n"
-      "  colwire convert dump.native dump.csv\n"
+      "  colwire convert dump.native dump.csv --format CSVWithNames\n"
       "  colwire cat --help\n\n"
       "A file called - is standard input or output.\n"
       "Exit status: 0 done, 1 bad data or a failed query, 2 bad usage.");

@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include "client/statement.hpp"
+#include "formats/input/column_names.hpp"
 #include "server_commands.hpp"
 
 namespace colwire::cli {
@@ -93,8 +95,52 @@ InputArguments reading_for(const TableInfo& table, const InsertArguments& argume
   const formats::Format typed_rows{formats::Family::row_binary, formats::Header::names_and_types};
   if (options.structure || input_format(arguments.from, input) == typed_rows) return input;
   options.structure = table.schema;
-  if (options.columns.empty()) options.optional_columns = table.with_default;
+  options.optional_columns = table.with_default;
   return input;
+}
+
+/// Native and its like have their own names and types. These find their columns of the table as a header's names do.
+class Placement {
+ public:
+  Placement(const Schema& file, const Schema& table, bool skip_unknown) {
+    std::vector<std::string> names;
+    for (const Field& field : file) names.push_back(field.name);
+    const formats::ColumnNames known(table);
+    std::vector<Field> fields;
+    for (std::size_t place = 0; place < file.size(); ++place) {
+      // The server judges a name that `describe` leaves out, such as that of an EPHEMERAL column.
+      const std::size_t column = known.find(names[place]);
+      if (column == formats::no_column && skip_unknown) continue;
+      fields.push_back({column == formats::no_column ? names[place] : table[column].name, file[place].type});
+      places_.push_back(place);
+    }
+    known.match(names, /*skip_unknown=*/true);  // Refuses a column that is named twice, and a file with none.
+    schema_ = Schema(std::move(fields));
+  }
+
+  const Schema& schema() const { return schema_; }
+
+  Block of(const Block& block) const {
+    std::vector<Column> columns;
+    columns.reserve(places_.size());
+    for (const std::size_t place : places_) columns.push_back(block.column(place));
+    return {schema_, std::move(columns)};
+  }
+
+ private:
+  Schema schema_;
+  std::vector<std::size_t> places_;
+};
+
+/// The result arrives as blocks, so the server never uses these.
+void warn_of_format_settings(const Settings& settings) {
+  for (const auto& [name, value] : settings) {
+    const bool for_text = name.starts_with("output_format_") || name.starts_with("format_csv_") ||
+                          name.starts_with("format_tsv_") || name.ends_with("_output_format");
+    if (for_text && !name.starts_with("output_format_native_")) {
+      complain(fmt::format("the setting {} does not change what colwire writes; --help lists its own options", name));
+    }
+  }
 }
 
 }  // namespace
@@ -118,6 +164,11 @@ ExitStatus query(const QueryArguments& arguments) {
     if (line.is_due()) draw(line, latest);
   };
   Result result = client.query(sql, std::move(options));
+  if (!result.schema().empty()) {
+    line.wipe();
+    warn_of_format_settings(arguments.options.settings);
+    warn_of_format_settings(client::Statement(sql).settings);
+  }
   if (!result.schema().empty() || arguments.to != "-") write_result(result, arguments, line);
   return success;
 }
@@ -131,8 +182,9 @@ ExitStatus insert(const InsertArguments& arguments) {
   std::optional<Block> block = reader.next();
   if (!block) return status_after(arguments.input);
 
+  const Placement placement(block->schema(), table.schema, arguments.input.options.skip_unknown_columns);
   std::vector<std::string> columns;
-  for (const Field& field : block->schema()) columns.push_back(field.name);
+  for (const Field& field : placement.schema()) columns.push_back(field.name);
   QueryOptions options = arguments.options;
   options.on_log = [&progress](const LogEntry& entry) {
     progress.wipe();
@@ -142,7 +194,7 @@ ExitStatus insert(const InsertArguments& arguments) {
   std::uint64_t sent = 0;
   try {
     for (; block; block = reader.next()) {
-      const Block matched = match_columns(*block, writer.schema());
+      const Block matched = match_columns(placement.of(*block), writer.schema());
       sent += matched.rows();
       writer.write(matched);
     }

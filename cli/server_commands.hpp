@@ -32,11 +32,9 @@ struct InsertArguments {
 ExitStatus insert(const InsertArguments& arguments);
 
 /// For `frame` and `unframe`.
-struct FramingArguments {
+struct FramingArguments : ResponseArguments {
   std::string from = "-";
   std::string to = "-";
-  Framing framing = Framing::none;
-  bool allow_unconfirmed = false;
 };
 ExitStatus frame(const FramingArguments& arguments);
 ExitStatus unframe(const FramingArguments& arguments);

@@ -42,8 +42,8 @@ struct QueryInfo {
 /// What an INSERT into a table takes.
 struct TableInfo {
   Schema schema{};
-  std::vector<std::string> with_default{};  ///< The columns that the server computes if an INSERT leaves them out.
-  std::string timezone{};                   ///< As in `QueryInfo`.
+  std::map<std::string, std::string> with_default{};  ///< The SQL of each column's DEFAULT, by the column's name.
+  std::string timezone{};                             ///< As in `QueryInfo`.
 };
 
 /// Who runs a query, and in which database. An empty database is the user's default.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -38,7 +39,8 @@ struct Format {
   static std::optional<Format> find(std::string_view name);
   static Format parse(std::string_view name);
 
-  /// By a file's extension, looking past a final `.gz`, `.zst` or `.lz4`.
+  /// By a file's extension, looking past a final `.gz`, `.zst` or `.lz4`. Throws `unsupported` for `.parquet`, `.xlsx`
+  /// and the like, so that such a name is never taken for another format.
   static std::optional<Format> for_path(const std::filesystem::path& path);
 
   /// Every format, once.
@@ -64,8 +66,10 @@ struct InputOptions {
   /// Buffers, and RowBinary without types, need it; Native has its own and ignores it.
   std::optional<Schema> structure{};
 
-  /// Columns of `structure` to leave out, not fill in, where the header or the first rows of JSON do not name them.
-  std::vector<std::string> optional_columns{};
+  /// Columns of `structure` that have a table's DEFAULT, with its SQL. One that neither `columns` nor the header or the
+  /// first rows of JSON name is left out, for a server to compute. In the others, text with no value takes the DEFAULT
+  /// if that is a literal, and is an error if it is not.
+  std::map<std::string, std::string> optional_columns{};
 
   /// The columns to build, in this order. The others are passed over. Empty means all.
   std::vector<std::string> columns{};
@@ -83,6 +87,10 @@ struct InputOptions {
 
   /// Passes over columns and keys that `structure` lacks, as ClickHouse does. Otherwise they are an error.
   bool skip_unknown_columns = false;
+
+  /// Is told, before the first row, where CSV or TSV may be meant otherwise than its format says: a first line that may
+  /// be a header, or backslashes that may be no escapes. For callers that have only guessed the format.
+  std::function<void(const std::string& message)> on_doubt{};
 
   /// For Native and Buffers. Its `columns`, `buffers_schema` and `limits` are taken from these options.
   DecodeOptions native{};

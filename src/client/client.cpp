@@ -57,6 +57,10 @@ void check_settings(const Job& job) {
 
 Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& common) {
   client::Statement statement(sql);
+  // Over TCP the server passes over the clause, and leaves the file to the client.
+  if (statement.into_outfile) {
+    fail(ErrorCode::invalid_argument, "INTO OUTFILE is not supported; the command saves a result with --output");
+  }
   if (options.login && common.session) fail(ErrorCode::invalid_argument, "a session cannot change its login");
   if (!options.login) options.login = {common.user, common.password.value_or(""), common.database};
   options.settings.insert(common.settings.begin(), common.settings.end());

@@ -11,11 +11,12 @@ TableInfo read_description(std::span<const Block> blocks, const std::vector<std:
     const auto columns = block.column("name").as<std::string_view>();
     const auto types = block.column("type").as<std::string_view>();
     const auto kinds = block.column("default_type").as<std::string_view>();
+    const auto expressions = block.column("default_expression").as<std::string_view>();
     for (std::size_t row = 0; row < block.rows(); ++row) {
       const bool has_default = kinds[row] == "DEFAULT";
       if (names.empty() && !has_default && !kinds[row].empty()) continue;
       fields.push_back({std::string(columns[row]), Type::parse(types[row], limits)});
-      if (has_default) table.with_default.push_back(fields.back().name);
+      if (has_default) table.with_default.emplace(columns[row], expressions[row]);
     }
   }
   table.schema = Schema(std::exchange(fields, {}));

@@ -93,6 +93,7 @@ Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
     if (depth != 0) continue;
     if (token == ";" && tokens.peek().empty()) end = token.data();
     if (is_any(previous, {"INSERT"}) && is_any(token, {"INTO"}) && kind == Kind::select) kind = Kind::insert;
+    into_outfile |= is_any(previous, {"INTO"}) && is_any(token, {"OUTFILE"}) && tokens.peek().starts_with('\'');
     if (is_any(token, {"SETTINGS"})) read_settings(tokens, settings);
     if (kind == Kind::insert) {
       selects |= is_any(token, {"SELECT"});

@@ -30,6 +30,7 @@ struct Statement {
   Settings settings;   ///< From SET, or from SETTINGS outside any parentheses.
   std::map<std::string, std::string> parameter_types;
   bool with_totals = false;
+  bool into_outfile = false;
 
   /// For an INSERT that takes data: where in the text it starts, or would.
   std::optional<std::size_t> data_offset;

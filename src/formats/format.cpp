@@ -92,6 +92,13 @@ std::optional<Format> Format::for_path(const std::filesystem::path& path) {
   const auto is = [&](std::string_view other) { return equal_ignoring_case(extension, other); };
   if (stream_codec_of(path)) return for_path(path.stem());
   if (is(".bin")) return Format{Family::row_binary};
+  if (is(".tab")) return Format{Family::tsv};
+  constexpr std::array foreign{".parquet", ".orc", ".avro", ".arrow", ".feather", ".xlsx", ".xls", ".xml", ".zip"};
+  if (std::ranges::any_of(foreign, is)) {
+    throw Error(ErrorCode::unsupported,
+                fmt::format("{} files are not supported; use .native, .csv, .tsv or .jsonl", extension),
+                {.source = path});
+  }
   // As in ClickHouse, the name of any format is an extension too.
   return extension.empty() ? std::nullopt : find(extension.substr(1));
 }

@@ -9,6 +9,7 @@
 #include "base/buffer.hpp"
 #include "base/fail.hpp"
 #include "base/final_error.hpp"
+#include "compress/frame_header.hpp"
 #include "io/stream_codec.hpp"
 
 namespace colwire {
@@ -18,8 +19,8 @@ constexpr std::size_t plain_chunk_bytes = std::size_t{128} << 10;
 
 class DecompressingSource : public Source {
  public:
-  DecompressingSource(std::unique_ptr<Source> source, const char* codec_name)
-      : source_(std::move(source)), codec_name_(codec_name) {}
+  DecompressingSource(std::unique_ptr<Source> source, StreamCodec codec, const char* codec_name)
+      : source_(std::move(source)), codec_(codec), codec_name_(codec_name) {}
   DecompressingSource(const DecompressingSource&) = delete;
   DecompressingSource& operator=(const DecompressingSource&) = delete;
 
@@ -39,10 +40,23 @@ class DecompressingSource : public Source {
   virtual Step step(std::string_view input, std::span<char> output) = 0;
 
   [[noreturn]] void fail_to_decompress(std::string_view cause) const {
-    throw Error(ErrorCode::corrupt, fmt::format("cannot decompress as {}: {}", codec_name_, cause), {.source = name()});
+    throw Error(ErrorCode::corrupt, fmt::format("cannot decompress as {}: {}{}", codec_name_, cause, other_content()),
+                {.source = name()});
   }
 
  private:
+  /// For a failure at the first byte: what the file is instead.
+  std::string other_content() const {
+    if (input_.size() != bytes_read_) return {};
+    if (peek_frame_header(input_)) {
+      return "; found ClickHouse's own compression frames, so take the extension off the file's name, and read it "
+             "with --compressed or decompress";
+    }
+    const std::optional<StreamCodec> found = stream_codec_at(input_);
+    if (!found) return "; if the file is not compressed, take the extension off its name";
+    return found == codec_ ? "" : "; found " + advice_for(*found);
+  }
+
   std::string_view next_chunk() {
     for (;;) {
       if (input_.empty() && !holds_output_) {
@@ -62,6 +76,7 @@ class DecompressingSource : public Source {
   }
 
   std::unique_ptr<Source> source_;
+  StreamCodec codec_;
   const char* codec_name_;
   std::string_view input_;
   std::uint64_t bytes_read_ = 0;
@@ -73,7 +88,8 @@ class DecompressingSource : public Source {
 
 class GzipSource final : public DecompressingSource {
  public:
-  explicit GzipSource(std::unique_ptr<Source> source) : DecompressingSource(std::move(source), "gzip") {
+  explicit GzipSource(std::unique_ptr<Source> source)
+      : DecompressingSource(std::move(source), StreamCodec::gzip, "gzip") {
     constexpr int gzip_header = 16;
     if (inflateInit2(&stream_, MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
   }
@@ -97,7 +113,8 @@ class GzipSource final : public DecompressingSource {
 
 class ZstdSource final : public DecompressingSource {
  public:
-  explicit ZstdSource(std::unique_ptr<Source> source) : DecompressingSource(std::move(source), "zstd") {
+  explicit ZstdSource(std::unique_ptr<Source> source)
+      : DecompressingSource(std::move(source), StreamCodec::zstd, "zstd") {
     if (context_ == nullptr) throw std::bad_alloc();
   }
   ~ZstdSource() override { ZSTD_freeDCtx(context_); }
@@ -116,7 +133,7 @@ class ZstdSource final : public DecompressingSource {
 
 class Lz4Source final : public DecompressingSource {
  public:
-  explicit Lz4Source(std::unique_ptr<Source> source) : DecompressingSource(std::move(source), "lz4") {
+  explicit Lz4Source(std::unique_ptr<Source> source) : DecompressingSource(std::move(source), StreamCodec::lz4, "lz4") {
     if (LZ4F_isError(LZ4F_createDecompressionContext(&context_, LZ4F_VERSION)) != 0) throw std::bad_alloc();
   }
   ~Lz4Source() override { LZ4F_freeDecompressionContext(context_); }

@@ -179,6 +179,56 @@ def test_inserts_text_by_name_with_the_tables_types(colwire, server, scheme, for
         assert server.query(f"SELECT * FROM {name}", "TSV").decode() == want
 
 
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("CSVWithNames", 'id,day,s,n,a\n1,,,,\n2,2021-01-01,"",\\N,[]\n3,\\N,\\N,7,[7]\n'),
+        ("JSONEachRow", '{"id":1}\n{"id":2,"day":"2021-01-01","s":"","n":null,"a":[]}\n{"id":3,"day":null}\n'),
+    ],
+)
+def test_a_missing_value_takes_the_tables_default(colwire, server, format, text):
+    columns = (
+        "(id UInt8, day Date DEFAULT '2020-02-02', s String DEFAULT 'it''s', n Nullable(Int8) DEFAULT -1, "
+        "a Array(UInt8) DEFAULT [1, 2]) ENGINE = Memory"
+    )
+    with table(server, columns) as ours, table(server, columns) as theirs:
+        colwire("insert", server.tcp_url, ours, "--input-format", format, stdin=text.encode())
+        server.post(f"INSERT INTO {theirs} FORMAT {format}\n{text}".encode())
+        assert_same(server.query(f"SELECT * FROM {ours}"), server.query(f"SELECT * FROM {theirs}"))
+
+
+@pytest.mark.parametrize("default", ["concat(a, '!')", "a", "1 + 1"])
+def test_refuses_a_missing_value_whose_default_only_the_server_knows(colwire, server, default):
+    with table(server, f"(a String, b String DEFAULT {default}) ENGINE = Memory") as name:
+        message = colwire.fails("insert", server.tcp_url, name, "--input-format", "CSV", stdin=b"a,b\nx,y\nx,\n")
+        assert 'line 3, column "b"' in message and "DEFAULT" in message
+
+
+@pytest.mark.parametrize("format", ["Native", "RowBinaryWithNamesAndTypes", "CSVWithNames"])
+def test_matches_names_alike_in_every_format(colwire, server, format):
+    with table(server, "(user_id UInt32, s String) ENGINE = Memory") as name:
+        insert = ["insert", server.tcp_url, name, "--input-format", format]
+        data = server.query("SELECT 'a' AS S, 2 AS extra, 1 AS `User ID`", format)
+        assert "extra" in colwire.fails(*insert, stdin=data)
+        colwire(*insert, "--skip-unknown-columns", stdin=data)
+        unrelated = server.query("SELECT 2 AS extra", format)
+        assert "none of them" in colwire.fails(*insert, "--skip-unknown-columns", stdin=unrelated)
+        assert server.query(f"SELECT * FROM {name}", "TSV") == server.query("SELECT 1, 'a'", "TSV")
+
+
+@pytest.mark.parametrize(("value", "type_name"), [("1700000000", "DateTime64(3)"), ("[1]", "Array(DateTime64(3))")])
+def test_does_not_guess_the_unit_of_an_integer(colwire, server, value, type_name):
+    with table(server, f"(t {type_name}) ENGINE = Memory") as name:
+        dump = server.query(f"SELECT {value} AS t", "Native")
+        assert "seconds or ticks" in colwire.fails("insert", server.tcp_url, name, stdin=dump)
+
+
+def test_says_which_wishes_for_the_output_it_cannot_meet(colwire, server):
+    assert "--output" in colwire.fails("query", server.tcp_url, "SELECT 1 INTO OUTFILE 'one.csv'", status=2)
+    done = colwire.run("query", server.tcp_url, "SELECT 1, 2 FORMAT CSV SETTINGS format_csv_delimiter = ';'")
+    assert done.returncode == 0 and b"format_csv_delimiter" in done.stderr
+
+
 @each_scheme
 def test_refuses_rows_that_do_not_fit_the_table(colwire, server, scheme):
     with table(server, "(id UInt8) ENGINE = Memory") as name:

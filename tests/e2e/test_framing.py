@@ -62,15 +62,19 @@ def test_a_stream_cut_after_any_packet_with_data_fails(colwire, newest_server, f
     assert list(tmp_path.iterdir()) == []
 
 
-def test_says_what_an_empty_result_cannot_prove(colwire, newest_server):
+@pytest.mark.parametrize(
+    "command",
+    [["unframe"], ["cat", "--input-format=TSVWithNames", "--structure=number UInt64", "--format=TSVWithNames"]],
+)
+def test_says_what_an_empty_result_cannot_prove(colwire, newest_server, command):
     def stream(sql, format):
         return newest_server.query(sql, format, framing_output_format="EventStream")
 
-    unframe, filtered = (
-        ["unframe", "--framing", "EventStream"],
-        "SELECT number FROM numbers(5) WHERE sipHash64(number) = 0",
-    )
-    for data, want in [(stream(filtered, "TSV"), b""), (stream("SELECT 1 AS n WHERE 0", "TSVWithNames"), b"n\n")]:
+    unframe = [*command, "--framing", "EventStream"]
+    filtered = "SELECT number FROM numbers(5) WHERE sipHash64(number) = 0"
+    nothing = b"" if command == ["unframe"] else b"number\n"
+    header_only = stream("SELECT 1 AS number WHERE 0", "TSVWithNames")
+    for data, want in [(stream(filtered, "TSV"), nothing), (header_only, b"number\n")]:
         done = colwire.run(*unframe, stdin=data)
         assert (done.returncode, done.stdout) == (0, want) and b"empty" in done.stderr
     assert "--allow-unconfirmed" in colwire.fails(*unframe, stdin=stream(filtered, "TSVWithNames"))

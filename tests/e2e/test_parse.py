@@ -1,5 +1,6 @@
 """The text and row formats, written by a real server and read by colwire."""
 
+import gzip
 import http.client
 import json
 import subprocess
@@ -92,3 +93,65 @@ def test_a_dump_of_a_failed_query_is_that_failure(colwire, server, format):
     message = colwire.fails("cat", "-", "--input-format", format, "--format", "Null", stdin=dump)
     assert "Code: 395" in message
     assert "too far" in message
+
+
+@pytest.mark.parametrize("format", ["TSV", "CSV", "JSONEachRow"])
+def test_a_saved_error_message_is_that_failure(colwire, server, format):
+    with pytest.raises(ServerError) as failure:
+        server.query("SELECT throwIf(1, 'too soon')", format, http_write_exception_in_output_format=1)
+    message = colwire.fails("cat", "--input-format", format, stdin=str(failure.value).encode())
+    assert "Code: 395" in message
+
+
+@pytest.mark.parametrize("format", ["TSV", "CSVWithNames"])
+@pytest.mark.parametrize(("totals", "extremes"), [("WITH TOTALS", 0), ("", 1), ("WITH TOTALS", 1)])
+@pytest.mark.parametrize("groups", [3, 30_000])
+def test_totals_and_extremes_are_not_taken_for_rows(colwire, server, format, totals, extremes, groups):
+    sql = f"SELECT concat('key ', number) AS k, sum(number) AS n FROM numbers({groups}) GROUP BY k {{}} ORDER BY k"
+    dump, rows = server.query(sql.format(totals), format, extremes=extremes), server.query(sql.format(""), format)
+    options = ["--input-format", format, "--structure", "k String, n UInt64", "--format", format]
+    done = colwire.run("cat", *options, stdin=dump)
+    assert done.returncode == 1
+    assert_same(done.stdout, rows)
+    assert b"totals or extremes" in done.stderr and b"head -n %d " % rows.count(b"\n") in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [("TSV", "1\ta\n\n2\tb\n"), ("TSV", "1\ta\n\n2\tb\n3\tc\n"), ("CSV", "1,a\n\n0,b\n"), ("CSV", "1,2\n\n0,0\n\n")],
+)
+def test_a_stray_empty_line_is_not_taken_for_totals(colwire, server, format, text):
+    want = server.read(text.replace("\n\n", "\n"), format)
+    assert_same(colwire.cat(text.encode(), "--input-format", format), want)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "usual", "other"),
+    [
+        ("words.csv", "name,city\nann,paris\n", "CSV", "CSVWithNames"),
+        ("years.csv", "region,2023,2024\nnorth,1,2\n", "CSV", "CSVWithNames"),
+        ("paths.tsv", "1\tC:\\Users\\bob\n", "TSV", "TSVRaw"),
+    ],
+)
+def test_warns_where_the_extension_leaves_a_doubt(colwire, server, tmp_path, name, text, usual, other):
+    (tmp_path / name).write_text(text)
+    assert f"--input-format {usual} or {other}".encode() in colwire.run("cat", tmp_path / name).stderr
+    for format in (usual, other):
+        done = colwire.run("cat", tmp_path / name, "--input-format", format)
+        assert (done.stdout, done.stderr) == (server.read(text, format, format="TSV"), b"")
+
+
+def test_names_what_a_misnamed_or_cut_file_is(colwire, server, tmp_path):
+    sql = "SELECT number FROM numbers(3)"
+    frames, gzipped = server.query(sql, "CSV", compress=1), gzip.compress(server.query(sql, "CSV"))
+    for name, data, cause in [
+        ("frames.csv", frames, "--compressed"),
+        ("frames.csv.lz4", frames, "compression frames"),
+        ("gzip.csv", gzipped, "a .gz file"),
+        ("gzip.csv.zst", gzipped, "a .gz file"),
+        ("plain.csv.gz", server.query(sql, "CSV"), "not compressed"),
+        ("cut.json", server.query(sql, "JSONEachRow", output_format_json_array_of_rows=1).rstrip(b"]\n"), "cut short"),
+    ]:
+        (tmp_path / name).write_bytes(data)
+        assert cause in colwire.fails("cat", tmp_path / name)
+    assert "not supported" in colwire.fails("convert", "-", tmp_path / "out.parquet", stdin=server.query(sql, "Native"))

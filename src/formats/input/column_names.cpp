@@ -55,6 +55,9 @@ std::vector<std::size_t> ColumnNames::match(std::span<const std::string> names, 
     if (column == taken.size()) fail(ErrorCode::corrupt, "the header has the column {} twice", excerpt(own_name));
     taken[column] = true;
   }
+  if (!names.empty() && std::ranges::count(taken, true) == 0) {
+    fail(ErrorCode::type_mismatch, "expected one of the columns {}, but the input has none of them", listed());
+  }
   return columns;
 }
 
@@ -71,22 +74,29 @@ std::vector<std::string> ColumnNames::join_tuples(std::vector<std::string> names
   return names;
 }
 
-Schema ColumnNames::without_unnamed(std::span<const std::string> optional, std::span<const std::string> names) const {
-  const std::vector<std::size_t> named = match(names, /*skip_unknown=*/true);
+Schema ColumnNames::without_unnamed(const InputOptions& options, std::span<const std::string> names) const {
+  if (options.optional_columns.empty()) return structure_;
+  const std::vector<std::size_t> named = match(names, options.skip_unknown_columns);
   std::vector<Field> kept;
   for (std::size_t column = 0; column < structure_.size(); ++column) {
     const Field& field = structure_[column];
-    if (std::ranges::count(named, column) != 0 || std::ranges::count(optional, field.name) == 0) kept.push_back(field);
+    const bool wanted = std::ranges::count(named, column) != 0 || std::ranges::count(options.columns, field.name) != 0;
+    if (wanted || !options.optional_columns.contains(field.name)) kept.push_back(field);
   }
   return kept.empty() ? structure_ : Schema(std::move(kept));
 }
 
-void ColumnNames::fail_unknown(std::string_view name) const {
+std::string ColumnNames::listed() const {
   std::string known;
   for (const Field& field : structure_) known += (known.empty() ? "" : ", ") + field.name;
+  return excerpt(known);
+}
+
+void ColumnNames::fail_unknown(std::string_view name) const {
   fail(ErrorCode::type_mismatch,
-       "expected one of the columns {}, found {}; add it to --structure, or pass --skip-unknown-columns with that",
-       excerpt(known), excerpt(name));
+       "expected one of the columns {}, found {}; add it to the table or --structure, or pass over it with "
+       "--skip-unknown-columns",
+       listed(), excerpt(name));
 }
 
 std::vector<std::size_t> in_order(std::size_t count) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <colwire/schema.hpp>
+#include <colwire/formats.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -25,18 +25,20 @@ class ColumnNames {
   /// The first such column, or `no_column`.
   std::size_t find(std::string_view name) const;
 
-  /// The column for each name of a header. No column is taken twice.
+  /// The column for each name of a header. No column is taken twice, and at least one is taken.
   std::vector<std::size_t> match(std::span<const std::string> names, bool skip_unknown) const;
 
   /// `names` with one name for each tuple whose fields they list, as ClickHouse's CSV does: `t.a`, `t.b.1`.
   std::vector<std::string> join_tuples(std::vector<std::string> names) const;
 
-  /// The structure without those of the `optional` columns that none of `names` finds; never an empty one.
-  Schema without_unnamed(std::span<const std::string> optional, std::span<const std::string> names) const;
+  /// The structure without the optional columns that are neither asked for nor found by `names`; never an empty one.
+  Schema without_unnamed(const InputOptions& options, std::span<const std::string> names) const;
 
   [[noreturn]] void fail_unknown(std::string_view name) const;
 
  private:
+  std::string listed() const;
+
   Schema structure_;
   std::unordered_map<std::string_view, std::size_t> exact_;
   std::unordered_map<std::string, std::size_t> loose_;

@@ -30,6 +30,18 @@ bool is_escaped_by_clickhouse(const Token& token) {
   return token.form == Form::null || (token.form == Form::field && token.text.find("\\'") != npos);
 }
 
+bool has_odd_escape(const Token& token) {
+  if (token.escapes != parse::Escapes::tsv) return false;
+  for (std::size_t at = 0; (at = token.text.find('\\', at)) != npos; at += 2) {
+    if (token.text.substr(at + 1, 1).find_first_of("bfnrt0'\\N") == npos) return true;
+  }
+  return false;
+}
+
+bool is_year(std::string_view text) {
+  return text.size() == 4 && std::ranges::all_of(text, is_digit) && (text.starts_with("19") || text.starts_with("20"));
+}
+
 /// Whether the quotes of a field may as well be two that stand alone, in the same column of different rows.
 bool spans_whole_rows(const Token& token, std::size_t width) {
   const auto lines = static_cast<std::size_t>(std::ranges::count(token.text, '\n'));
@@ -48,6 +60,21 @@ Header Head::header() const {
   const bool typed = has_line_of_types();
   const bool named = structure_ ? names_structure(lines_[0].row) : typed || stands_out_as_names(0);
   return !named ? Header::none : typed ? Header::names_and_types : Header::names;
+}
+
+bool Head::may_be_names() const {
+  const auto is_word = [this](const Token& token) { return !is_empty(token) && is_text(token); };
+  const auto may_be_name = [this](const Token& token) { return is_text(token) || is_year(token.text); };
+  return std::ranges::any_of(lines_[0].row, is_word) && std::ranges::all_of(lines_[0].row, may_be_name);
+}
+
+std::string_view Head::field_with_odd_escape() const {
+  std::string_view found;
+  sample_.for_each_row(0, rows_to_look_at, [&](const Row& row) {
+    const auto odd = std::ranges::find_if(row, has_odd_escape);
+    if (found.empty() && odd != row.end()) found = odd->text;
+  });
+  return found;
 }
 
 bool Head::is_text(const Token& token) const {

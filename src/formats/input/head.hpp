@@ -19,6 +19,12 @@ class Head {
   /// As in ClickHouse, a header is found even if the name of the format has none.
   Header header() const;
 
+  /// Whether the first line could be a header although `header` finds none: it has only text, years and gaps.
+  bool may_be_names() const;
+
+  /// The first field of TSV with an escape that ClickHouse never writes, as in `C:\Users`. Empty if there is none.
+  std::string_view field_with_odd_escape() const;
+
   /// Whether this TSV has CSV's quotes, as spreadsheets and data frames write it, and not ClickHouse's backslashes.
   bool is_quoted_like_csv() const;
 

@@ -1,5 +1,7 @@
 #include "formats/input/splitters.hpp"
 
+#include <colwire/events.hpp>
+
 #include <algorithm>
 #include <string>
 
@@ -119,8 +121,17 @@ class ObjectSplitter final : public Splitter {
   ObjectSplitter(std::function<std::size_t(std::string_view)> place_of, std::size_t width, const Limits& limits)
       : place_of_(std::move(place_of)), width_(width), max_depth_(limits.max_depth) {}
 
-  bool split(std::string_view& text, bool /*last*/, Row& row) override {
-    skip_any(text, ",[]");  // The rows may be the items of one array.
+  bool split(std::string_view& text, bool last, Row& row) override {
+    // The rows may be the items of one array.
+    const std::string_view before = text;
+    skip_any(text, ",[]");
+    for (const char mark : before.substr(0, before.size() - text.size())) {
+      if (mark == '[' || mark == ']') in_array_ = mark == '[';
+    }
+    if (last && text.empty() && in_array_) {
+      fail(ErrorCode::truncated, "the input ends inside the array of rows; it is cut short");
+    }
+    if (text.starts_with(exception_row) && !refuse_exception(text, last)) return false;
     parse::Scanner in(text, Form::json, max_depth_);
     row.assign(width_, Token{});
     std::size_t member = 0;
@@ -132,6 +143,18 @@ class ObjectSplitter final : public Splitter {
   }
 
  private:
+  /// With `http_write_exception_in_output_format`, a failure is a last row. The server's own rows have no such space.
+  static constexpr std::string_view exception_row = R"({"exception": "Code: )";
+
+  /// Throws if `text` is only that row. False if it takes more text to tell.
+  bool refuse_exception(std::string_view text, bool last) {
+    parse::Scanner in(text.substr(text.find(':') + 1), Form::json, max_depth_);
+    Token message;
+    if (!in.value(message) || !in.accept('}') || !in.at_end()) return true;
+    if (last) throw ServerException::from_message(message.unescaped(scratch_)).to_error();
+    return false;
+  }
+
   /// Rows mostly have the keys of the row before, in the same order, and then no key is looked up.
   struct Key {
     std::string written;  // With its quotes and colon.
@@ -164,6 +187,7 @@ class ObjectSplitter final : public Splitter {
   std::size_t width_;
   std::uint64_t max_depth_;
   std::vector<Key> keys_;
+  bool in_array_ = false;
   Token unwanted_;
   Buffer scratch_;
 };

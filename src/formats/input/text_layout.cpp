@@ -5,14 +5,38 @@
 #include <set>
 
 #include "base/fail.hpp"
+#include "compress/frame_header.hpp"
 #include "formats/input/column_names.hpp"
 #include "formats/input/head.hpp"
+#include "io/stream_codec.hpp"
+#include "protocol/trailer.hpp"
 
 namespace colwire::formats {
 namespace {
 
 constexpr std::size_t most_inferred_keys = 10'000;
 constexpr std::size_t enough_for_a_header = std::size_t{64} << 10;
+
+/// Any bytes are a String, so these would be read as rows. ClickHouse's TSV has no zero byte, and its CSV has quotes.
+void refuse_packed(std::string_view text) {
+  if (text.starts_with('"') || text.find('\0') == std::string_view::npos) return;
+  if (const std::optional<StreamCodec> codec = stream_codec_at(text)) {
+    fail(ErrorCode::corrupt, "expected text, found {}", advice_for(*codec));
+  }
+  if (text.starts_with("PK\x03\x04")) {
+    fail(ErrorCode::corrupt, "expected text, found a ZIP archive or a spreadsheet; unpack it, or save it as CSV");
+  }
+  if (peek_frame_header(text)) {
+    fail(ErrorCode::corrupt, "expected text, found a compression frame; try --compressed");
+  }
+}
+
+/// What is saved of a query that fails before its first row. It would do for a row of strings.
+void refuse_error_message(std::string_view whole_text) {
+  if (!whole_text.starts_with("Code: ") || whole_text.find('\t') < whole_text.find('\n')) return;
+  const std::optional<Trailer> message = find_bare_exception(whole_text);
+  if (message && message->offset == 0) throw message->exception.to_error();
+}
 
 class LayoutFinder {
  public:
@@ -51,6 +75,9 @@ class LayoutFinder {
       fail(ErrorCode::unsupported,
            "the text is in UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8");
     }
+    if (layout_.family != Family::tsv_raw) refuse_packed(text);
+    const bool one_column = options_.structure && options_.structure->size() == 1;  // It may be one of messages.
+    if (window_.is_last() && !one_column) refuse_error_message(text);
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     // The line by which a CSV file tells Excel its delimiter.
     if (layout_.family == Family::csv && text.starts_with("sep=") && text.find_first_of("\"\r\n") == 5 &&
@@ -118,7 +145,7 @@ class LayoutFinder {
     const Sample sample =
         take_sample([&] { return object_splitter(place_of, layout_.schema.size(), options_.limits); });
     sample.for_each_row(0, Inference::most_rows, [](const Row& /*row*/) {});
-    layout_.schema = all.without_unnamed(options_.optional_columns, std::vector(named.begin(), named.end()));
+    layout_.schema = all.without_unnamed(options_, std::vector(named.begin(), named.end()));
   }
 
   /// A `.json` file is taken for rows, unless it is in the format that ClickHouse calls JSON.
@@ -170,10 +197,25 @@ class LayoutFinder {
       if (!sample.head().empty()) {
         head.check_for_title();
         if (header == Header::none) header = head.header();
+        if (options_.on_doubt) report_doubts(head, header);
       }
     }
     find_columns(sample, header);
     layout_.splitter = make_splitter(spreading_types());
+  }
+
+  void report_doubts(const Head& head, Header header) const {
+    const std::string format = Format{options_.format->family}.name();
+    if (header == Header::none && head.may_be_names()) {
+      options_.on_doubt(fmt::format(
+          "the first line is read as a row, but may be a header; say which with --input-format {0} or {0}WithNames",
+          format));
+    }
+    if (const std::string_view field = head.field_with_odd_escape(); !field.empty()) {
+      options_.on_doubt(fmt::format(
+          "backslashes are read as escapes, but those in {} may be text; say which with --input-format TSV or TSVRaw",
+          excerpt(field)));
+    }
   }
 
   void find_columns(const Sample& sample, Header header) {
@@ -225,7 +267,7 @@ class LayoutFinder {
   void match_structure(std::vector<std::string> names) {
     const ColumnNames all(layout_.schema);
     if (layout_.family == Family::csv) names = all.join_tuples(std::move(names));
-    layout_.schema = all.without_unnamed(options_.optional_columns, names);
+    layout_.schema = all.without_unnamed(options_, names);
     layout_.columns = ColumnNames(layout_.schema).match(names, options_.skip_unknown_columns);
   }
 

@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <deque>
+#include <functional>
 
 #include "base/fail.hpp"
 #include "formats/input/block_filler.hpp"
 #include "formats/input/column_names.hpp"
 #include "formats/input/sample.hpp"
+#include "formats/input/summary_rows.hpp"
 #include "formats/input/text_layout.hpp"
 #include "parse/parser.hpp"
+#include "parse/scanner.hpp"
 #include "types/make_type.hpp"
 
 namespace colwire::formats {
@@ -60,7 +63,9 @@ class TextReader final : public BlockFiller {
     // A fault in a later column may be in an earlier row, and the first in the file is the one to report.
     std::size_t good = found;
     for (std::size_t column = 0; column < parsers_.size(); ++column) {
-      if (builder(column) != nullptr) good = parse_column(column, good, fault);
+      if (builder(column) == nullptr) continue;
+      good = fill_in_default(column, good, fault);
+      good = parse_column(column, good, fault);
     }
     rows_ += good;
     if (fault) throw window_.error_at(fault->at, fault->error);
@@ -75,8 +80,11 @@ class TextReader final : public BlockFiller {
         const char* const first = text.data();
         if (!layout_.splitter->split(text, window_.is_last(), row_)) break;
         if (layout_.has_lines() && is_empty_line(row_) &&
-            !(empty_line_is_row_ && row_.size() == layout_.columns.size()))
-          continue;
+            !(empty_line_is_row_ && row_.size() == layout_.columns.size())) {
+          if (pass_empty_line(first, text)) continue;
+          break;
+        }
+        if (!summary_.has_first_row()) summary_.set_first_row(row_, layout_.family);
         lines_[count] = {first, text.data()};
         if (!place_row(count, fault)) break;
         ++count;
@@ -87,6 +95,24 @@ class TextReader final : public BlockFiller {
     }
     window_.keep(text);
     return count;
+  }
+
+  /// `text` follows the line. If more is needed to judge it, this gives the line back and returns false.
+  bool pass_empty_line(const char* line, std::string_view& text) {
+    if (past_empty_line_ || *line != '\n' || !summary_.has_first_row()) return true;
+    const SummaryRows::Verdict verdict = summary_.judge(*layout_.splitter, text, window_.has_ended());
+    if (verdict == SummaryRows::Verdict::needs_more_text) {
+      text = {line, text.data() + text.size()};
+      return false;
+    }
+    if (verdict == SummaryRows::Verdict::summary) {
+      fail(ErrorCode::corrupt,
+           "the rows after the empty line seem to be a query's totals or extremes; leave them out, as head -n {} "
+           "does, or remove the empty line if they are data",
+           window_.line_of(line) - 1);
+    }
+    past_empty_line_ = true;
+    return true;
   }
 
   const char* start_of(std::size_t row) const { return trimmed(lines_[row]).data(); }
@@ -120,22 +146,65 @@ class TextReader final : public BlockFiller {
          commas ? "; a field that holds the delimiter, even as a decimal comma, needs quotes" : "");
   }
 
+  parse::Parser& parser_of(std::size_t column) {
+    if (!parsers_[column]) parsers_[column] = parse::make_parser(layout_.schema[column].type, contexts_[column]);
+    return *parsers_[column];
+  }
+
+  /// The value of `sql`, if it is a literal of the column's type. A bare word may be another column's name.
+  std::optional<Token> literal_for(std::size_t column, std::string_view sql) {
+    const bool word = sql.empty() || (is_word_character(sql[0]) && !is_digit(sql[0])) || sql[0] == '`';
+    if (word && sql != "NULL" && sql != "true" && sql != "false") return std::nullopt;
+    parse::Scanner in(sql, parse::Form::literal, options_.limits.max_depth);
+    Builder trial(layout_.schema[column].type);
+    Token token;
+    if (!in.value(token) || !in.at_end() || !parser_of(column).append(token, trial)) return std::nullopt;
+    return token;
+  }
+
+  /// Gives the table's DEFAULT to the rows that a server would give it to: a block cannot say that a value is missing.
+  /// Like `parse_column`, it returns how many of the first `count` rows are good.
+  std::size_t fill_in_default(std::size_t column, std::size_t count, std::optional<Fault>& fault) {
+    const Field& field = layout_.schema[column];
+    const auto optional = options_.optional_columns.find(field.name);
+    if (optional == options_.optional_columns.end()) return count;
+    const bool admits_null = field.type.admits_null();
+    std::optional<Token> literal;
+    for (std::size_t row = 0; row < count; ++row) {
+      Token& token = tokens_[column * batch_rows_ + row];
+      if (token.has_value() || (token.form == parse::Form::null && admits_null)) continue;
+      if (!literal) literal = literal_for(column, optional->second);
+      if (!literal) {
+        const std::string reason = fmt::format(
+            "found no value, and the server computes the DEFAULT {} only if no row has one; insert such rows from a "
+            "file without this column, or pass --structure to give them the type's zero",
+            excerpt(optional->second));
+        fault = {Error(ErrorCode::type_mismatch, reason, {.column = field.name}), start_of(row)};
+        return row;
+      }
+      token = *literal;
+    }
+    return count;
+  }
+
   /// Returns how many of the first `count` rows are good.
   std::size_t parse_column(std::size_t column, std::size_t count, std::optional<Fault>& fault) {
-    std::unique_ptr<parse::Parser>& parser = parsers_[column];
-    if (!parser) parser = parse::make_parser(layout_.schema[column].type, contexts_[column]);
+    parse::Parser& parser = parser_of(column);
     const std::span<const Token> tokens(&tokens_[column * batch_rows_], count);
     Builder& values = *builder(column);
     try {
-      if (parser->append_all(tokens, values) == count) return count;
+      if (parser.append_all(tokens, values) == count) return count;
     } catch (const Error&) {  // It comes again below, where its row is known.
     }
     values.truncate(rows_);
     const std::string& name = layout_.schema[column].name;
     for (std::size_t row = 0; row < count; ++row) {
-      const char* const at = tokens[row].text.empty() ? start_of(row) : tokens[row].text.data();
+      const char* const value = tokens[row].text.data();  // That of a DEFAULT is not in the line.
+      const bool in_line =
+          std::less_equal()(lines_[row].data(), value) && std::less()(value, lines_[row].data() + lines_[row].size());
+      const char* const at = in_line ? value : start_of(row);
       try {
-        if (parser->append(tokens[row], values)) continue;
+        if (parser.append(tokens[row], values)) continue;
         const Error error = contexts_[column].error(name);
         fault = {layout_.inference ? layout_.inference->with_way_out(error, column, tokens[row]) : error, at};
       } catch (const Error& error) {
@@ -149,6 +218,8 @@ class TextReader final : public BlockFiller {
   TextLayout layout_;
 
   bool empty_line_is_row_ = false;
+  bool past_empty_line_ = false;
+  SummaryRows summary_;
   std::deque<parse::Context> contexts_;
   std::vector<std::unique_ptr<parse::Parser>> parsers_;  // Made on first use, so a column that is not wanted has none.
   std::size_t batch_rows_ = 0;
