@@ -6,7 +6,6 @@ import os
 import pty
 import signal
 import subprocess
-import time
 import uuid
 
 import pytest

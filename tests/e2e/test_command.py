@@ -1,6 +1,7 @@
 """What the command does around the formats: files, options, messages, inspect, check and salvage."""
 
 import gzip
+import itertools
 import json
 import os
 import pty
@@ -109,7 +110,7 @@ def test_salvage_drops_a_block_that_swallows_the_start_of_the_next(colwire, serv
 
 def test_salvage_finds_blocks_that_start_inside_frames(colwire, dump):
     cuts = [0, dump.start(3) + 100, dump.start(5) + 100, len(dump.data)]
-    frames = [colwire("compress", stdin=dump.data[begin:end]) for begin, end in zip(cuts, cuts[1:], strict=False)]
+    frames = [colwire("compress", stdin=dump.data[begin:end]) for begin, end in itertools.pairwise(cuts)]
     frames[1] = DAMAGE["start"](frames[1])
     done = colwire.run("cat", "--salvage", "--compressed", stdin=b"".join(frames))
     assert_same(done.stdout, dump.text_without(3, 4, 5))
