@@ -12,7 +12,7 @@ colwire_add_library(core)
 target_link_libraries(colwire_core PRIVATE PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB hwy::hwy cctz::cctz)
 
 # The layers, in order: each includes only those before it.
-foreach(layer base simd types states columns print parse compress native protocol framing io formats client gateway)
+foreach(layer base simd types states columns print parse compress native protocol framing io formats arrow client gateway)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(cli)

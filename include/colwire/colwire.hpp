@@ -2,6 +2,7 @@
 
 // All of colwire::core. The other libraries have one header each: formats.hpp and client.hpp.
 
+#include <colwire/arrow.hpp>
 #include <colwire/block.hpp>
 #include <colwire/builder.hpp>
 #include <colwire/compression.hpp>

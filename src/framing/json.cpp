@@ -14,23 +14,6 @@ constexpr auto npos = std::string_view::npos;
 
 constexpr std::string_view replacement = "\xef\xbf\xbd";
 
-// The size of the valid UTF-8 sequence that starts `bytes`, or 0.
-std::size_t sequence_size(std::string_view bytes) {
-  const auto at = [bytes](std::size_t i) { return static_cast<std::uint8_t>(bytes[i]); };
-  const std::uint8_t lead = at(0);
-  if (lead < 0x80) return 1;
-  const std::size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (lead < 0xc2 || lead > 0xf4 || bytes.size() < size) return 0;
-  // These bounds rule out over-long forms, surrogates and what lies past U+10FFFF.
-  const std::uint8_t lowest = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-  const std::uint8_t highest = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-  if (at(1) < lowest || at(1) > highest) return 0;
-  for (std::size_t i = 2; i < size; ++i) {
-    if ((at(i) & 0xc0) != 0x80) return 0;
-  }
-  return size;
-}
-
 }  // namespace
 
 void append_json_escaped(std::string_view bytes, Buffer& out) {
@@ -47,11 +30,27 @@ void append_json_string(std::string_view bytes, Buffer& out) {
   out.push('"');
 }
 
+std::size_t utf8_sequence_size(std::string_view bytes) {
+  const auto at = [bytes](std::size_t i) { return static_cast<std::uint8_t>(bytes[i]); };
+  const std::uint8_t lead = at(0);
+  if (lead < 0x80) return 1;
+  const std::size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  if (lead < 0xc2 || lead > 0xf4 || bytes.size() < size) return 0;
+  // These bounds rule out over-long forms, surrogates and what lies past U+10FFFF.
+  const std::uint8_t lowest = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+  const std::uint8_t highest = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+  if (at(1) < lowest || at(1) > highest) return 0;
+  for (std::size_t i = 2; i < size; ++i) {
+    if ((at(i) & 0xc0) != 0x80) return 0;
+  }
+  return size;
+}
+
 std::string to_valid_utf8(std::string_view bytes) {
   std::string valid;
   bool replaced = false;
   while (!bytes.empty()) {
-    const std::size_t size = sequence_size(bytes);
+    const std::size_t size = utf8_sequence_size(bytes);
     if (size != 0 || !replaced) valid += size != 0 ? bytes.substr(0, size) : replacement;
     replaced = size == 0;
     bytes.remove_prefix(std::max<std::size_t>(size, 1));

@@ -17,6 +17,9 @@ void append_json_string(std::string_view bytes, Buffer& out);
 /// The same without the quotes.
 void append_json_escaped(std::string_view bytes, Buffer& out);
 
+/// The size of the valid UTF-8 sequence that starts `bytes`, or 0. @pre `bytes` is not empty.
+std::size_t utf8_sequence_size(std::string_view bytes);
+
 /// `bytes` with one U+FFFD in place of each run of invalid UTF-8.
 std::string to_valid_utf8(std::string_view bytes);
 

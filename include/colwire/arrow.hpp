@@ -1,0 +1,116 @@
+#pragma once
+
+#include <colwire/block.hpp>
+#include <colwire/io.hpp>
+#include <colwire/limits.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <string>
+
+// Blocks to and from Arrow's C data and stream interfaces. docs/arrow.md has the mapping of types.
+
+// Arrow's specification has every user declare these structs under these guards, so that any two can meet.
+// NOLINTBEGIN
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+
+extern "C" struct ArrowSchema {
+  const char* format;
+  const char* name;
+  const char* metadata;
+  std::int64_t flags;
+  std::int64_t n_children;
+  ArrowSchema** children;
+  ArrowSchema* dictionary;
+  void (*release)(ArrowSchema*);
+  void* private_data;
+};
+
+extern "C" struct ArrowArray {
+  std::int64_t length;
+  std::int64_t null_count;
+  std::int64_t offset;
+  std::int64_t n_buffers;
+  std::int64_t n_children;
+  const void** buffers;
+  ArrowArray** children;
+  ArrowArray* dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
+extern "C" struct ArrowArrayStream {
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema* out);
+  int (*get_next)(ArrowArrayStream*, ArrowArray* out);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
+  void* private_data;
+};
+#endif
+// NOLINTEND
+
+namespace colwire {
+
+struct ArrowExportOptions {
+  /// Puts each column's ClickHouse type into its field's metadata, and keeps all that `import_arrow` needs to give
+  /// the same values back: Dynamic and JSON are in ClickHouse's binary form, and strings are binary.
+  bool lossless = false;
+
+  /// Strings, Enum labels and JSON text are Arrow's binary. As text, invalid UTF-8 is an error. If not set, they are
+  /// binary only when `lossless`.
+  std::optional<bool> binary_strings{};
+
+  /// Enum and LowCardinality are dictionaries, which differ between batches. Otherwise they are plain values.
+  bool dictionaries = true;
+
+  std::string timezone = "UTC";  ///< For times whose type has no zone.
+
+  /// Is given what was thrown when a call to a stream fails, since the C interface passes on only its message.
+  /// It must not throw.
+  std::function<void(std::exception_ptr)> on_error{};
+};
+
+/// Each of these fills `out`, which the caller must release, and leaves it alone if it throws. A schema is a struct
+/// of the columns, and so is a block. Arrays share the block's buffers where the layouts agree, keep them alive, and
+/// may be released on any thread.
+void export_arrow(const Schema& schema, ArrowSchema* out, const ArrowExportOptions& options = {});
+void export_arrow(const Block& block, ArrowArray* out, const ArrowExportOptions& options = {});
+
+/// A batch for each block, read when it is asked for. One thread at a time. An error is final.
+void export_arrow(Reader reader, ArrowArrayStream* out, ArrowExportOptions options = {});
+
+struct ArrowImportOptions {
+  /// The types to convert to, and the order of the columns. They are matched by name, and neither side may have one
+  /// that the other lacks. If not set, the types are those of a lossless export, or else the nearest to Arrow's.
+  std::optional<Schema> structure{};
+
+  /// A null becomes zero or empty where the type has no NULL, as an Array never has. Otherwise it is an error.
+  bool null_as_default = false;
+
+  std::size_t block_rows = 65'536;  ///< A stream's larger batches are cut into blocks of this many rows.
+  Limits limits{};
+};
+
+/// The columns that an Arrow struct has when no structure is given. It only borrows `schema`.
+Schema import_arrow(const ArrowSchema& schema, const Limits& limits = {});
+
+/// A copy of a struct array, which it only borrows. A value that its type cannot hold exactly is an
+/// `ErrorCode::type_mismatch`; only floats are rounded. The buffers must be as long as the array says.
+Block import_arrow(const ArrowSchema& schema, const ArrowArray& array, const ArrowImportOptions& options = {});
+
+/// The same for each batch of a stream. It takes `stream` over and marks it released, even if it throws.
+Reader import_arrow(ArrowArrayStream* stream, ArrowImportOptions options = {});
+
+}  // namespace colwire
