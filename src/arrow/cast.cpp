@@ -43,20 +43,20 @@ void with_integer(const Type& type, Visit&& visit) {
   });
 }
 
-/// The largest magnitude that a type allows, if that is less than its integer holds.
-std::optional<Wide> largest_of(const Type& type) {
+/// The largest magnitude that a type allows, if that is less than its integer holds, or else 0.
+Wide largest_of(const Type& type) {
   if (type.kind() == TypeKind::decimal) return power_of_ten(type.precision()) - 1;
   if (type.kind() == TypeKind::time || type.kind() == TypeKind::time64) {
     return Wide{1000} * hour / tick_of(type)->nanoseconds - 1;
   }
-  return std::nullopt;
+  return 0;
 }
 
 /// From integers that count steps of `from_step` to ones that count steps of `to_step`. One divides the other.
 Column rescale(const Column& values, Wide from_step, const Type& to, Wide to_step, bool any_stored) {
   const Wide factor = std::max<Wide>(from_step / to_step, 1);
   const Wide divisor = std::max<Wide>(to_step / from_step, 1);
-  const std::optional<Wide> largest = any_stored ? std::nullopt : largest_of(to);
+  const Wide largest = any_stored ? 0 : largest_of(to);
   Buffer out = Buffer::uninitialized(values.size(), to.width());
 
   // In batches, so that each integer type needs a loop in and a loop out rather than one for every other type.
@@ -67,11 +67,11 @@ Column rescale(const Column& values, Wide from_step, const Type& to, Wide to_ste
       const char* in = values.bytes().data() + first * sizeof(From);
       for (std::size_t i = 0; i < count; ++i) batch[i] = +load<From>(in + i * sizeof(From));
     });
-    for (std::size_t i = 0; i < count && (factor != divisor || largest); ++i) {
+    for (std::size_t i = 0; i < count && (factor != divisor || largest != 0); ++i) {
       Wide& value = batch[i];
       const bool exact = divisor == 1 ? !__builtin_mul_overflow(value, factor, &value) : value % divisor == 0;
       if (divisor != 1) value /= divisor;
-      if (!exact || (largest && (value > *largest || value < -*largest))) fail_to_fit(values, first + i, to);
+      if (!exact || (largest != 0 && (value > largest || value < -largest))) fail_to_fit(values, first + i, to);
     }
     with_integer(to, [&]<typename To>(To) {
       char* at = out.data() + first * sizeof(To);
@@ -157,7 +157,7 @@ Column cast(const Column& values, const Type& to, bool any_stored) {
   if (from.kind() == TypeKind::string && to.kind() == TypeKind::string) return with_type(values, to, {});
   if (const auto a = tick_of(from), b = tick_of(to); a && b && a->instant == b->instant) {
     const bool same = a->nanoseconds == b->nanoseconds && from.stored_as() == to.stored_as();
-    if (same && (any_stored || !largest_of(to))) return with_type(values, to, {});
+    if (same && (any_stored || largest_of(to) == 0)) return with_type(values, to, {});
     return rescale(values, a->nanoseconds, to, b->nanoseconds, any_stored);
   }
   if (is_amount(from) && is_amount(to) && fits_in_wide(from) && fits_in_wide(to)) {

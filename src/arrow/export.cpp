@@ -239,8 +239,8 @@ class Exporter {
       return key_of[slot];
     });
     if (options_.dictionaries) return keyed_node(std::move(keys), strings(entries.finish()));
-    return strings(
-        decode_dictionary(make_dictionary(types::low_cardinality(entries.type()), std::move(keys), 4, entries.finish())));
+    return strings(decode_dictionary(
+        make_dictionary(types::low_cardinality(entries.type()), std::move(keys), 4, entries.finish())));
   }
 
   Node dictionary(const Column& values) const {

@@ -149,8 +149,9 @@ class Importer {
   /// Whether it is a struct of nullable alternatives, as exported.
   static bool names_alternatives(const ArrowSchema& schema, const Type& to) {
     return std::string_view(schema.format) == "+s" && to.kind() == TypeKind::variant &&
-           fields_of(schema).size() == to.children().size() &&
-           std::ranges::all_of(to.children(), [&](const Type& one) { return find_field(schema, one.name()).has_value(); });
+           fields_of(schema).size() == to.children().size() && std::ranges::all_of(to.children(), [&](const Type& one) {
+             return find_field(schema, one.name()).has_value();
+           });
   }
 
   Column variants(const Values& values, const Type& to) const {
@@ -213,7 +214,8 @@ BatchImporter::BatchImporter(const ArrowSchema& schema, ArrowImportOptions optio
     origins_.push_back({index, in_column(wanted.name, [&] { return exported_type(*fields[index], options_.limits); })});
   }
   if (const auto extra = std::find(used.begin(), used.end(), false); extra != used.end()) {
-    fail(ErrorCode::type_mismatch, "the structure lacks the column {}", excerpt(name_of(*fields[extra - used.begin()])));
+    fail(ErrorCode::type_mismatch, "the structure lacks the column {}",
+         excerpt(name_of(*fields[extra - used.begin()])));
   }
 }
 

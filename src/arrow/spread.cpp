@@ -12,9 +12,8 @@ Column spread(const Column& values, std::span<const std::uint8_t> gaps) {
     // A gap is an empty string or array, so only the offsets change.
     ColumnData data = values.data();
     data.rows = gaps.size();
-    data.offsets = std::make_shared<const Buffer>(pack_indexes(gaps.size() + 1, 8, [&](std::size_t end) {
-      return offsets[next += end != 0 && gaps[end - 1] == 0 ? 1 : 0];
-    }));
+    data.offsets = std::make_shared<const Buffer>(pack_indexes(
+        gaps.size() + 1, 8, [&](std::size_t end) { return offsets[next += end != 0 && gaps[end - 1] == 0 ? 1 : 0]; }));
     return Column(std::make_shared<const ColumnData>(std::move(data)));
   }
   Builder builder(values.type());

@@ -62,7 +62,8 @@ Values::Values(const ArrowSchema& schema, const ArrowArray& array, Buffer rows)
 }
 
 void Values::look_through() {
-  if (array_->n_children != schema_->n_children || (array_->dictionary == nullptr) != (schema_->dictionary == nullptr)) {
+  if (array_->n_children != schema_->n_children ||
+      (array_->dictionary == nullptr) != (schema_->dictionary == nullptr)) {
     fail(ErrorCode::corrupt, "an Arrow array does not have the parts that its format {} has", excerpt(format()));
   }
   const Type& row_type = types::plain(TypeKind::uint64);
@@ -85,8 +86,8 @@ void Values::look_through() {
 
 Buffer Values::null_map() const {
   if (format() == "n") return Buffer::filled(count_, 1);
-  const bool has_bitmap = array_->null_count != 0 && array_->n_buffers != 0 && !format().starts_with("+u") &&
-                          buffer(0) != nullptr;
+  const bool has_bitmap =
+      array_->null_count != 0 && array_->n_buffers != 0 && !format().starts_with("+u") && buffer(0) != nullptr;
   if (!has_bitmap && !picked_) return Buffer::filled(count_, 0);
   return pack_indexes(count_, 1, [&](std::size_t row) {
     return (picked_ && picked_->as<std::uint64_t>()[row] == null_row) || (has_bitmap && !bit(0, position(row)));

@@ -1,0 +1,1 @@
+colwire_add_test(arrow SOURCES arrow_test.cpp LIBRARIES colwire::formats)
