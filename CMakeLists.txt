@@ -3,6 +3,7 @@ project(colwire VERSION 0.1.0 DESCRIPTION "Everything ClickHouse puts on a wire"
 
 option(COLWIRE_BUILD_TESTS "Build the tests" OFF)
 option(COLWIRE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(COLWIRE_BUILD_PYTHON "Build the Python module; it needs CMAKE_POSITION_INDEPENDENT_CODE" OFF)
 option(COLWIRE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(cmake/dependencies.cmake)
@@ -16,6 +17,10 @@ foreach(layer base simd types states columns print parse compress native protoco
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(cli)
+
+if(COLWIRE_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(COLWIRE_BUILD_TESTS)
   enable_testing()

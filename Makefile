@@ -1,10 +1,12 @@
 # Short names for the presets in CMakePresets.json. Each target first installs what it lacks of packages.txt.
 
 .DEFAULT_GOAL := colwire
-.PHONY: colwire demo test sanitize bench lint packages release-tree
+.PHONY: colwire demo test sanitize bench bench-python wheel lint packages release-tree
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
+# The command alone has no need of the large Python packages that the module is tested with.
+colwire: CONFIGURE = -DCOLWIRE_BUILD_PYTHON=OFF
 colwire: release-tree
 	cmake --build --preset command --parallel $(JOBS)
 
@@ -29,6 +31,13 @@ sanitize: packages
 bench: release-tree
 	cmake --build --preset bench --parallel $(JOBS)
 
+bench-python: release-tree
+	cmake --build --preset release --target colwire_python --parallel $(JOBS)
+	PYTHONPATH=build/python:tools tools/python bench/dataframes.py
+
+wheel: packages
+	tools/check-wheel build/dist
+
 lint:
 	@tools/install-packages lint
 	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
@@ -42,4 +51,4 @@ packages:
 	@tools/install-packages
 
 release-tree: packages
-	cmake --preset release
+	cmake --preset release $(CONFIGURE)

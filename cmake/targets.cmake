@@ -11,6 +11,10 @@ function(colwire_configure target)
     # g++ takes an included source file for a header.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
   endif()
+  if(CMAKE_POSITION_INDEPENDENT_CODE AND CMAKE_BUILD_TYPE STREQUAL Release)
+    # Or else g++ inlines no function that another library could replace.
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  endif()
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
   if(COLWIRE_SANITIZE)

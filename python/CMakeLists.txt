@@ -1,0 +1,27 @@
+# A wheel's build brings its own Python and nanobind. Any other uses those of the tests.
+if(NOT SKBUILD)
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -c "import sys; print(sys.executable, end='')"
+    OUTPUT_VARIABLE Python_EXECUTABLE COMMAND_ERROR_IS_FATAL ANY)
+endif()
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(colwire_python NB_SUPPRESS_WARNINGS src/interpreter.cpp src/module.cpp src/rows.cpp)
+colwire_configure(colwire_python)
+target_compile_definitions(colwire_python PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(colwire_python PRIVATE colwire::client colwire::formats)
+set_target_properties(colwire_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY colwire)
+
+if(SKBUILD)
+  install(TARGETS colwire_python LIBRARY DESTINATION colwire COMPONENT wheel)
+  install(TARGETS colwire RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT wheel)
+else()
+  # With this folder of the build tree on PYTHONPATH, the packages can be imported as they are.
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" colwire/*.py colwire/spark pyspark_colwire)
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/colwire")
+  foreach(source IN LISTS sources)
+    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${source}" "${CMAKE_CURRENT_BINARY_DIR}/${source}" SYMBOLIC)
+  endforeach()
+endif()

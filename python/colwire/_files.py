@@ -1,0 +1,86 @@
+"""Reading and writing ClickHouse's formats."""
+
+import io
+import os
+from collections.abc import Callable, Sequence
+
+from colwire import _core
+from colwire._result import Result, to_write
+from colwire._types import ArrowBatch, ArrowStream, Path, Readable, Writable
+
+CHUNK_BYTES = 1 << 20
+
+
+def read(
+    source: Path | Readable | bytes | bytearray | memoryview,
+    *,
+    format: str | None = None,
+    structure: str | None = None,
+    columns: Sequence[str] = (),
+    compressed: bool = False,
+    revision: int = 0,
+    binary_types: bool = False,
+    timezone: str = "UTC",
+    csv_delimiter: str = ",",
+    lossless: bool = False,
+    binary_strings: bool | None = None,
+    dictionaries: bool = True,
+) -> Result:
+    """The rows of a path, a binary file object or bytes.
+
+    `format` is ClickHouse's name for one. Without it the file's extension decides, and failing that it is Native.
+    `structure` gives the types of a format that has none. `columns` picks those to build. `compressed`, `revision` and
+    `binary_types` say how Native was written. `timezone` is for times whose type has no zone. The last three options
+    choose the mapping to Arrow.
+    """
+    path, pull = (source, None) if isinstance(source, str | os.PathLike) else (_name_of(source), _puller(source))
+    layout = _core.Layout(revision, binary_types, compressed)
+    names = [columns] if isinstance(columns, str) else list(columns)
+    rows = _core.read(path, pull, format, structure, names, timezone, csv_delimiter, layout)
+    return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries))
+
+
+def write(
+    target: Path | Writable,
+    data: ArrowStream | ArrowBatch,
+    *,
+    format: str | None = None,
+    structure: str | None = None,
+    null_as_default: bool = False,
+    compression: str | None = None,
+    revision: int = 0,
+    binary_types: bool = False,
+) -> int:
+    """Writes any table or dataframe that speaks Arrow, and returns the number of rows.
+
+    A path gets its file only when all of it is written. `format` is as for `read`. `structure` gives the types to
+    convert to, and a value that does not fit is an error. `null_as_default` makes a null zero or empty where its type
+    has no NULL. `compression` is "lz4" or "zstd", for Native in ClickHouse's compression frames.
+    """
+    path, push = (target, None) if isinstance(target, str | os.PathLike) else (_name_of(target), _pusher(target))
+    with to_write(data) as rows:
+        return _core.write(path, push, rows, format, structure, null_as_default, compression, revision, binary_types)
+
+
+def _name_of(file: object) -> str:
+    if isinstance(file, io.TextIOBase):
+        raise TypeError('expected a file in binary mode; open it with "rb" or "wb"')
+    name = getattr(file, "name", "")
+    return name if isinstance(name, str) else ""
+
+
+def _puller(source: Readable | bytes | bytearray | memoryview) -> Callable[[], bytes]:
+    if isinstance(source, bytes | bytearray | memoryview):
+        chunks = iter([bytes(source)])
+        return lambda: next(chunks, b"")
+    read = source.read
+    return lambda: bytes(read(CHUNK_BYTES))
+
+
+def _pusher(target: Writable) -> Callable[[bytes], None]:
+    def push(data: bytes) -> None:
+        # A file without a buffer may take only a part.
+        while (taken := target.write(data)) is not None and taken < len(data):
+            data = data[taken:]
+
+    return push
