@@ -1,0 +1,121 @@
+"""The data source on real Spark, in one session with two cores."""
+
+import datetime as dt
+import gzip
+import os
+import sys
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from pyspark.sql import SparkSession
+
+import colwire as cw
+from colwire.spark import ColwireDataSource
+from colwire.spark._options import find_files, locate
+
+SQL = """SELECT number AS n, toLowCardinality(toString(n % 3)) AS s, map('k', toUInt8(n)) AS m, toInt128(n) AS wide,
+         toDateTime64(n, 3, 'Asia/Tokyo') AS at, concat('{{"a":', toString(n), '}}')::JSON AS doc,
+         toUInt8(n)::Variant(String, UInt8) AS v, toUInt32(n)::Time AS time, toFixedString('f', 1) AS f
+         FROM numbers({}, {}) SETTINGS max_block_size = 10"""
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(cw.__file__).parents[1]))
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        options = {
+            "spark.master": "local[2, 2]",  # Two cores, and two attempts for each task.
+            "spark.ui.enabled": "false",
+            "spark.log.level": "OFF",
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+            "spark.sql.execution.arrow.maxRecordsPerBatch": "10",
+        }
+        with SparkSession.builder.config(map=options).getOrCreate() as session:
+            yield session
+
+
+def test_reads_a_folder_in_splits(spark, server, tmp_path):
+    (tmp_path / "a.native").write_bytes(big := server.query(SQL.format(0, 40), "Native"))
+    (tmp_path / "b.native.gz").write_bytes(gzip.compress(server.query(SQL.format(40, 5), "Native")))
+    (tmp_path / "_SUCCESS").write_text("not Native")
+    frame = spark.read.format("colwire").option("split_bytes", len(big) // 3).load(tmp_path.as_uri())
+    rows = frame.selectExpr("*", "spark_partition_id() AS part").collect()
+    assert [(row.n, row.part) for row in rows] == [(n, n // 20) for n in range(45)]
+    row = rows[7].asDict(recursive=True)
+    assert row.pop("at").timestamp() == 7
+    assert row == {
+        "n": Decimal(7),
+        "s": "1",
+        "m": [{"key": "k", "value": 7}],
+        "wide": "7",
+        "doc": '{"a":7}',
+        "v": {"String": None, "UInt8": 7},
+        "time": dt.timedelta(seconds=7),
+        "f": b"f",
+        "part": 0,
+    }
+
+
+def read_without_spark(**options):
+    source = ColwireDataSource(options)
+    reader = source.reader(source.schema())
+    return [row for split in reader.partitions() for batch in reader.read(split) for row in batch.to_pylist()]
+
+
+def test_columns_that_are_left_out_are_not_converted(server, tmp_path):
+    path = tmp_path / "a.native"
+    path.write_bytes(
+        server.query("SELECT 1 AS n, '\\xff' AS bad, fromUnixTimestamp64Nano(1000000001) AS fine", "Native")
+    )
+    assert read_without_spark(path=str(path), columns="n") == [{"n": 1}]
+    assert read_without_spark(path=str(path), columns="bad", binary_strings="true") == [{"bad": b"\xff"}]
+    assert read_without_spark(path=str(path), columns="fine", truncate_times="true")[0]["fine"].timestamp() == 1
+    for options, message in [({"columns": "fine"}, "truncate_times"), ({"colums": "n"}, "no option 'colums'")]:
+        with pytest.raises(ValueError, match=message):
+            read_without_spark(path=str(path), **options)
+
+
+def test_globs(tmp_path):
+    for name in ["d1/a.native", "d1/b.txt", "d1/deep/c.native", "d2/a.native", "d2/_drafts/a.native", "e[1]/a.native"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    for pattern, names in {
+        "d*/*.native": "d1/a.native d2/a.native",
+        "d[2]": "d2/a.native",
+        "d1/": "d1/a.native d1/b.txt d1/deep/c.native",
+        "e[1]": "e[1]/a.native",
+        "nothing": "",
+    }.items():
+        found = find_files(*locate(f"{tmp_path}/{pattern}"))
+        assert [os.path.relpath(file.path, tmp_path) for file in found] == names.split()
+
+
+def failing(spark, attempts):
+    """100 rows in two tasks. The second fails after some of its rows, in its first `attempts`."""
+
+    def rows(batches):
+        from pyspark import TaskContext
+
+        for index, batch in enumerate(batches):
+            if index == 3 and TaskContext.get().partitionId() == 1 and TaskContext.get().attemptNumber() < attempts:
+                raise RuntimeError("this task fails")
+            yield batch
+
+    return spark.range(0, 100, 1, 2).mapInArrow(rows, "id long").write.format("colwire").mode("overwrite")
+
+
+def test_a_retried_task_counts_once_and_a_failed_job_not_at_all(spark, server, tmp_path):
+    (tmp_path / "old.native").write_bytes(b"to be replaced")
+    failing(spark, attempts=1).option("structure", "id UInt8").save(str(tmp_path))
+    files = sorted(tmp_path.iterdir())
+    assert [file.name[:10] for file in files] == ["part-00000", "part-00001"]
+    want = server.query("SELECT toUInt8(number) AS id FROM numbers(100)")
+    assert server.read(b"".join(file.read_bytes() for file in files)) == want
+
+    with pytest.raises(Exception, match="this task fails"):
+        failing(spark, attempts=2).save(str(tmp_path))
+    assert sorted(tmp_path.iterdir()) == files
