@@ -68,7 +68,7 @@ from chdb import _chdb
 threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
 sql = '''SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP;
          SELECT sleep(86400) SETTINGS function_sleep_max_microseconds_per_block = 0'''
-print(_chdb.query(sql, "CSV", path=os.path.abspath("data")).error_message(), flush=True)
+print(_chdb.query(sql, "TabSeparated", path=os.path.abspath("data")).error_message(), flush=True)
 os._exit(1)
 """
 
