@@ -162,14 +162,13 @@ void append_members(Builder& builder, const Value& object, const std::string& pr
 }  // namespace
 
 void convert_scalar(const Type& from, std::string_view bytes, const Type& to, char* out) {
-  if (from == to) {
+  const bool aliases = from.kind() == to.kind() && (to.kind() == TypeKind::uuid || to.kind() == TypeKind::ipv6);
+  if (from == to || aliases) {
     std::memcpy(out, bytes.data(), to.width());
   } else if (is_text(from.kind()) && !is_enum(from.kind()) && is_text(to.kind())) {
     convert_text(bytes, to, out);
   } else if (is_float(to.kind())) {
     convert_to_float(from, bytes, to, out);
-  } else if (from.kind() == to.kind() && (to.kind() == TypeKind::uuid || to.kind() == TypeKind::ipv6)) {
-    std::memcpy(out, bytes.data(), to.width());  // They differ by an alias.
   } else {
     convert_exact(from, bytes, to, out);
   }

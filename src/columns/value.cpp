@@ -55,16 +55,16 @@ Value Value::map(std::vector<std::pair<Value, Value>> entries) {
   const Type type = types::map(common_type(entries, &Entry::first), common_type(entries, &Entry::second));
   std::vector<Value> items;
   items.reserve(entries.size());
-  for (auto& [key, value] : entries) items.push_back({type.child(0), {std::move(key), std::move(value)}});
+  for (Entry& entry : entries) items.push_back({type.child(0), {std::move(entry.first), std::move(entry.second)}});
   return {type, std::move(items)};
 }
 
 Value Value::object(std::vector<std::pair<std::string, Value>> members) {
   static const Type json = types::json();
   Value object(json, {});
-  for (auto& [name, value] : members) {
-    object.paths_.push_back(std::move(name));
-    object.items_.push_back(std::move(value));
+  for (auto& member : members) {
+    object.paths_.push_back(std::move(member.first));
+    object.items_.push_back(std::move(member.second));
   }
   return object;
 }
