@@ -9,7 +9,6 @@ if one passes for whole after the kill, or if the gateway misses a target.
 import argparse
 import base64
 import hashlib
-import http.client
 import socket
 import statistics
 import sys
@@ -18,7 +17,7 @@ import time
 import urllib.parse
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,11 +33,12 @@ SERVER_CONFIG = "<max_concurrent_queries>1000</max_concurrent_queries>"
 
 
 def events(port: int, sql: str) -> Iterator[tuple[bytes, bytes]]:
-    """The kind and body of each packet."""
-    parameters = urllib.parse.urlencode({"framing_output_format": "EventStream", "max_threads": 1})
-    with closing(http.client.HTTPConnection(HOST, port, timeout=120)) as connection:
-        connection.request("POST", f"/?{parameters}", sql)
-        lines = connection.getresponse()
+    """The kind and body of each packet. HTTP/1.0 has no chunks, which Python would be the slowest part in reading."""
+    parameters = urllib.parse.urlencode({"query": sql, "framing_output_format": "EventStream", "max_threads": 1})
+    with socket.create_connection((HOST, port), 120) as connection, connection.makefile("rb", 1 << 18) as lines:
+        connection.sendall(f"GET /?{parameters} HTTP/1.0\r\n\r\n".encode())
+        while lines.readline().strip():
+            pass
         for name, data, _ in zip(lines, lines, lines, strict=True):
             yield name.removeprefix(b"event: ")[:-1], data.removeprefix(b"data: ")[:-1]
 
