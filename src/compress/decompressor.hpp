@@ -17,6 +17,9 @@ class Decompressor {
   /// The plain bytes, valid while `body` is and until the next call.
   std::string_view decompress(const FrameHeader& header, std::string_view body);
 
+  /// Gives the plain bytes' buffer back to the pool.
+  void release_memory() { plain_ = Buffer(); }
+
  private:
   std::string_view decode_layer(const FrameHeader& header, std::string_view bytes, Buffer& out);
   std::string_view run_codec(Method method, Cursor& body, std::size_t size, Buffer& out);

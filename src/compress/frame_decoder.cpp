@@ -35,7 +35,12 @@ class FrameDecoder::Impl {
     return Frame{plain, method_name(header.method), std::exchange(offset_, offset_ + bytes.size()), bytes.size()};
   }
 
-  std::string_view take_unread() { return std::exchange(unread_, {}); }
+  // The next frame may be long in coming, and a gateway has hundreds of streams waiting for theirs.
+  std::string_view take_unread() {
+    decompressor_.release_memory();
+    if (partial_.empty()) partial_ = Buffer();
+    return std::exchange(unread_, {});
+  }
 
   void finish() const {
     if (!unread_.empty()) fail(ErrorCode::invalid_argument, "finish() was called before next() had used up the bytes");
