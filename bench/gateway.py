@@ -57,7 +57,7 @@ def read_stream(port: int, sql: str, all_open: threading.Barrier) -> Stream:
         if kind == b"data":
             digest.update(base64.b64decode(body))
             if last_data is None:
-                all_open.wait(60)
+                all_open.wait(120)
             else:
                 longest_gap = max(longest_gap, time.monotonic() - last_data)
             last_data = time.monotonic()
@@ -135,7 +135,8 @@ def main() -> int:
     with serve(config=SERVER_CONFIG) as server:
         port = server.address.tcp_port
         results = [first_packet_delay(colwire, server.address)]
-        with run_gateway(colwire, f"clickhouse://{HOST}:{port}") as gateway:
+        # The first stream stalls until the last is open, which on a busy machine takes longer than the default allows.
+        with run_gateway(colwire, f"clickhouse://{HOST}:{port}", "--idle-timeout", "120") as gateway:
             results += [load(gateway, "load"), kill_under_load(gateway, server.process.kill)]
             with serve(config=SERVER_CONFIG, tcp_port=port):
                 results.append(load(gateway, "upstream restarted"))
