@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-import itertools
 import re
 import tempfile
 import time
@@ -18,6 +17,11 @@ import colwire
 from clickhouse_server import RunningServer, serve
 
 PASSES = 5
+
+ARROW_SETTINGS = {
+    name: {"output_format_arrow_compression_method": "none", "output_format_arrow_low_cardinality_as_dictionary": on}
+    for name, on in (("plain strings", "0"), ("dictionaries", "1"))
+}
 
 Case = Callable[[], object]
 
@@ -62,9 +66,12 @@ class Bench:
 
     def compare(self, title: str, ours: dict[str, Case], theirs: dict[str, Case]) -> None:
         print(f"\n{title:<58}{'client ms':>10}{'server ms':>10}{'total ms':>10}")
+        cases = ours | theirs
+        # In turns, so that a busy moment of the machine falls on no case alone.
+        passes = [{name: self.cost(case) for name, case in cases.items()} for _ in range(PASSES)]
         best = {}
-        for name, case in (ours | theirs).items():
-            cost = min((self.cost(case) for _ in range(PASSES)), key=lambda each: each.total)
+        for name in cases:
+            cost = min((costs[name] for costs in passes), key=lambda each: each.total)
             best[name] = cost.total
             print(f"  {name:<56}{cost.client * 1e3:>10.0f}{cost.server * 1e3:>10.0f}{cost.total * 1e3:>10.0f}")
         print(f"  best against best: {min(map(best.__getitem__, theirs)) / min(map(best.__getitem__, ours)):.1f}x")
@@ -77,43 +84,28 @@ class Bench:
         structure = colwire.read(self.file).structure
         sql = f"""INSERT INTO FUNCTION file('/dev/null', ArrowStream)
                   SELECT * FROM file('{self.file}', Native, $${structure}$$)"""
-        settings = {"max_threads": "1", "output_format_arrow_compression_method": "none"}
         theirs: dict[str, Case] = {
-            f"ClickHouse, {name}": functools.partial(
-                self.ask, sql, **settings, output_format_arrow_low_cardinality_as_dictionary=dictionaries
-            )
-            for name, dictionaries in (("plain strings", "0"), ("dictionaries", "1"))
+            f"ClickHouse, {name}": functools.partial(self.ask, sql, max_threads="1", **settings)
+            for name, settings in ARROW_SETTINGS.items()
         }
         self.compare("Native to Arrow", {"colwire": ours}, theirs)
 
     def queries(self) -> None:
         sql = "SELECT * FROM logs"
-        ours: dict[str, Case] = {}
-        urls = {"TCP": f"clickhouse://{self.address.host}:{self.address.tcp_port}", "HTTP": self.http_url}
-        for (transport, url), compression in itertools.product(urls.items(), ("none", "lz4")):
-            client = colwire.connect(f"{url}?compression={compression}")
-            ours[f"colwire {transport} {compression}, to_pandas"] = functools.partial(
-                lambda client: client.query(sql).to_pandas(), client
+        tcp = colwire.connect(f"clickhouse://{self.address.host}:{self.address.tcp_port}?compression=none")
+        http = colwire.connect(f"{self.http_url}?compression=none")
+        ours: dict[str, Case] = {
+            "colwire over TCP, to_pandas": lambda: tcp.query(sql).to_pandas(),
+            "colwire over HTTP, to_pandas": lambda: http.query(sql).to_pandas(),
+        }
+        peer = clickhouse_connect.get_client(
+            host=self.address.host, port=self.address.http_port, compress=False, native_codec="rust_strict"
+        )
+        theirs: dict[str, Case] = {"clickhouse-connect, query_df with Rust": lambda: peer.query_df(sql)}
+        for name, settings in ARROW_SETTINGS.items():
+            theirs[f"clickhouse-connect, query_arrow, {name}"] = functools.partial(
+                peer.query_arrow, sql, settings=settings
             )
-
-        theirs: dict[str, Case] = {}
-        for compression in ("none", "lz4"):
-            peer = clickhouse_connect.get_client(
-                host=self.address.host,
-                port=self.address.http_port,
-                compress=compression != "none" and compression,
-                native_codec="rust_strict",
-            )
-            name = f"clickhouse-connect {compression}"
-            theirs[f"{name}, query_df with Rust"] = functools.partial(peer.query_df, sql)
-            for dictionaries in (0, 1):
-                settings = {
-                    "output_format_arrow_compression_method": "none",
-                    "output_format_arrow_low_cardinality_as_dictionary": dictionaries,
-                }
-                theirs[f"{name}, query_arrow{', dictionaries' * dictionaries}"] = functools.partial(
-                    peer.query_arrow, sql, settings=settings
-                )
         self.compare("Query to dataframe", ours, theirs)
 
 
