@@ -13,6 +13,7 @@ colwire_configure(colwire_python)
 target_compile_definitions(colwire_python PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(colwire_python PRIVATE colwire::client colwire::formats)
 set_target_properties(colwire_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY colwire)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Not ours to lint.
 
 if(SKBUILD)
   install(TARGETS colwire_python LIBRARY DESTINATION colwire COMPONENT wheel)
