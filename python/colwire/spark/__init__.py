@@ -10,15 +10,18 @@ __all__ = ["ColwireDataSource"]
 
 
 class ColwireDataSource(DataSource):
+    _inferred: StructType | None = None
+
     @classmethod
     def name(cls) -> str:
         return "colwire"
 
     def schema(self) -> StructType:
-        return NativeReader(self.options, StructType()).infer_schema()
+        self._inferred = NativeReader(self.options, StructType()).infer_schema()
+        return self._inferred
 
     def reader(self, schema: StructType) -> NativeReader:
-        return NativeReader(self.options, schema)
+        return NativeReader(self.options, schema, self._inferred)
 
     def writer(self, schema: StructType, overwrite: bool) -> NativeWriter:
         return NativeWriter(self.options, schema, overwrite)

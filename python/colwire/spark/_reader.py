@@ -53,9 +53,10 @@ class _Stretch:
 
 
 class NativeReader(DataSourceReader):
-    def __init__(self, options: Mapping[str, str], schema: StructType) -> None:
+    def __init__(self, options: Mapping[str, str], schema: StructType, inferred: StructType | None = None) -> None:
         self._options = Options(options, _KNOWN)
         self._schema = schema
+        self._inferred = inferred
         self._revision = self._options.number("revision")
         self._binary_types = self._options.flag("binary_types")
         self._compressed = self._options.flag("compressed")
@@ -66,7 +67,7 @@ class NativeReader(DataSourceReader):
         for file, _ in self._files():
             with self._open(file, columns) as rows:
                 if rows.columns:
-                    return from_arrow_schema(pa.schema(map(_for_spark, pa.schema(rows))))
+                    return _spark_schema(rows)
         raise ValueError(f"no file of {', '.join(self._options.paths)} has a block to tell the columns; give a schema")
 
     def partitions(self) -> Sequence[Split]:
@@ -79,9 +80,20 @@ class NativeReader(DataSourceReader):
         assert isinstance(partition, Split)
         schema = to_arrow_schema(self._schema, timezone="UTC")
         with self._open(partition, schema.names) as rows:
+            self._require_inferred_types(partition, rows)
             for batch in rows.batches():
                 columns = [self._cast(column, field) for column, field in zip(batch.columns, schema, strict=True)]
                 yield pa.record_batch(columns, schema=schema)
+
+    def _require_inferred_types(self, split: Split, rows: Result) -> None:
+        """A cast that nobody asked for could round a float, drop a field or make a null zero."""
+        if self._inferred is None or not rows.columns:
+            return
+        for (name, type), found, first in zip(rows.columns, _spark_schema(rows), self._inferred, strict=True):
+            if found != first:
+                raise ValueError(
+                    f"{split.path}: column {name!r} is {type}, unlike in the first file; give a schema that suits all"
+                )
 
     def _cast(self, column: pa.Array, field: pa.Field) -> pa.Array:
         options = pc.CastOptions(field.type, allow_time_truncate=self._options.flag("truncate_times"))
@@ -138,6 +150,10 @@ class NativeReader(DataSourceReader):
             ) as rows,
         ):
             yield rows
+
+
+def _spark_schema(rows: Result) -> StructType:
+    return from_arrow_schema(pa.schema(map(_for_spark, pa.schema(rows))))
 
 
 def _for_spark(field: pa.Field) -> pa.Field:

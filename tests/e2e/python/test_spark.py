@@ -79,6 +79,29 @@ def test_columns_that_are_left_out_are_not_converted(server, tmp_path):
             read_without_spark(path=str(path), **options)
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("toFloat32(1)", "0.1"),
+        ("1", "NULL::Nullable(UInt8)"),
+        ("'s'::Variant(String)", "[1]::Array(UInt8)::Variant(String, Array(UInt8))"),
+    ],
+)
+def test_a_file_with_other_types_than_the_first_is_refused(server, tmp_path, first, second):
+    for name, value in [("a.native", first), ("b.native", second)]:
+        (tmp_path / name).write_bytes(server.query(f"SELECT {value} AS c", "Native"))
+    with pytest.raises(ValueError, match=r"b\.native: column 'c' is"):
+        read_without_spark(path=str(tmp_path))
+
+
+def test_spark_keeps_to_the_first_files_types_unless_it_has_a_schema(spark, server, tmp_path):
+    (tmp_path / "a.native").write_bytes(server.query("SELECT toFloat32(1) AS c", "Native"))
+    (tmp_path / "b.native").write_bytes(server.query("SELECT 0.1 AS c", "Native"))
+    with pytest.raises(Exception, match="unlike in the first file"):
+        spark.read.format("colwire").load(str(tmp_path)).collect()
+    assert spark.read.format("colwire").schema("c double").load(str(tmp_path)).collect() == [(1,), (0.1,)]
+
+
 def test_globs(tmp_path):
     for name in ["d1/a.native", "d1/b.txt", "d1/deep/c.native", "d2/a.native", "d2/_drafts/a.native", "e[1]/a.native"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
