@@ -8,15 +8,13 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Unpack
 
-from colwire._files import read, write
+from colwire._files import arrow_format, read, write
 from colwire._types import InputOptions, Path, Progress
 
 if TYPE_CHECKING:
     import pyarrow
 
 ROW_GROUP_BYTES = 64 << 20
-
-_ARROW_FORMATS = {".parquet": "parquet", ".arrow": "file", ".feather": "file", ".ipc": "file", ".arrows": "stream"}
 
 
 def convert(
@@ -37,7 +35,7 @@ def convert(
     """
     import pyarrow
 
-    source_format, target_format = (_ARROW_FORMATS.get(pathlib.Path(path).suffix.lower()) for path in (source, target))
+    source_format, target_format = arrow_format(source), arrow_format(target)
     failure: BaseException | None = None
     rows = 0
 

@@ -10,6 +10,8 @@ from colwire._types import ArrowBatch, ArrowStream, Path, Readable, Writable
 
 CHUNK_BYTES = 1 << 20
 
+_ARROW_FORMATS = {".parquet": "parquet", ".arrow": "file", ".feather": "file", ".ipc": "file", ".arrows": "stream"}
+
 
 def read(
     source: Path | Readable | bytes | bytearray | memoryview,
@@ -34,6 +36,7 @@ def read(
     choose the mapping to Arrow.
     """
     path, pull = (source, None) if isinstance(source, str | os.PathLike) else (_name_of(source), _puller(source))
+    _refuse_arrow_format(path, format)
     layout = _core.Layout(revision, binary_types, compressed)
     names = [columns] if isinstance(columns, str) else list(columns)
     rows = _core.read(path, pull, format, structure, names, timezone, csv_delimiter, layout)
@@ -58,8 +61,19 @@ def write(
     has no NULL. `compression` is "lz4" or "zstd", for Native in ClickHouse's compression frames.
     """
     path, push = (target, None) if isinstance(target, str | os.PathLike) else (_name_of(target), _pusher(target))
+    _refuse_arrow_format(path, format)
     with to_write(data) as rows:
         return _core.write(path, push, rows, format, structure, null_as_default, compression, revision, binary_types)
+
+
+def arrow_format(path: Path) -> str | None:
+    """The kind of file that the extension names, if it is one that only pyarrow reads and writes."""
+    return _ARROW_FORMATS.get(os.path.splitext(path)[1].lower())
+
+
+def _refuse_arrow_format(path: Path, format: str | None) -> None:
+    if format is None and arrow_format(path):
+        raise ValueError(f"{path} is named as Parquet or Arrow, and would be taken for Native; use convert or pyarrow")
 
 
 def _name_of(file: object) -> str:

@@ -118,5 +118,6 @@ def to_write(data: object) -> contextlib.AbstractContextManager[object]:
         return data._stream(_core.Mapping(lossless=True))
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(data, pandas.DataFrame):
-        data = data.reset_index(drop=not any(data.index.names))
+        is_numbering = pandas.api.types.is_integer_dtype(data.index)
+        data = data.reset_index(drop=is_numbering and not any(data.index.names))
     return contextlib.nullcontext(data)

@@ -246,8 +246,10 @@ class Exporter {
   Node dictionary(const Column& values) const {
     const bool nullable = values.type().admits_null();
     const Column& all = nullable ? values.child(0).child(0) : values.child(0);
-    // pandas refuses NaN as a category, and takes 0 and -0 for the same one.
-    if (!options_.dictionaries || is_float(all.type().kind())) return column(decode_dictionary(values));
+    // As categories, pandas refuses NaN, takes 0 for -0, and gets timestamps without their zone.
+    const TypeKind kind = all.type().kind();
+    const bool suits_pandas = !is_float(kind) && kind != TypeKind::datetime && kind != TypeKind::datetime64;
+    if (!options_.dictionaries || !suits_pandas) return column(decode_dictionary(values));
 
     // The entry for NULL is left out: it would repeat the default value, and categories must differ.
     const std::size_t skipped = nullable && all.size() != 0 ? 1 : 0;
@@ -316,7 +318,11 @@ class Exporter {
 
   /// The types in a Dynamic or JSON differ from block to block, so they cannot be in the schema.
   Node self_described(const Column& values) const {
-    if (!options_.lossless) return strings(print::json_text(values, options_.timezone));
+    if (!options_.lossless) {
+      const TimeZone zone = TimeZone::load_or_local(options_.timezone);
+      return strings(
+          print::text_column(values, {.style = print::Style::json, .timezone = zone, .quote_denormals = true}));
+    }
     Builder forms(types::plain(TypeKind::string));
     for (std::size_t row = 0; row < values.size(); ++row) {
       write_row_form(values, row, forms.string_bytes());

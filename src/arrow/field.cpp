@@ -125,6 +125,9 @@ bool is_list(std::string_view format) {
 Type scalar_type(const ArrowSchema& field) {
   const std::string_view format = field.format;
   if (format.empty()) fail_format(format);
+  // Arrow has no integers this wide, so polars has formats of its own.
+  if (format == "_pli128") return types::plain(TypeKind::int128);
+  if (format == "_plu128") return types::plain(TypeKind::uint128);
   for (const auto& [letters, narrowest] :
        {std::pair(signed_letters, TypeKind::int8), std::pair(unsigned_letters, TypeKind::uint8)}) {
     if (const std::size_t step = letters.find(format[0]); step != std::string_view::npos) {

@@ -61,6 +61,23 @@ bool needs_its_type(const Type& type) {
          std::ranges::any_of(type.children(), needs_its_type);
 }
 
+bool lacks_default(const Type& type) {
+  return type.kind() == TypeKind::aggregate_function ||
+         (type.layout() == Layout::tuple && std::ranges::any_of(type.children(), lacks_default));
+}
+
+/// As `spread`, but every row is one that ClickHouse can read. `hidden` says that the gaps lie under NULLs.
+Column fill_gaps(const Column& values, std::span<const std::uint8_t> gaps, bool hidden) {
+  if (values.size() == gaps.size() || !lacks_default(values.type())) return spread(values, gaps);
+  if (!hidden || values.size() == 0) {
+    fail(ErrorCode::type_mismatch, "{} has no default value to stand for a null", excerpt(values.type().name()));
+  }
+  Builder builder(values.type());
+  std::size_t next = 0;
+  for (const std::uint8_t gap : gaps) append_row(builder, values, gap != 0 ? 0 : next++);
+  return builder.finish();
+}
+
 Column convert_each(const Column& values, const Type& to) {
   Builder builder(to);
   for (std::size_t row = 0; row < values.size(); ++row) append_value(builder, values.at(row));
@@ -83,8 +100,8 @@ class Importer {
       fail(ErrorCode::type_mismatch, "{} cannot hold a null; set null_as_default to make it zero or empty",
            excerpt(to.name()));
     }
-    if (to.layout() != Layout::nullable) return spread(not_null(present, to), gaps);
-    Column inner = spread(not_null(present, to.child(0)), gaps);
+    if (to.layout() != Layout::nullable) return fill_gaps(not_null(present, to), gaps, false);
+    Column inner = fill_gaps(not_null(present, to.child(0)), gaps, true);
     return make_nullable(to, std::move(nulls), std::move(inner));
   }
 

@@ -16,6 +16,11 @@ Column spread(const Column& values, std::span<const std::uint8_t> gaps) {
         gaps.size() + 1, 8, [&](std::size_t end) { return offsets[next += end != 0 && gaps[end - 1] == 0 ? 1 : 0]; }));
     return Column(std::make_shared<const ColumnData>(std::move(data)));
   }
+  if (values.type().layout() == Layout::tuple) {
+    std::vector<Column> elements;
+    for (const Column& element : values.children()) elements.push_back(spread(element, gaps));
+    return make_tuple(values.type(), gaps.size(), std::move(elements));
+  }
   Builder builder(values.type());
   for (const std::uint8_t gap : gaps) gap != 0 ? builder.append_default() : append_row(builder, values, next++);
   return builder.finish();

@@ -146,6 +146,18 @@ void append_alternative(Builder& builder, const Value& value) {
   fail_conversion(value.type(), type);
 }
 
+/// Elements go by name where both tuples have the same names, and otherwise by position.
+void append_elements(Builder& builder, const Value& tuple) {
+  const auto given = types::unwrapped(tuple.type()).child_names();
+  const auto wanted = builder.value_type().child_names();
+  const bool by_name = !given.empty() && std::ranges::is_permutation(given, wanted);
+  for (std::size_t i = 0; i < tuple.items().size(); ++i) {
+    const std::size_t from = by_name ? std::ranges::find(given, wanted[i]) - given.begin() : i;
+    append_value(builder.child(i), tuple.items()[from]);
+  }
+  builder.end_tuple();
+}
+
 void append_members(Builder& builder, const Value& object, const std::string& prefix) {
   for (std::size_t i = 0; i < object.items().size(); ++i) {
     const Value& member = object.items()[i];
@@ -197,8 +209,7 @@ void append_value(Builder& builder, const Value& value) {
       return builder.end_array();
     case Layout::tuple:
       if (from.layout() != Layout::tuple || value.items().size() != to.children().size()) break;
-      for (std::size_t i = 0; i < value.items().size(); ++i) append_value(builder.child(i), value.items()[i]);
-      return builder.end_tuple();
+      return append_elements(builder, value);
     case Layout::object:
       if (from.layout() != Layout::object) break;
       append_members(builder, value, "");

@@ -32,8 +32,9 @@ struct Options {
   TimeZone timezone{};  ///< For times whose type has no zone.
   char csv_delimiter = ',';
   bool defuse_formulas = false;  ///< In `escaped`, `raw` and `csv`.
+  bool quote_denormals = false;  ///< In JSON, NaN and the infinities are strings rather than `null`.
 
-  Options in(Style other) const { return {.style = other, .timezone = timezone}; }
+  Options in(Style other) const { return {.style = other, .timezone = timezone, .quote_denormals = quote_denormals}; }
   bool is_json() const { return style == Style::json || style == Style::json_indented; }
 };
 

@@ -75,12 +75,15 @@ char* write_double(char* out, double value) {
 
 template <typename Float>
 PrinterPtr floats(const Column& column, const Options& options) {
-  return each<Float>(column, [is_json = options.is_json()](char* out, Float stored) {
+  return each<Float>(column, [is_json = options.is_json(), quote = options.quote_denormals](char* out, Float stored) {
+    const auto denormal = [&](double value) {
+      return quote ? write_word(write_double(write_word(out, "\""), value), "\"") : write_word(out, "null");
+    };
     if constexpr (std::same_as<Float, double>) {
-      return is_json && !std::isfinite(stored) ? write_word(out, "null") : write_double(out, stored);
+      return is_json && !std::isfinite(stored) ? denormal(stored) : write_double(out, stored);
     } else {
       const auto value = std::bit_cast<float>(std::uint32_t{stored} << (32 - 8 * sizeof(Float)));
-      return is_json && !std::isfinite(value) ? write_word(out, "null") : write_float(out, value);
+      return is_json && !std::isfinite(value) ? denormal(value) : write_float(out, value);
     }
   });
 }

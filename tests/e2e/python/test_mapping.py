@@ -60,6 +60,18 @@ def test_a_decimal_past_its_precision_needs_lossless(server):
     assert cw.read(native, lossless=True).to_arrow()["d"].to_pylist() == [12345]
 
 
+def test_a_dictionary_of_times_keeps_its_zone_in_pandas(server):
+    native = server.query("SELECT CAST(0 AS LowCardinality(DateTime('Asia/Tokyo'))) t", "Native")
+    assert cw.read(native).to_pandas()["t"][0].isoformat() == "1970-01-01T09:00:00+09:00"
+
+
+def test_json_text_keeps_floats_that_are_not_finite(server):
+    native = server.query(
+        "SELECT inf::Dynamic a, [toFloat32(nan), toFloat32(-inf)]::Array(Float32)::Dynamic b", "Native"
+    )
+    assert cw.read(native).to_arrow().to_pylist() == [{"a": '"inf"', "b": '["nan","-inf"]'}]
+
+
 def written(server, data, **options):
     """The server's TSV of what was written: the types, then the rows."""
     file = io.BytesIO()
@@ -166,6 +178,36 @@ def test_columns_are_matched_by_name(server):
     for structure, message in [("a Int8", 'structure lacks the column "b"'), ("z Int8", 'data lacks the column "z"')]:
         with pytest.raises(cw.Error, match=message):
             written(server, table, structure=structure)
+
+
+def test_aggregate_states_beside_nulls(server):
+    state, rows = "AggregateFunction(sum, UInt64)", "FROM numbers(2) GROUP BY number ORDER BY number"
+    one = (1).to_bytes(8, "little")
+    sql = f"SELECT if(number = 1, tuple(sumState(number)), 's')::Variant(String, Tuple({state})) c {rows}"
+    assert cw.read(server.query(sql, "Native")).to_arrow()["c"].to_pylist() == [
+        {"String": "s", f"Tuple({state})": None},
+        {"String": None, f"Tuple({state})": {"1": one}},
+    ]
+
+    file = io.BytesIO()
+    cw.write(file, pa.table({"c": [None, {"1": one}]}), structure=f"c Nullable(Tuple({state}))")
+    assert file.getvalue().endswith(b"\1\0" + one * 2)  # The null map, and a whole state for each row.
+    with pytest.raises(cw.Error, match="no default value"):
+        cw.write(io.BytesIO(), pa.table({"c": [None, one]}), structure=f"c {state}", null_as_default=True)
+
+
+def test_elements_of_a_result_are_matched_by_name(server):
+    result = cw.read(server.query("SELECT (1, 2, 3)::Tuple(a Int8, b Int8, d Dynamic) c", "Native"))
+    assert written(server, result, structure="c Tuple(b Int8, a Int8, d Dynamic)")[1] == "(2,1,3)"
+
+
+def test_the_wide_integers_of_polars(server):
+    frame = pl.DataFrame([pl.Series("i", [-(2**127)], pl.Int128), pl.Series("u", [2**128 - 1], pl.UInt128)])
+    assert written(server, frame) == ["Nullable(Int128)\tNullable(UInt128)", f"{-(2**127)}\t{2**128 - 1}"]
+
+
+def test_a_pandas_index_that_holds_data_is_a_column(server):
+    assert written(server, pd.DataFrame({"n": [1]}, index=["key"]))[1] == "key\t1"
 
 
 def test_any_library_can_be_written(server):

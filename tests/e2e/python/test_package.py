@@ -76,6 +76,14 @@ def test_a_result_is_written_with_its_own_types(server, native, tmp_path):
     assert_same((tmp_path / "a.tsv").read_bytes(), server.query(SQL))
 
 
+def test_a_parquet_name_never_gets_native_bytes(native, tmp_path):
+    with pytest.raises(ValueError, match="use convert"):
+        cw.write(tmp_path / "a.parquet", cw.read(native))
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(ValueError, match="use convert"):
+        cw.read(tmp_path / "a.parquet")
+
+
 def test_a_file_that_takes_a_little_at_a_time(server, native):
     class Slow(io.BytesIO):
         def write(self, data):
