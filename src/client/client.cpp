@@ -61,6 +61,9 @@ Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& co
   if (statement.into_outfile) {
     fail(ErrorCode::invalid_argument, "INTO OUTFILE is not supported; the command saves a result with --output");
   }
+  if (statement.from_infile) {
+    fail(ErrorCode::invalid_argument, "FROM INFILE is not supported; give the file's content as the INSERT's data");
+  }
   if (options.login && common.session) fail(ErrorCode::invalid_argument, "a session cannot change its login");
   if (!options.login) options.login = {common.user, common.password.value_or(""), common.database};
   options.settings.insert(common.settings.begin(), common.settings.end());

@@ -29,8 +29,19 @@ class Tokens {
     return at == std::string_view::npos ? rest_.size() : at + end.size();
   }
 
+  // The server passes over these as well, and editors do put a byte order mark first.
+  std::size_t wide_space_size() const {
+    constexpr std::string_view spaces =
+        "\u0085\u00a0\u180e\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u200c\u200d"
+        "\u2028\u2029\u202f\u205f\u2060\u3000\ufeff";
+    if (rest_.empty() || static_cast<unsigned char>(rest_.front()) < 0xc2) return 0;
+    const std::string_view character = rest_.substr(0, rest_.front() == '\xc2' ? 2 : 3);
+    return spaces.find(character) == std::string_view::npos ? 0 : character.size();
+  }
+
   std::size_t blank_size() const {
     if (!rest_.empty() && is_space(rest_.front())) return 1;
+    if (const std::size_t size = wide_space_size()) return size;
     for (const std::string_view start : {"--", "//", "# ", "#!"}) {
       if (rest_.starts_with(start)) return through("\n", 2);
     }
@@ -59,6 +70,8 @@ class Tokens {
       }
       return rest_.size();
     }
+    if (rest_.starts_with("\u2018")) return through("\u2019", 1);  // Typographic quotes, which have no escapes.
+    if (rest_.starts_with("\u201c")) return through("\u201d", 1);
     if (first == '$' && rest_.substr(word_end(1)).starts_with('$')) {  // $tag$ any text $tag$
       const std::string_view tag = rest_.substr(0, word_end(1) + 1);
       return through(tag, tag.size());
@@ -74,5 +87,12 @@ inline bool is_any(std::string_view token, std::initializer_list<std::string_vie
 }
 
 inline bool is_word(std::string_view token) { return !token.empty() && is_word_character(token.front()); }
+
+/// The word, which may be in quotes as any name may. Empty if the token is something else.
+inline std::string_view bare_word(std::string_view token) {
+  const bool quoted = token.size() > 2 && (token.front() == '`' || token.front() == '"');
+  if (quoted) token = token.substr(1, token.size() - 2);
+  return std::all_of(token.begin(), token.end(), is_word_character) ? token : std::string_view();
+}
 
 }  // namespace colwire::client

@@ -30,8 +30,8 @@ Statement::Kind kind_of(Tokens tokens) {
 // `name = value, ...`. A string is unquoted only as far as names of zones, formats and levels need.
 void read_settings(Tokens tokens, Settings& settings) {
   do {
-    const std::string_view name = tokens.next();
-    if (!is_word(name) || tokens.next() != "=") return;
+    const std::string_view name = bare_word(tokens.next());
+    if (name.empty() || tokens.next() != "=") return;
     std::string value(tokens.next());
     while (value == "-" || value.ends_with('.') || tokens.peek() == ".") {
       if (tokens.peek().empty()) break;
@@ -56,14 +56,14 @@ void read_parameter(Tokens& tokens, std::map<std::string, std::string>& types) {
 bool is_format_clause(std::string_view previous, Tokens after) {
   const std::string_view name = after.next();
   const bool operand = is_any(previous, {"SELECT", "DISTINCT", "BY", "FROM", "JOIN", "AS", "TABLE", ",", "."});
-  return !operand && is_word(name) && !is_any(name, {"ASC", "DESC", "FINAL"}) &&
+  return !operand && !bare_word(name).empty() && !is_any(name, {"ASC", "DESC", "FINAL"}) &&
          is_any(after.next(), {"", ";", "SETTINGS"});
 }
 
 // In an INSERT. Either word may also name its table.
 bool starts_data(std::string_view previous, std::string_view token, const Tokens& after) {
   if (is_any(previous, {"INTO", "TABLE", "FUNCTION", "SELECT", ",", "."})) return false;
-  return is_any(token, {"VALUES"}) || (is_any(token, {"FORMAT"}) && is_word(after.peek()));
+  return is_any(token, {"VALUES"}) || (is_any(token, {"FORMAT"}) && !bare_word(after.peek()).empty());
 }
 
 // What the server passes over between a format's name and the data.
@@ -94,12 +94,16 @@ Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
     if (token == ";" && tokens.peek().empty()) end = token.data();
     if (is_any(previous, {"INSERT"}) && is_any(token, {"INTO"}) && kind == Kind::select) kind = Kind::insert;
     into_outfile |= is_any(previous, {"INTO"}) && is_any(token, {"OUTFILE"}) && tokens.peek().starts_with('\'');
+    from_infile |= is_any(previous, {"FROM"}) && is_any(token, {"INFILE"}) && tokens.peek().starts_with('\'');
+    if (is_any(previous, {"PARALLEL"}) && is_any(token, {"WITH"}) && kind_of(tokens) == Kind::session) {
+      kind = Kind::session;
+    }
     if (is_any(token, {"SETTINGS"})) read_settings(tokens, settings);
     if (kind == Kind::insert) {
       selects |= is_any(token, {"SELECT"});
       if ((selects && !reads_input) || !starts_data(previous, token, tokens)) continue;
       const std::string_view name = is_any(token, {"FORMAT"}) ? tokens.next() : token;
-      format = is_any(name, {"VALUES"}) ? "Values" : name;
+      format = is_any(name, {"VALUES"}) ? "Values" : bare_word(name);
       const char* name_end = name.data() + name.size();
       data_offset = skip_line_end(text, name_end - text.data());
       const std::string_view data = text.substr(*data_offset);
@@ -109,7 +113,7 @@ Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
     }
     if (is_any(token, {"FORMAT"}) && is_format_clause(previous, tokens)) {
       const std::string_view name = tokens.next();
-      format = name;
+      format = bare_word(name);
       sql.append(kept_from, token.data());
       kept_from = name.data() + name.size();
     }

@@ -31,6 +31,7 @@ struct Statement {
   std::map<std::string, std::string> parameter_types;
   bool with_totals = false;
   bool into_outfile = false;
+  bool from_infile = false;
 
   /// For an INSERT that takes data: where in the text it starts, or would.
   std::optional<std::size_t> data_offset;
