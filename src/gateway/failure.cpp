@@ -36,6 +36,13 @@ Cause cause_of(const Error& error) {
   }
 }
 
+// The library's messages may end with a way out that names an option of the command, which a request cannot give.
+std::string without_option_hint(std::string text) {
+  const std::size_t hint = text.rfind("; ");
+  if (text.find("--", hint) != std::string::npos && text.find('"', hint) == std::string::npos) text.resize(hint);
+  return text;
+}
+
 }  // namespace
 
 Failure Failure::from(const std::exception& error) {
@@ -43,7 +50,7 @@ Failure Failure::from(const std::exception& error) {
   const auto* ours = dynamic_cast<const Error*>(&error);
   if (ours == nullptr) return {cause::internal, error.what()};
   const bool from_server = ours->code() == ErrorCode::server;
-  Failure failure(cause_of(*ours), from_server ? ours->reason() : ours->what());
+  Failure failure(cause_of(*ours), from_server ? ours->reason() : without_option_hint(ours->what()));
   failure.from_server = from_server;
   return failure;
 }

@@ -32,6 +32,7 @@ inline constexpr Cause too_many_connections{202, "TOO_MANY_SIMULTANEOUS_QUERIES"
 inline constexpr Cause client_silent{209, "SOCKET_TIMEOUT", 408};
 inline constexpr Cause upstream_silent{209, "SOCKET_TIMEOUT", 504};
 inline constexpr Cause upstream_lost{210, "NETWORK_ERROR", 502};
+inline constexpr Cause no_length{381, "HTTP_LENGTH_REQUIRED", 411};
 inline constexpr Cause shutting_down{394, "QUERY_WAS_CANCELLED", 503};
 inline constexpr Cause forbidden{497, "ACCESS_DENIED", 403};
 inline constexpr Cause internal{1001, "STD_EXCEPTION", 500};

@@ -22,12 +22,16 @@ constexpr std::array<std::string_view, 5> implemented{delimiter_setting, binary_
                                                       json_as_string, flattened};
 
 // Values that ask for what colwire does anyway.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> usual_values{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 17> usual_values{{
     {"bool_false_representation", "false"},
     {"bool_true_representation", "true"},
     {"date_time_output_format", "simple"},
     {"format_csv_null_representation", "\\N"},
     {"format_tsv_null_representation", "\\N"},
+    {"input_format_defaults_for_omitted_fields", "1"},
+    {"input_format_null_as_default", "1"},
+    {"input_format_with_names_use_header", "1"},
+    {"interval_output_format", "numeric"},
     {"output_format_csv_crlf_end_of_line", "0"},
     {"output_format_decimal_trailing_zeros", "0"},
     {"output_format_json_escape_forward_slashes", "1"},
@@ -60,12 +64,16 @@ std::string_view setting_word(Family family) {
 bool changes_format(std::string_view name, const Format& format, std::string_view direction) {
   const std::string stem = fmt::format("format_{}_", setting_word(format.family));
   if (name.starts_with(stem) || name.starts_with(fmt::format("{}_{}", direction, stem))) return true;
+  const bool has_names = format.header != formats::Header::none;
+  if (name == "input_format_with_names_use_header") return direction == "input" && has_names;
   if (format.is_binary() || format.family == Family::null) return false;
   if (name == "bool_true_representation" || name == "bool_false_representation") return true;
-  if (direction == "input") return false;
+  if (direction == "input") {
+    return name == "input_format_null_as_default" || name == "input_format_defaults_for_omitted_fields";
+  }
   if (name == "output_format_write_statistics") return format.content_type().starts_with("application/json");
   return name.starts_with("date_time_output_format") || name.starts_with("date_time_64_output_format") ||
-         name == "output_format_decimal_trailing_zeros";
+         name == "output_format_decimal_trailing_zeros" || name == "interval_output_format";
 }
 
 void check_format_settings(const QueryRequest& request, const Format& format, std::string_view direction) {

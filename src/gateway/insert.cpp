@@ -29,10 +29,11 @@ class InsertData final : public Source {
   std::uint64_t* count_;
 };
 
-std::string with_columns(std::string sql, std::size_t at, const Schema& schema) {
+// `old_list` is a part of `sql`.
+std::string with_columns(const std::string& sql, std::string_view old_list, const Schema& schema) {
   std::string list;
   for (const Field& field : schema) list += (list.empty() ? " (" : ", ") + quote_text(field.name, '`');
-  return sql.insert(at, list + ')');
+  return std::string(sql).replace(old_list.data() - sql.data(), old_list.size(), list + ')');
 }
 
 }  // namespace
@@ -50,19 +51,22 @@ Progress stream_insert(const Client& client, QueryRequest& request, Response& re
   };
   const auto start = [&](const std::string& sql) { return std::get<Insert>(client.run(sql, options)); };
 
-  // Over TCP the server computes defaults only for columns that the statement leaves out. So if it lists none, the
-  // data is looked at first, and the statement is given the columns that it has.
+  // Over TCP the server computes defaults only for columns that the statement leaves out. So the data is
+  // looked at first, and the statement is given the columns that it has.
   std::optional<Insert> insert;
-  const std::optional<std::string_view> table = table_without_columns(request.sql);
-  if (table) {
-    TableInfo info = client.describe(*table, {.settings = request.options.settings,
-                                              .login = request.options.login,
-                                              .on_start = request.options.on_start,
-                                              .on_wait = request.options.on_wait});
+  const std::optional<InsertTarget> target = request.statement.reads_input ? std::nullopt : insert_target(request.sql);
+  const bool all_columns = target && target->columns.empty();
+  if (all_columns || (target && !input.format->is_binary())) {
+    TableInfo info = client.describe(target->table, {.settings = request.options.settings,
+                                                     .login = request.options.login,
+                                                     .on_start = request.options.on_start,
+                                                     .on_wait = request.options.on_wait});
     input.structure = info.schema;
     input.timezone = info.timezone;
     input.optional_columns = std::move(info.with_default);
-  } else {
+  }
+  const bool has_defaults = !input.optional_columns.empty();
+  if (!all_columns) {
     input.structure = insert.emplace(start(request.sql)).schema();
     input.timezone = insert->info().timezone;
   }
@@ -70,10 +74,11 @@ Progress stream_insert(const Client& client, QueryRequest& request, Response& re
 
   Reader reader = formats::open(std::make_unique<InsertData>(request, progress.read_bytes), std::move(input));
   std::optional<Block> block = reader.next();
-  if (table) {
-    const std::size_t name_end = table->data() + table->size() - request.sql.data();
-    insert.emplace(start(block ? with_columns(request.sql, name_end, block->schema()) : request.sql));
+  if (insert && has_defaults && block && block->schema().size() < insert->schema().size()) {
+    insert->finish();  // With no rows.
+    insert.reset();
   }
+  if (!insert) insert.emplace(start(block ? with_columns(request.sql, target->columns, block->schema()) : request.sql));
   for (; block; block = reader.next()) {
     insert->write(match_columns(*block, insert->schema()));
     progress.read_rows += block->rows();

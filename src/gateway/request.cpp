@@ -132,6 +132,10 @@ class BodySource final : public Source {
 };
 
 std::unique_ptr<Source> open_body(HttpConnection& http, bool frames, const Limits& limits) {
+  // HTTP says that there is no body then, so an INSERT would succeed without its rows.
+  if (!http.request().header("Content-Length") && !http.request().header("Transfer-Encoding")) {
+    refuse(cause::no_length, "a POST needs Content-Length or Transfer-Encoding: chunked");
+  }
   std::unique_ptr<Source> body = std::make_unique<BodySource>(http);
   const std::string_view name = http.request().header("Content-Encoding").value_or("");
   if (!name.empty() && name != "identity") {
@@ -212,9 +216,12 @@ QueryRequest::QueryRequest(HttpConnection& http, const Options& gateway, const C
     refuse(cause::too_large, "the query exceeds --max-query-bytes = {}", gateway.max_query_bytes);
   }
   data = sql.substr(sql_bytes);
-  sql = blank_settings(sql.substr(0, sql_bytes), is_gateway_setting);
+  sql.resize(sql_bytes);
 
-  for (const auto& [name, value] : statement.settings) settings[name] = value;
+  if (!defines_settings(sql)) {
+    sql = blank_settings(sql, is_gateway_setting);
+    for (const auto& [name, value] : statement.settings) settings[name] = value;
+  }
   const bool has_clause = !statement.format.empty() && !statement.data_offset;
   format = head.header("X-ClickHouse-Format")
                .value_or(has_clause ? statement.format : text("default_format", "TabSeparated"));

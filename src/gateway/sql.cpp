@@ -8,7 +8,7 @@ namespace {
 using client::is_any;
 using client::Tokens;
 
-bool is_at_setting(Tokens tokens) { return client::is_word(tokens.next()) && tokens.next() == "="; }
+bool is_at_setting(Tokens tokens) { return !client::bare_word(tokens.next()).empty() && tokens.next() == "="; }
 
 int depth_change(std::string_view token) { return is_any(token, {"(", "[", "{"}) - is_any(token, {")", "]", "}"}); }
 
@@ -40,7 +40,7 @@ std::string blank_settings(std::string sql, const std::function<bool(std::string
       const std::string_view name = tokens.next();
       tokens.next();
       const std::string_view last = skip_value(tokens);
-      const bool keep = !unwanted(name);
+      const bool keep = !unwanted(client::bare_word(name));
       if (!comma.empty() && !(kept && keep)) blank(comma, comma);
       if (!keep) blank(name, last);
       kept |= keep;
@@ -60,7 +60,14 @@ bool may_reset_readonly(std::string_view sql) {
   return text.find("default", name) != std::string::npos;
 }
 
-std::optional<std::string_view> table_without_columns(std::string_view sql) {
+bool defines_settings(std::string_view sql) {
+  Tokens tokens(sql);
+  if (!is_any(tokens.next(), {"CREATE", "ALTER"})) return false;
+  while (is_any(tokens.peek(), {"OR", "REPLACE"})) tokens.next();
+  return is_any(tokens.next(), {"USER", "ROLE", "PROFILE", "SETTINGS"});
+}
+
+std::optional<InsertTarget> insert_target(std::string_view sql) {
   Tokens tokens(sql);
   if (!is_any(tokens.next(), {"INSERT"}) || !is_any(tokens.next(), {"INTO"})) return std::nullopt;
   if (is_any(tokens.peek(), {"TABLE"})) tokens.next();
@@ -70,8 +77,10 @@ std::optional<std::string_view> table_without_columns(std::string_view sql) {
     tokens.next();
     last = tokens.next();
   }
+  const char* name_end = last.data() + last.size();
+  if (tokens.peek() == "(") last = skip_value(tokens);
   if (!is_any(tokens.peek(), {"FORMAT", "VALUES", "SETTINGS"})) return std::nullopt;
-  return std::string_view(first.data(), last.data() + last.size());
+  return InsertTarget{{first.data(), name_end}, {name_end, last.data() + last.size()}};
 }
 
 }  // namespace colwire::gateway

@@ -17,7 +17,16 @@ std::string blank_settings(std::string sql, const std::function<bool(std::string
 /// It goes by the bare text, so that no way of quoting or spacing can hide the words.
 bool may_reset_readonly(std::string_view sql);
 
-/// The table's name, as a part of `sql`, if this is an INSERT into a table that lists no columns.
-std::optional<std::string_view> table_without_columns(std::string_view sql);
+/// Whether its SETTINGS are those that it gives to a user, role or profile, and not its own.
+bool defines_settings(std::string_view sql);
+
+/// Parts of an INSERT's text.
+struct InsertTarget {
+  std::string_view table;
+  std::string_view columns;  ///< With their parentheses. If none are listed, it is empty and where they would be.
+};
+
+/// Nothing unless `sql` is an INSERT into a table, and not into a function.
+std::optional<InsertTarget> insert_target(std::string_view sql);
 
 }  // namespace colwire::gateway

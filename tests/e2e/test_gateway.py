@@ -11,7 +11,7 @@ import zlib
 import pytest
 
 from colwire_gateway import run_gateway
-from gateways import BASE64, EVENTS, FRAMINGS, PAYLOADS, SILENT, STRING, ask, parse_packets, read_reply, sent
+from gateways import BASE64, EVENTS, FRAMINGS, PAYLOADS, SILENT, STRING, ask, exchange, parse_packets, read_reply, sent
 from harness import assert_same, is_running, table, wait_until
 from proxies import Proxy
 
@@ -100,6 +100,12 @@ def test_takes_the_format_from_the_header_the_sql_or_the_default(gateway):
     assert ask(gateway, "SELECT 'a' FORMAT Values", default_format="CSV").body == b"('a')"
     assert ask(gateway, "SELECT 'a' FORMAT Values", headers={"X-ClickHouse-Format": "CSV"}).body == b'"a"\n'
     assert ask(gateway, "SELECT 1, 2 FORMAT CSV SETTINGS format_csv_delimiter = ';'").body == b"1;2\n"
+    assert ask(gateway, """SELECT 1, 2 FORMAT `CSV` SETTINGS "format_csv_delimiter" = ';'""").body == b"1;2\n"
+
+
+def test_the_settings_of_a_user_reach_the_server(gateway):
+    clause = "SETTINGS enable_http_compression = 0"
+    assert clause in ask(gateway, f"CREATE USER u quoted_from_here {clause}").body.decode()
 
 
 def test_passes_on_the_database_id_parameters_and_settings(gateway, server):
@@ -119,6 +125,7 @@ def test_passes_on_the_database_id_parameters_and_settings(gateway, server):
     [
         "SETTINGS max_block_size = 7, {}",
         "SETTINGS {}, max_block_size = 7 FORMAT TSV",
+        "SETTINGS {}, `max_block_size` = 7",
         "SETTINGS max_threads = 1, {}, send_profile_events = 0, max_block_size = 7;",
         "SETTINGS max_block_size = 7 FORMAT TSV settings /* , */ send_profile_events = true, {}",
     ],
@@ -138,6 +145,7 @@ def test_the_querys_own_settings_choose_the_framing(gateway, clause):
         ({"framing": "Frames"}, 404, "JSONEachPacketBase64"),
         ({"compress": "maybe"}, 400, "expected 0 or 1 for compress"),
         ({"date_time_output_format": "iso"}, 501, "has no setting"),
+        ({"interval_output_format": "kusto"}, 501, "has no setting"),
         ({"send_logs_source_regexp": "("}, 400, "send_logs_source_regexp"),
         ({"role": "admin"}, 501, "role"),
         ({"headers": {"Content-Encoding": "br"}}, 501, "gzip, zstd or lz4"),
@@ -380,6 +388,29 @@ def test_a_streamed_insert_reads_times_in_the_sessions_zone(gateway, server, col
         sql = f"INSERT INTO {name} {columns} SETTINGS session_timezone = 'Asia/Tokyo' FORMAT TSV\n"
         assert ask(gateway, sql + "1970-01-02 09:00:00\n" * 60_000).status == 200
         assert server.query(f"SELECT DISTINCT toUInt32(t) FROM {name}", "TSV") == b"86400\n"
+
+
+@pytest.mark.parametrize("columns", ["", "(n, d, c)"])
+def test_a_streamed_insert_gives_missing_values_their_default(gateway, server, columns):
+    with table(server, "(n UInt8, d UInt8 DEFAULT 7, c UInt8 DEFAULT n + 1) ENGINE = Memory") as name:
+        sql = f"INSERT INTO {name} {columns} FORMAT JSONEachRow"
+        assert ask(gateway, b'{"n":1,"d":5}\n{"n":2}\n' * 60_000, query=sql).status == 200
+        refused = ask(gateway, b'{"n":1,"c":5}\n{"n":2}\n' * 60_000, query=sql)
+        assert refused.status == 400 and b"DEFAULT" in refused.body and b"--" not in refused.body
+        stored = server.query(f"SELECT *, count() FROM {name} GROUP BY ALL ORDER BY n", "TSV")
+        assert stored == b"1\t5\t2\t60000\n2\t7\t3\t60000\n"
+
+
+def test_an_insert_that_would_lose_or_change_rows_is_refused(gateway, server):
+    with table(server, "(n UInt8) ENGINE = Memory") as name:
+        assert b"FROM INFILE is not" in ask(gateway, f"INSERT INTO {name} FROM INFILE 'rows.tsv' FORMAT TSV").body
+        no_length = f"POST /?query=INSERT+INTO+{name}+FORMAT+TSV HTTP/1.0\r\n\r\n1\n"
+        assert exchange(gateway, no_length.encode()).startswith(b"HTTP/1.1 411")
+        sql = f"INSERT INTO {name} FORMAT TSVWithNames\nn\n" + "1\n" * 600_000
+        for setting in ["with_names_use_header", "null_as_default", "defaults_for_omitted_fields"]:
+            assert ask(gateway, sql, **{f"input_format_{setting}": 0}).status == 501
+        assert ask(gateway, f"INSERT INTO {name} FORMAT JSONEachRow\n[" + '{"n":1},' * 150_000).status == 400
+        assert server.query(f"SELECT count() FROM {name}", "TSV") == b"0\n"
 
 
 def test_an_insert_reports_progress_before_its_body_ends(gateway, server):
