@@ -1,5 +1,7 @@
 #include "rows.hpp"
 
+#include <atomic>
+#include <thread>
 #include <utility>
 
 #include "arrow/field.hpp"
@@ -48,7 +50,23 @@ struct Rows::State {
     reader.reset();
   }
 
+  /// A callback that came back to its own result would wait for `reading` for ever.
+  void refuse_reentry() const {
+    if (reading_thread != std::this_thread::get_id()) return;
+    throw Error(ErrorCode::invalid_argument,
+                "a result cannot be read or closed from its own callback; raise an exception there to cancel it");
+  }
+
+  /// @pre `reading` is held.
+  std::optional<Block> read() {
+    reading_thread = std::this_thread::get_id();
+    const auto leave = [](State* self) { self->reading_thread = std::thread::id(); };
+    const std::unique_ptr<State, decltype(leave)> inside(this, leave);
+    return reader->next();
+  }
+
   std::mutex reading;
+  std::atomic<std::thread::id> reading_thread;
   std::optional<Reader> reader;
   bool claimed = false;
 
@@ -74,13 +92,14 @@ class Rows::Lease final : public BlockSource {
     if (state_->schema.empty()) return std::nullopt;
     const WithoutGil unlocked;
     signals_.check();
+    state_->refuse_reentry();
     const std::scoped_lock lock(state_->reading);
     if (!has_rows_) has_rows_ = !std::exchange(state_->claimed, true);
     if (!has_rows_ || !state_->reader) {
       throw Error(ErrorCode::invalid_argument,
                   "the result has been read or closed; keep the table from to_arrow() to use its rows twice");
     }
-    std::optional<Block> block = state_->reader->next();
+    std::optional<Block> block = state_->read();
     if (!block) {
       const std::scoped_lock ending(state_->outcome);
       state_->totals = state_->reader->totals();
@@ -136,7 +155,10 @@ std::optional<Rows> Rows::totals() const {
   return Rows(Reader(std::make_unique<OneBlock>(*state_->totals)), state_->timezone);
 }
 
-void Rows::close() const { state_->close(); }
+void Rows::close() const {
+  state_->refuse_reentry();
+  state_->close();
+}
 
 ArrowInput::ArrowInput(const nb::object& data) {
   if (nb::hasattr(data, "__arrow_c_stream__")) {

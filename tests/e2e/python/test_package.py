@@ -217,6 +217,16 @@ def test_progress_and_an_exception_from_its_callback(client):
         client.query("SELECT sum(number) FROM numbers(1000)", on_progress=lambda _: 1 / 0).to_arrow()
 
 
+def test_closing_a_result_from_its_own_callback_is_an_error_and_no_deadlock(native):
+    class Closing(io.BytesIO):
+        def read(self, size):
+            return super().read(size) or result.close()
+
+    result = cw.read(Closing(native))
+    with pytest.raises(cw.Error, match="own callback"):
+        result.to_arrow()
+
+
 @pytest.mark.parametrize("load", [cw.Result.to_arrow, cw.Result.to_polars, pl.DataFrame])
 def test_ctrl_c_from_another_thread_ends_a_query(client, load):
     """The thread can only run if the query has let go of the GIL."""
