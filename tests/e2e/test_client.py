@@ -308,10 +308,13 @@ def own_server():
         yield Server(own.address)
 
 
-@each_scheme
 @pytest.mark.parametrize(
-    ("any_server", "compression"),
-    [("oldest_server", "none"), ("own_server", "lz4"), ("newest_server", "none"), ("newest_server", "lz4")],
+    ("any_server", "scheme", "compression"),
+    [
+        *(("oldest_server", scheme, "none") for scheme in ("clickhouse", "http")),
+        ("own_server", "http", "lz4"),  # chDB 26.7 can crash when a TCP client leaves in the middle of a result.
+        *(("newest_server", scheme, method) for scheme in ("clickhouse", "http") for method in ("none", "lz4")),
+    ],
     indirect=["any_server"],
 )
 def test_a_cut_result_is_never_a_success(colwire, any_server, scheme, compression):

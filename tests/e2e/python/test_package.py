@@ -42,8 +42,9 @@ def run_python(code, cwd):
     return subprocess.run([sys.executable, "-c", code], cwd=cwd, env=environment, capture_output=True, text=True)
 
 
-def test_the_example_in_the_docs(tmp_path):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL)[1]
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_example_in_the_docs(tmp_path, page):
+    code = re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     done = run_python(code, tmp_path)
     assert done.returncode == 0, done.stderr
