@@ -58,7 +58,7 @@ class PacketDecoder::Impl {
   std::optional<Packet> next() {
     return guarded([this]() -> std::optional<Packet> {
       if (!unframed_.empty()) return Payload{.bytes = std::exchange(unframed_, {})};
-      while (const std::optional<std::string_view> line = lines_.next()) {
+      while (const std::optional<std::string_view> line = next_line()) {
         if (std::optional<Packet> packet = read_line(*line)) return packet;
       }
       return std::nullopt;
@@ -95,6 +95,21 @@ class PacketDecoder::Impl {
     });
   }
 
+  // Nearly all of a stream is payloads as the server lays them out. Their Base64 is decoded as it arrives, which
+  // spares searching and copying it. The packet is then read as any other, less that part.
+  std::optional<std::string_view> next_line() {
+    const bool is_event = framing_ == Framing::event_stream;
+    if (base64_ && (!is_event || (inside_event_ && event_data_.empty() && payload_kind(event_name_)))) {
+      lines_.divert(is_event ? "data: " : R"({"packet":"data","data":")", 4, [this](std::string_view text) {
+        if (decoded_ahead_ == 0) payload_.clear();
+        const std::size_t characters = simd::decode_base64_groups(text, payload_);
+        decoded_ahead_ += characters;
+        return characters;
+      });
+    }
+    return lines_.next();
+  }
+
   // A JSON packet is whole without its line end, which shells and editors drop. An event is not.
   bool read_unfinished_line() {
     const std::string_view line = lines_.unfinished();
@@ -117,6 +132,7 @@ class PacketDecoder::Impl {
       check_first_line(line);
     }
     std::optional<Packet> packet = framing_ == Framing::event_stream ? read_event_line(line) : read_json_line(line);
+    if (!inside_event_) decoded_ahead_ = 0;
     if (!packet) return packet;
     if (exception_) throw exception_->to_error();  // Nothing that follows can turn it into a success.
     saw_packet_ = true;
@@ -150,7 +166,7 @@ class PacketDecoder::Impl {
     }
     if (field == "event") {
       event_name_ = value;
-    } else if (event_data_.size() + value.size() > limits_.max_frame_bytes) {
+    } else if (decoded_ahead_ + event_data_.size() + value.size() > limits_.max_frame_bytes) {
       fail_limit("a packet", "max_frame_bytes", limits_.max_frame_bytes);
     } else {
       event_data_.append(value);
@@ -169,6 +185,7 @@ class PacketDecoder::Impl {
         }
         packet = read_payload(*kind, event_data_.view());
       } else if (is_auxiliary(event_name_)) {
+        if (decoded_ahead_ != 0) fail(ErrorCode::corrupt, "expected JSON in the event {}, found Base64", event_name_);
         const std::string_view json = event_data_.view();
         packet = read_auxiliary(event_name_, event_name_ == "exception" ? member(json, "exception") : json);
       }
@@ -223,9 +240,9 @@ class PacketDecoder::Impl {
 
   Payload read_payload(Payload::Kind kind, std::string_view text) {
     if (!base64_) return {kind, text};
-    payload_.clear();
+    if (decoded_ahead_ == 0) payload_.clear();
     if (const std::optional<std::size_t> wrong = simd::decode_base64(text, payload_)) {
-      fail(ErrorCode::corrupt, "expected Base64 at character {} of a payload, found {}{}", *wrong,
+      fail(ErrorCode::corrupt, "expected Base64 at character {} of a payload, found {}{}", decoded_ahead_ + *wrong,
            excerpt(text.substr(*wrong, 16)), framing_ == Framing::event_stream ? "" : "; try JSONEachPacketString");
     }
     return {kind, payload_.view()};
@@ -253,6 +270,7 @@ class PacketDecoder::Impl {
   framing::LineSplitter lines_;
   Buffer unescaped_;
   Buffer payload_;
+  std::size_t decoded_ahead_ = 0;  // Characters of the current packet whose bytes are in `payload_` already.
 
   bool inside_event_ = false;
   std::uint64_t event_offset_ = 0;

@@ -17,4 +17,8 @@ void encode_base64(std::string_view bytes, Buffer& text);
 /// position of the first character that cannot stand where it does.
 std::optional<std::size_t> decode_base64(std::string_view text, Buffer& bytes);
 
+/// Appends the bytes of the groups of four characters that start `text`, up to the first with a character outside
+/// the alphabet, such as `=`. Returns how many characters that was.
+std::size_t decode_base64_groups(std::string_view text, Buffer& bytes);
+
 }  // namespace colwire::simd

@@ -194,6 +194,33 @@ TEST(PacketDecoder, SkipsUnknownKindsAndKeys) {
   EXPECT_EQ(decode(events, "event: preview\ndata: !\n\n" + event_end).packets.size(), 1U);
 }
 
+TEST(PacketDecoder, ReadsPayloadsThatOnlyStartAsTheServersDoInAnyChunking) {
+  const std::string lines = R"({"packet":"data","data":"YWJjYWJjPz8\/YQ=="}
+{"packet":"data","data":"eHl6eHl6","packet":"preview"}
+{"data":"MTIz","packet":"data"}
+{"packet":"data","data":"NDU2Nw"}
+)";
+  const std::string messages =
+      "event: data\r\ndata: YWJjYW\r\ndata: JjPz8/YQ==\r\n\r\n"
+      "event: data\rdata: eHl6eHl6\revent: preview\r\r"
+      "data: MTIz\nevent: data\n\n"
+      "event: data\n: comment\ndata: NDU2\ndata:Nw\n\n";
+  for (const auto& [framing, stream] : {std::pair(base64, lines + json_end), std::pair(events, messages + event_end)}) {
+    for (const Chunks& chunks : every_split(stream)) {
+      ASSERT_EQ(decode(PacketDecoder(framing), chunks).payloads, "abcabc???a1234567");
+    }
+  }
+}
+
+TEST(PacketDecoder, ReadsAPayloadOfManyChunks) {
+  std::string bytes(200'001, '\0');
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<char>(i * i >> 5);
+  const std::string stream = "event: data\ndata: " + base64_bit_by_bit(bytes) + "\n\n" + event_end;
+  for (const std::size_t size : {1461, 100'003, 300'000}) {
+    EXPECT_TRUE(decode(PacketDecoder(events), chunks_of(stream, size)).payloads == bytes) << size;
+  }
+}
+
 TEST(PacketDecoder, SaysWhereAndWhyAPacketIsCorrupt) {
   const std::vector<std::tuple<Framing, std::string, std::string>> cases{
       {base64, R"({"packet":"data","data":"1\t2"})", "try JSONEachPacketString"},
@@ -205,6 +232,9 @@ TEST(PacketDecoder, SaysWhereAndWhyAPacketIsCorrupt) {
       {text, R"({"packet":"data","data":"a"}})", "the end of the JSON"},
       {text, R"({"packet":"progress","progress":{"read_rows":"18446744073709551616"}})", "64-bit integer"},
       {events, "event: data\ndata: Y*Jj\n", "character 1"},
+      {events, "event: data\ndata: YWJjYWJjY*Jj\n", "character 9"},
+      {base64, R"({"packet":"data","data":"YWJjYWJjY*Jj"})", "character 9"},
+      {events, "event: data\ndata: YWJj{}\nevent: progress\n", "found Base64"},
       {events, "event: exception\ndata: {}\n", "found nothing"},
   };
   for (const auto& [framing, packet, words] : cases) {
@@ -227,6 +257,11 @@ TEST(PacketDecoder, RefusesPacketsPastTheLimits) {
   };
   EXPECT_TRUE(mentions(refusal(text, Chunks(501, "{")), "max_frame_bytes"));
   EXPECT_TRUE(mentions(refusal(events, Chunks(200, "data: AAAA\n")), "max_frame_bytes"));
+  EXPECT_TRUE(mentions(
+      refusal(events, {"event: data\n", "data: " + std::string(400, 'A'), "\ndata: " + std::string(400, 'A') + "\n"}),
+      "max_frame_bytes"));
+  EXPECT_TRUE(mentions(refusal(base64, chunks_of(R"({"packet":"data","data":")" + std::string(500, 'A'), 7)),
+                       "max_frame_bytes"));
   EXPECT_TRUE(mentions(refusal(text, {"{\"a\":" + std::string(60, '[') + "\n"}), "max_depth"));
 }
 
