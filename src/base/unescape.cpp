@@ -86,6 +86,8 @@ char* unescape_backslashes(std::string_view text, char* out, std::optional<char>
       text.remove_prefix(2);
     } else if (take_hex(text, "\\x", 2, byte)) {
       *out++ = static_cast<char>(byte);
+    } else if (quote && text.starts_with("\\N")) {
+      text.remove_prefix(2);  // The server drops it in a bare field too, where `C:\New` would lose a letter.
     } else {
       *out++ = '\\';  // An unknown escape keeps its backslash, so that patterns such as '\d' mean what they seem to.
       text.remove_prefix(1);
