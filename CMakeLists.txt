@@ -4,7 +4,7 @@ project(colwire VERSION 0.1.0 DESCRIPTION "Everything ClickHouse puts on a wire"
 option(COLWIRE_BUILD_TESTS "Build the tests" OFF)
 option(COLWIRE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(COLWIRE_BUILD_PYTHON "Build the Python module; it needs CMAKE_POSITION_INDEPENDENT_CODE" OFF)
-option(COLWIRE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(COLWIRE_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined")
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)

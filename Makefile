@@ -1,7 +1,7 @@
 # Short names for the presets in CMakePresets.json. Each target first installs what it lacks of packages.txt.
 
 .DEFAULT_GOAL := colwire
-.PHONY: colwire demo test sanitize bench bench-python wheel lint packages release-tree
+.PHONY: colwire demo test sanitize races bench bench-python wheel lint packages release-tree
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -23,10 +23,10 @@ test: release-tree
 	cmake --build --preset release --parallel $(JOBS)
 	ctest --preset release --parallel $(JOBS)
 
-sanitize: packages
-	cmake --preset sanitize
-	cmake --build --preset sanitize --parallel $(JOBS)
-	ctest --preset sanitize --parallel $(JOBS)
+sanitize races: packages
+	cmake --preset $@
+	cmake --build --preset $@ --parallel $(JOBS)
+	ctest --preset $@ --parallel $(JOBS)
 
 bench: release-tree
 	cmake --build --preset bench --parallel $(JOBS)

@@ -47,6 +47,7 @@ struct FramesArguments {
   std::string to = "-";
   Compression method = Compression::lz4;
   int level = 0;
+  unsigned threads = 0;
 };
 ExitStatus compress(const FramesArguments& arguments);
 ExitStatus decompress(const FramesArguments& arguments);

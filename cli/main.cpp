@@ -8,6 +8,7 @@
 
 #include "base/fail.hpp"
 #include "base/time_zone.hpp"
+#include "base/workers.hpp"
 #include "commands.hpp"
 #include "serve.hpp"
 #include "server_commands.hpp"
@@ -64,6 +65,14 @@ CLI::Option* add_delimiter(CLI::App& command, const std::string& name, const std
   });
 }
 
+void add_threads(CLI::App& command, unsigned& threads) {
+  threads = 0;
+  command.add_option("--threads", threads, "To compress, decompress and print with (one for each core)")
+      ->check(CLI::Range(1U, most_threads).description(""))
+      ->group("Options")
+      ->type_name("N");
+}
+
 const std::map<std::string, Compression>& compressions() {
   static const std::map<std::string, Compression> by_name{
       {"lz4", Compression::lz4}, {"zstd", Compression::zstd}, {"none", Compression::none}};
@@ -117,6 +126,7 @@ void add_input_options(CLI::App& command, InputArguments& input) {
           "--month-first", [&] { options.day_first = false; }, "01/02/2024 is the second of January")
       ->excludes("--day-first");
   command.add_flag("--skip-unknown-columns", options.skip_unknown_columns, "Pass over what the structure lacks");
+  add_threads(command, options.native.threads);
   add_limits(command, options.limits);
 }
 
@@ -157,6 +167,7 @@ void add_copy_commands(CLI::App& app, Action& chosen) {
   const auto run = [](CopyArguments& arguments) {
     arguments.output.options.timezone = arguments.input.options.timezone;
     arguments.output.options.limits = arguments.input.options.limits;
+    arguments.output.options.threads = arguments.input.options.native.threads;
     return copy(arguments);
   };
   const Command<CopyArguments> cat(app, chosen, "cat", "Print files: as a table on a terminal, as TSV into a pipe",
@@ -216,6 +227,7 @@ void add_frames_commands(CLI::App& app, Action& chosen) {
   for (const Command<FramesArguments>* command : {&pack, &unpack}) {
     command->options.add_option("IN", command->arguments->from, "Standard input by default");
     command->options.add_option("OUT", command->arguments->to, "Standard output by default");
+    add_threads(command->options, command->arguments->threads);
   }
   add_choice(pack.options, "--compress", "The method (lz4)", compressions(), pack.arguments->method);
   pack.options.add_option("--level", pack.arguments->level, "1 to 12 for lz4, 1 to 22 for zstd");
@@ -272,6 +284,7 @@ void add_client_commands(CLI::App& app, Action& chosen) {
             ask.arguments->external_files);
   ask.options.add_option("-o,--output", ask.arguments->to, "The file to write, whole or not at all")->type_name("FILE");
   add_output_options(ask.options, ask.arguments->output);
+  add_threads(ask.options, ask.arguments->output.options.threads);
   add_limits(ask.options, ask.arguments->limits);
 
   const Command<InsertArguments> load(app, chosen, "insert", "Insert a file into a table, matching columns by name",

@@ -38,8 +38,9 @@ Writer create_output(const std::string& path, const Schema& schema, const Output
     fail(ErrorCode::invalid_argument, "an option for Native output was given, but the output is {}",
          options.format->name());
   }
-  std::unique_ptr<Sink> sink = file_sink(path);
-  if (!columnar && options.native.compression) sink = to_frames(std::move(sink), *options.native.compression);
+  std::unique_ptr<Sink> sink = file_sink(path, options.threads);
+  if (!columnar && options.native.compression)
+    sink = to_frames(std::move(sink), *options.native.compression, 0, options.threads);
   return formats::create(std::move(sink), schema, std::move(options));
 }
 

@@ -27,8 +27,9 @@ struct Frame {
 /// It reads NONE, LZ4, ZSTD and the column codecs; AES, SZ3, ZXC and the removed QPL codecs are `unsupported`.
 class FrameDecoder {
  public:
-  /// `offset` is where in the stream the first byte fed stands.
-  explicit FrameDecoder(const Limits& limits = {}, std::uint64_t offset = 0);
+  /// `offset` is where in the stream the first byte fed stands. `threads` share the frames that were fed together;
+  /// 0 means one for each core.
+  explicit FrameDecoder(const Limits& limits = {}, std::uint64_t offset = 0, unsigned threads = 1);
   FrameDecoder(FrameDecoder&&) noexcept;
   FrameDecoder& operator=(FrameDecoder&&) noexcept;
   ~FrameDecoder();
@@ -54,13 +55,14 @@ class FrameDecoder {
 class FrameEncoder final : public Sink {
  public:
   /// `target` must outlive the encoder. Level 0 is the method's usual level. LZ4 takes 1 to 12, which mean
-  /// LZ4HC, and ZSTD 1 to 22.
-  FrameEncoder(Sink& target, Compression method, int level = 0);
+  /// LZ4HC, and ZSTD 1 to 22. `threads` share the frames between two flushes; 0 means one for each core. They change
+  /// no byte, and only the caller's thread uses `target`.
+  FrameEncoder(Sink& target, Compression method, int level = 0, unsigned threads = 1);
   ~FrameEncoder() override;
 
   void write(std::string_view bytes) override;
 
-  /// Ends the current frame, if it holds anything. Neither this nor `finish` flushes or finishes the target.
+  /// Gives the target all that was written, as whole frames. Neither this nor `finish` flushes or finishes it.
   void flush() override;
 
  private:

@@ -127,7 +127,7 @@ struct OutputOptions {
   /// In CSV and TSV, puts `'` before text that a spreadsheet would run as a formula. ClickHouse does not.
   bool defuse_formulas = false;
 
-  /// For Native and Buffers. Its `timezone` and `buffers` are taken from these options.
+  /// For Native and Buffers. Its `timezone`, `buffers` and `threads` are taken from these options.
   EncodeOptions native{};
 
   /// For a framing format. Called between writes to the sink, when the bytes that follow belong to another part than
@@ -139,6 +139,10 @@ struct OutputOptions {
 
   /// `max_block_bytes` also bounds the text that is held at once, which a small block can make huge.
   Limits limits{};
+
+  /// How many threads print or compress a block, the caller's included; 0 means one for each core. Only the caller's
+  /// uses the sink and the callbacks. Pretty and Vertical use one.
+  unsigned threads = 1;
 };
 
 /// Writes blocks in a format, byte for byte as ClickHouse does with its default settings; Pretty and Vertical are

@@ -21,8 +21,8 @@ std::unique_ptr<Source> memory_source(std::string_view bytes);
 
 /// A file to write; `-` is standard output. The file appears under its name, whole, only when the sink is
 /// finished. Until then an older file of that name is untouched. Pipes and devices are written directly.
-/// A file whose name ends in `.gz`, `.zst` or `.lz4` is compressed.
-std::unique_ptr<Sink> file_sink(const std::filesystem::path& path);
+/// A file whose name ends in `.gz`, `.zst` or `.lz4` is compressed, `.zst` on `threads` threads (0: the cores).
+std::unique_ptr<Sink> file_sink(const std::filesystem::path& path, unsigned threads = 1);
 
 /// What a `Reader` reads from. Implement it to give blocks from anywhere the same interface.
 class BlockSource {

@@ -44,6 +44,10 @@ struct DecodeOptions {
   std::optional<Schema> buffers_schema{};
 
   Limits limits{};
+
+  /// How many threads decompress, the caller's included; 0 means one for each core. They share the frames that were
+  /// fed together, so they gain only from chunks of some MiB, as `open` reads them from a file.
+  unsigned threads = 1;
 };
 
 /// What one column took on the wire.
@@ -116,6 +120,9 @@ struct EncodeOptions {
   bool choose_sparse = false;
 
   bool buffers = false;  ///< Writes the Buffers format, without names or types.
+
+  /// How many threads compress the frames of a block, the caller's included; 0 means one for each core.
+  unsigned threads = 1;
 };
 
 /// Turns blocks into bytes. One thread at a time.

@@ -9,7 +9,9 @@ class Mapping:
     ) -> None: ...
 
 class Layout:
-    def __init__(self, revision: int = 0, binary_types: bool = False, compressed: bool = False) -> None: ...
+    def __init__(
+        self, revision: int = 0, binary_types: bool = False, compressed: bool = False, threads: int = 1
+    ) -> None: ...
 
 class QueryOptions:
     def __init__(
@@ -55,5 +57,6 @@ def write(
     compression: str | None,
     revision: int,
     binary_types: bool,
+    threads: int,
 ) -> int: ...
 def block_ends(read: Callable[[], bytes], name: str, layout: Layout, column: str, /) -> list[int]: ...

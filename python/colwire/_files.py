@@ -24,6 +24,7 @@ def read(
     binary_types: bool = False,
     timezone: str = "UTC",
     csv_delimiter: str = ",",
+    threads: int = 1,
     lossless: bool = False,
     binary_strings: bool | None = None,
     dictionaries: bool = True,
@@ -32,12 +33,12 @@ def read(
 
     `format` is ClickHouse's name for one. Without it the file's extension decides, and failing that it is Native.
     `structure` gives the types of a format that has none. `columns` picks those to build. `compressed`, `revision` and
-    `binary_types` say how Native was written. `timezone` is for times whose type has no zone. The last three options
-    choose the mapping to Arrow.
+    `binary_types` say how Native was written. `timezone` is for times whose type has no zone. `threads` decompress its
+    frames; 0 means one for each core. The last three options choose the mapping to Arrow.
     """
     path, pull = (source, None) if isinstance(source, str | os.PathLike) else (_name_of(source), _puller(source))
     _refuse_arrow_format(path, format)
-    layout = _core.Layout(revision, binary_types, compressed)
+    layout = _core.Layout(revision, binary_types, compressed, threads)
     names = [columns] if isinstance(columns, str) else list(columns)
     rows = _core.read(path, pull, format, structure, names, timezone, csv_delimiter, layout)
     return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries))
@@ -53,17 +54,21 @@ def write(
     compression: str | None = None,
     revision: int = 0,
     binary_types: bool = False,
+    threads: int = 1,
 ) -> int:
     """Writes any table or dataframe that speaks Arrow, and returns the number of rows.
 
     A path gets its file only when all of it is written. `format` is as for `read`. `structure` gives the types to
     convert to, and a value that does not fit is an error. `null_as_default` makes a null zero or empty where its type
-    has no NULL. `compression` is "lz4" or "zstd", for Native in ClickHouse's compression frames.
+    has no NULL. `compression` is "lz4" or "zstd", for Native in ClickHouse's compression frames. `threads` compress or
+    print; 0 means one for each core.
     """
     path, push = (target, None) if isinstance(target, str | os.PathLike) else (_name_of(target), _pusher(target))
     _refuse_arrow_format(path, format)
     with to_write(data) as rows:
-        return _core.write(path, push, rows, format, structure, null_as_default, compression, revision, binary_types)
+        return _core.write(
+            path, push, rows, format, structure, null_as_default, compression, revision, binary_types, threads
+        )
 
 
 def arrow_format(path: Path) -> str | None:

@@ -89,10 +89,11 @@ Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callab
 std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<nb::callable>& write,
                          const nb::object& data, const OptionalText& format, const OptionalText& structure,
                          bool null_as_default, const OptionalText& compression, std::uint64_t revision,
-                         bool binary_types) {
+                         bool binary_types, unsigned threads) {
   formats::OutputOptions options{.format = format_of(format, path),
                                  .timezone = "UTC",
-                                 .native = {.revision = revision, .binary_types = binary_types}};
+                                 .native = {.revision = revision, .binary_types = binary_types},
+                                 .threads = threads};
   if (compression) {
     if (options.format->family != formats::Family::native) {
       throw Error(ErrorCode::invalid_argument, "only Native has compression frames; end the file's name in .zst");
@@ -182,10 +183,11 @@ void define(nb::module_& module) {
            }),
            "lossless"_a = false, "binary_strings"_a = nb::none(), "dictionaries"_a = true);
   nb::class_<DecodeOptions>(module, "Layout")
-      .def(nb::new_([](std::uint64_t revision, bool binary_types, bool compressed) {
-             return DecodeOptions{.revision = revision, .binary_types = binary_types, .compressed = compressed};
+      .def(nb::new_([](std::uint64_t revision, bool binary_types, bool compressed, unsigned threads) {
+             return DecodeOptions{
+                 .revision = revision, .binary_types = binary_types, .compressed = compressed, .threads = threads};
            }),
-           "revision"_a = 0, "binary_types"_a = false, "compressed"_a = false);
+           "revision"_a = 0, "binary_types"_a = false, "compressed"_a = false, "threads"_a = 1);
   nb::class_<QueryOptions>(module, "QueryOptions")
       .def(nb::new_(&query_options), "params"_a, "settings"_a, "query_id"_a, "on_progress"_a.none());
 
@@ -215,7 +217,7 @@ void define(nb::module_& module) {
   module.def("read", read_rows, "path"_a, "read"_a.none(), "format"_a.none(), "structure"_a.none(), "columns"_a,
              "timezone"_a, "csv_delimiter"_a, "layout"_a);
   module.def("write", write_rows, "path"_a, "write"_a.none(), "data"_a.none(), "format"_a.none(), "structure"_a.none(),
-             "null_as_default"_a, "compression"_a.none(), "revision"_a, "binary_types"_a);
+             "null_as_default"_a, "compression"_a.none(), "revision"_a, "binary_types"_a, "threads"_a);
   module.def("block_ends", block_ends);
 }
 

@@ -3,7 +3,6 @@
 #include <colwire/column.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/budget.hpp"
 #include "base/fail.hpp"
@@ -114,17 +113,6 @@ Column Column::take(std::span<const std::uint64_t> rows) const {
   const auto outside = std::ranges::find_if(rows, [rows = size()](std::uint64_t row) { return row >= rows; });
   if (outside != rows.end())
     fail(ErrorCode::invalid_argument, "there is no row {} in a column of {}", *outside, size());
-  return take_rows(*this, rows);
-}
-
-Column Column::slice(std::size_t first, std::size_t count) const {
-  if (first > size() || count > size() - first) {
-    fail(ErrorCode::invalid_argument, "there are no {} rows from row {} in a column of {}", count, first, size());
-  }
-  if (count == size()) return *this;
-  Buffer buffer = Buffer::uninitialized(count, sizeof(std::uint64_t));
-  const std::span<std::uint64_t> rows = buffer.as<std::uint64_t>();
-  std::iota(rows.begin(), rows.end(), first);
   return take_rows(*this, rows);
 }
 

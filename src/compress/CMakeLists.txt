@@ -1,9 +1,11 @@
 target_sources(colwire_core PRIVATE
   city_hash.cpp
+  compressor.cpp
   decompressor.cpp
   frame_decoder.cpp
   frame_encoder.cpp
   frame_header.cpp
+  frames_ahead.cpp
   method.cpp
   codecs/alp.cpp
   codecs/delta.cpp

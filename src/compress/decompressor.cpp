@@ -12,10 +12,15 @@ constexpr unsigned most_layers = 256;
 
 }  // namespace
 
-std::string_view Decompressor::decompress(const FrameHeader& header, std::string_view body) {
+std::string_view Decompressor::open(std::string_view frame) {
+  const FrameHeader header = FrameHeader::read(frame.data() + frame_checksum_bytes);
+  if (!starts_with_intact_frame(frame)) {
+    fail(ErrorCode::corrupt, "the checksum of this {} frame of {} bytes is wrong: the data is damaged",
+         method_name(header.method), frame.size());
+  }
   layers_ = 0;
   plain_.clear();
-  return decode_layer(header, body, plain_);
+  return decode_layer(header, frame.substr(frame_prefix_bytes), plain_);
 }
 
 std::string_view Decompressor::decode_layer(const FrameHeader& header, std::string_view bytes, Buffer& out) {

@@ -14,8 +14,8 @@ class Decompressor {
  public:
   explicit Decompressor(std::uint64_t max_frame_bytes) : max_frame_bytes_(max_frame_bytes) {}
 
-  /// The plain bytes, valid while `body` is and until the next call.
-  std::string_view decompress(const FrameHeader& header, std::string_view body);
+  /// Verifies one whole frame. Its plain bytes are valid while `frame` is and until the next call.
+  std::string_view open(std::string_view frame);
 
   /// Gives the plain bytes' buffer back to the pool.
   void release_memory() { plain_ = Buffer(); }

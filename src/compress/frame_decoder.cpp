@@ -7,13 +7,16 @@
 #include "base/final_error.hpp"
 #include "compress/decompressor.hpp"
 #include "compress/frame_header.hpp"
+#include "compress/frames_ahead.hpp"
 
 namespace colwire {
 
 class FrameDecoder::Impl {
  public:
-  Impl(const Limits& limits, std::uint64_t offset)
-      : max_frame_bytes_(limits.max_frame_bytes), offset_(offset), decompressor_(max_frame_bytes_) {}
+  Impl(const Limits& limits, std::uint64_t offset, unsigned threads)
+      : max_frame_bytes_(limits.max_frame_bytes), offset_(offset), decompressor_(max_frame_bytes_) {
+    if (threads > 1) ahead_.emplace(threads, max_frame_bytes_);
+  }
 
   void feed(std::string_view bytes) {
     if (!unread_.empty()) fail(ErrorCode::invalid_argument, "feed() was called before next() had used up the bytes");
@@ -27,16 +30,14 @@ class FrameDecoder::Impl {
     if (!gather(header.wire_bytes())) return std::nullopt;
 
     const std::string_view bytes = take(header.wire_bytes());
-    if (!starts_with_intact_frame(bytes)) {
-      fail(ErrorCode::corrupt, "the checksum of this {} frame of {} bytes is wrong: the data is damaged",
-           method_name(header.method), bytes.size());
-    }
-    const std::string_view plain = decompressor_.decompress(header, bytes.substr(frame_prefix_bytes));
+    const std::string_view plain =
+        ahead_ && ahead_->takes(header) ? ahead_->open(bytes, unread_) : decompressor_.open(bytes);
     return Frame{plain, method_name(header.method), std::exchange(offset_, offset_ + bytes.size()), bytes.size()};
   }
 
   // The next frame may be long in coming, and a gateway has hundreds of streams waiting for theirs.
   std::string_view take_unread() {
+    if (ahead_) ahead_->forget();
     decompressor_.release_memory();
     if (partial_.empty()) partial_ = Buffer();
     return std::exchange(unread_, {});
@@ -91,11 +92,12 @@ class FrameDecoder::Impl {
   std::string_view unread_;
   Buffer partial_;  // Never holds more than the current frame.
   Decompressor decompressor_;
+  std::optional<FramesAhead> ahead_;
   FinalError final_error_;
 };
 
-FrameDecoder::FrameDecoder(const Limits& limits, std::uint64_t offset)
-    : impl_(std::make_unique<Impl>(limits, offset)) {}
+FrameDecoder::FrameDecoder(const Limits& limits, std::uint64_t offset, unsigned threads)
+    : impl_(std::make_unique<Impl>(limits, offset, thread_count(threads))) {}
 FrameDecoder::FrameDecoder(FrameDecoder&&) noexcept = default;
 FrameDecoder& FrameDecoder::operator=(FrameDecoder&&) noexcept = default;
 FrameDecoder::~FrameDecoder() = default;

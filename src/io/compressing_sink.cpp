@@ -9,6 +9,7 @@
 #include "base/buffer.hpp"
 #include "base/fail.hpp"
 #include "base/final_error.hpp"
+#include "base/workers.hpp"
 #include "io/stream_codec.hpp"
 
 namespace colwire {
@@ -97,10 +98,13 @@ class GzipSink final : public CompressingSink {
 
 class ZstdSink final : public CompressingSink {
  public:
-  explicit ZstdSink(std::unique_ptr<Sink> sink) : CompressingSink(std::move(sink), ZSTD_CStreamOutSize()) {
+  ZstdSink(std::unique_ptr<Sink> sink, unsigned threads) : CompressingSink(std::move(sink), ZSTD_CStreamOutSize()) {
     if (context_ == nullptr) throw std::bad_alloc();
     ZSTD_CCtx_setParameter(context_, ZSTD_c_compressionLevel, usual_level);
     ZSTD_CCtx_setParameter(context_, ZSTD_c_checksumFlag, 1);
+    if (threads == 1) return;
+    ZSTD_CCtx_setParameter(context_, ZSTD_c_nbWorkers, static_cast<int>(threads));
+    ZSTD_CCtx_setParameter(context_, ZSTD_c_jobSize, 2 << 20);  // A quarter of the usual, and so of the memory.
   }
   ~ZstdSink() override { ZSTD_freeCCtx(context_); }
 
@@ -156,9 +160,9 @@ class Lz4Sink final : public CompressingSink {
 
 }  // namespace
 
-std::unique_ptr<Sink> compressing(std::unique_ptr<Sink> sink, StreamCodec codec) {
+std::unique_ptr<Sink> compressing(std::unique_ptr<Sink> sink, StreamCodec codec, unsigned threads) {
   if (codec == StreamCodec::gzip) return std::make_unique<GzipSink>(std::move(sink));
-  if (codec == StreamCodec::zstd) return std::make_unique<ZstdSink>(std::move(sink));
+  if (codec == StreamCodec::zstd) return std::make_unique<ZstdSink>(std::move(sink), thread_count(threads));
   return std::make_unique<Lz4Sink>(std::move(sink));
 }
 

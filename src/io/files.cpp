@@ -190,9 +190,9 @@ std::unique_ptr<Source> file_source(const fs::path& path) {
 
 std::unique_ptr<Source> memory_source(std::string_view bytes) { return std::make_unique<MemorySource>(bytes); }
 
-std::unique_ptr<Sink> file_sink(const fs::path& path) {
+std::unique_ptr<Sink> file_sink(const fs::path& path, unsigned threads) {
   const std::optional<StreamCodec> codec = stream_codec_of(path);
-  return codec ? compressing(plain_sink(path), *codec) : plain_sink(path);
+  return codec ? compressing(plain_sink(path), *codec, threads) : plain_sink(path);
 }
 
 }  // namespace colwire

@@ -2,13 +2,31 @@
 
 #include <colwire/error.hpp>
 
+#include <algorithm>
+
+#include "base/buffer.hpp"
+#include "base/workers.hpp"
+
 namespace colwire {
 namespace {
 
+class LargeChunks final : public Source {
+ public:
+  LargeChunks(std::unique_ptr<Source> source, std::size_t bytes)
+      : source_(std::move(source)), chunk_(Buffer::uninitialized(bytes)) {}
+
+  std::string_view read() override { return source_->read_into(chunk_.as<char>()); }
+  std::string name() const override { return source_->name(); }
+
+ private:
+  std::unique_ptr<Source> source_;
+  Buffer chunk_;
+};
+
 class FrameSource final : public Source {
  public:
-  FrameSource(std::unique_ptr<Source> source, const Limits& limits, FrameObserver observe)
-      : source_(std::move(source)), frames_(limits), observe_(std::move(observe)) {}
+  FrameSource(std::unique_ptr<Source> source, const Limits& limits, unsigned threads, FrameObserver observe)
+      : source_(in_chunks_for(threads, std::move(source))), frames_(limits, 0, threads), observe_(std::move(observe)) {}
 
   std::string_view read() override {
     try {
@@ -38,8 +56,8 @@ class FrameSource final : public Source {
 
 class FrameSink final : public Sink {
  public:
-  FrameSink(std::unique_ptr<Sink> sink, Compression method, int level)
-      : sink_(std::move(sink)), frames_(*sink_, method, level) {}
+  FrameSink(std::unique_ptr<Sink> sink, Compression method, int level, unsigned threads)
+      : sink_(std::move(sink)), frames_(*sink_, method, level, threads) {}
 
   void write(std::string_view bytes) override { frames_.write(bytes); }
 
@@ -60,12 +78,19 @@ class FrameSink final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits, FrameObserver observe) {
-  return std::make_unique<FrameSource>(std::move(source), limits, std::move(observe));
+std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits, unsigned threads,
+                                    FrameObserver observe) {
+  return std::make_unique<FrameSource>(std::move(source), limits, threads, std::move(observe));
 }
 
-std::unique_ptr<Sink> to_frames(std::unique_ptr<Sink> sink, Compression method, int level) {
-  return std::make_unique<FrameSink>(std::move(sink), method, level);
+std::unique_ptr<Sink> to_frames(std::unique_ptr<Sink> sink, Compression method, int level, unsigned threads) {
+  return std::make_unique<FrameSink>(std::move(sink), method, level, threads);
+}
+
+std::unique_ptr<Source> in_chunks_for(unsigned threads, std::unique_ptr<Source> source) {
+  const std::size_t count = thread_count(threads);
+  if (count == 1) return source;
+  return std::make_unique<LargeChunks>(std::move(source), std::min<std::size_t>(4 * count, 32) << 20);
 }
 
 }  // namespace colwire

@@ -3,6 +3,7 @@
 #include <colwire/io.hpp>
 
 #include "base/fail.hpp"
+#include "io/frame_streams.hpp"
 #include "io/pull_block.hpp"
 
 namespace colwire {
@@ -89,11 +90,13 @@ Reader open(const std::filesystem::path& path, DecodeOptions options) {
 }
 
 Reader open(std::unique_ptr<Source> source, DecodeOptions options) {
+  if (options.compressed) source = in_chunks_for(options.threads, std::move(source));
   return Reader(std::make_unique<NativeSource>(std::move(source), std::move(options)));
 }
 
 Writer create(const std::filesystem::path& path, const Schema& schema, EncodeOptions options) {
-  return create(file_sink(path), schema, std::move(options));
+  std::unique_ptr<Sink> sink = file_sink(path, options.threads);
+  return create(std::move(sink), schema, std::move(options));
 }
 
 Writer create(std::unique_ptr<Sink> sink, const Schema& schema, EncodeOptions options) {

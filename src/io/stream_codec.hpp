@@ -29,7 +29,7 @@ std::string advice_for(StreamCodec codec);
 std::unique_ptr<Source> decompressing(std::unique_ptr<Source> source, StreamCodec codec);
 
 /// Writes one checksummed frame to `sink`. After `flush` a reader can decompress all that was written so far.
-/// `flush` and `finish` reach `sink` too.
-std::unique_ptr<Sink> compressing(std::unique_ptr<Sink> sink, StreamCodec codec);
+/// `flush` and `finish` reach `sink` too. Only zstd has a use for `threads`.
+std::unique_ptr<Sink> compressing(std::unique_ptr<Sink> sink, StreamCodec codec, unsigned threads = 1);
 
 }  // namespace colwire

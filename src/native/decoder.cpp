@@ -11,7 +11,7 @@ class Decoder::Impl {
  public:
   explicit Impl(DecodeOptions options)
       : options_(std::move(options)), budget_(options_.limits.max_block_bytes), blocks_(options_) {
-    if (options_.compressed) frames_.emplace(options_.limits);
+    if (options_.compressed) frames_.emplace(options_.limits, 0, options_.threads);
   }
 
   void feed(std::string_view bytes) {

@@ -55,7 +55,9 @@ class Encoder::Impl {
     relay_.aim_at(sink);
     // Out of reach while it works: if the sink throws, half a frame must not wait for the next block.
     std::unique_ptr<FrameEncoder> frames = std::move(frames_);
-    if (options_.compression && !frames) frames = std::make_unique<FrameEncoder>(relay_, *options_.compression);
+    if (options_.compression && !frames) {
+      frames = std::make_unique<FrameEncoder>(relay_, *options_.compression, 0, options_.threads);
+    }
     Output out(frames ? static_cast<Sink&>(*frames) : relay_);
     options_.buffers ? write_buffers(block, columns, out) : write_native(block, columns, out);
     out.drain();

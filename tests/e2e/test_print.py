@@ -101,6 +101,14 @@ def test_writes_each_header(colwire, server, format, header):
     assert_same(colwire.cat(server.query(sql, "Native"), format=format + header), server.query(sql, format + header))
 
 
+@pytest.mark.parametrize("threads", [1, 5])
+@pytest.mark.parametrize("format", ["TSV", "JSONEachRow", "Values"])
+def test_any_number_of_threads_decompresses_and_prints_as_the_server_does(colwire, server, format, threads):
+    sql = "SELECT repeat(toString(number), number % 30), range(number % 9)::Dynamic FROM numbers(70000)"
+    frames = server.query(sql, "Native", compress=1, network_compression_method="zstd")
+    assert_same(colwire.cat(frames, "--compressed", "--threads", threads, format=format), server.query(sql, format))
+
+
 @pytest.mark.parametrize("format", ["RawBLOB", "Null"])
 def test_writes_bare_bytes_or_nothing(colwire, server, format):
     sql = "SELECT number, toLowCardinality(nullIf(toString(number), '1')), range(number) FROM numbers(3)"

@@ -264,6 +264,21 @@ TEST(Properties, SelectedColumnsAreThoseOfTheFullDecode) {
   });
 }
 
+TEST(Properties, ASliceHasTheRowsThatTakingThemGives) {
+  for_random_streams(80, [](RandomStream& stream) {
+    const Block block = decode({stream.encode(stream.blocks)}, stream.reading).front();
+    const std::size_t first = stream.below(block.rows() + 1);
+    std::vector<std::uint64_t> rows(stream.below(block.rows() - first + 1));
+    std::iota(rows.begin(), rows.end(), first);
+    std::vector<Column> columns;
+    for (const Column& column : block.columns()) columns.push_back(column.take(rows));
+    const Block taken(block.schema(), columns, block.info());
+    const Block sliced = block.slice(first, rows.size());
+    ASSERT_EQ(contents_of({sliced}), contents_of({taken}));
+    ASSERT_EQ(stream.encode({sliced}), stream.encode({taken}));
+  });
+}
+
 TEST(Properties, EveryCutInsideABlockIsAnError) {
   for_random_streams(10, [](RandomStream& stream) {
     const Block& block = stream.blocks[0];  // The work grows with the square of its size.

@@ -43,6 +43,7 @@ Writer create(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions op
   const Family family = options.format->family;
   if (family == Family::native || family == Family::buffers) {
     options.native.timezone = options.timezone;
+    options.native.threads = options.threads;
     options.native.buffers = family == Family::buffers;
     return colwire::create(std::move(sink), schema, std::move(options.native));
   }
@@ -51,7 +52,8 @@ Writer create(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions op
 
 Writer create(const std::filesystem::path& path, const Schema& schema, OutputOptions options) {
   if (!options.format) options.format = Format::for_path(path);
-  return formats::create(file_sink(path), schema, std::move(options));
+  std::unique_ptr<Sink> sink = file_sink(path, options.threads);
+  return formats::create(std::move(sink), schema, std::move(options));
 }
 
 }  // namespace colwire::formats

@@ -2,29 +2,19 @@
 
 #include <colwire/formats.hpp>
 
-#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/budget.hpp"
 #include "base/output.hpp"
-#include "print/printer.hpp"
+#include "formats/output/row_printer.hpp"
+#include "formats/output/shared_printing.hpp"
 
 namespace colwire::formats {
 
-/// The fixed text of a row, and how its values are printed.
-struct RowShape {
-  std::vector<std::string> before;  ///< For each column.
-  std::string end;
-  std::function<print::PrinterPtr(const Column&)> printer;
-  std::string between_rows{};
-
-  /// For `columns` values that follow `open` and have `separator` between them.
-  static std::vector<std::string> separated(std::size_t columns, const std::string& open, const std::string& separator);
-};
-
-/// What all formats with rows share: the sink, the order of the parts, and printing a block in batches.
+/// What all formats with rows share: the sink, the order of the parts, and who prints a block.
 class RowSink : public BlockSink {
  public:
   RowSink(std::unique_ptr<Sink> sink, Schema schema, OutputOptions options);
@@ -50,10 +40,8 @@ class RowSink : public BlockSink {
   /// How many rows came before the current block.
   std::uint64_t rows_written() const { return rows_written_; }
 
-  /// The printer that `make` gives for a column of the block, held to the memory limit and naming the column in
-  /// its errors. Those of one block are made in order, and together.
-  print::PrinterPtr named_printer(const Block& block, std::size_t index,
-                                  const std::function<print::PrinterPtr(const Column&)>& make);
+  /// A `guarded_printer`. Those of one block are made in order, and share the memory limit.
+  print::PrinterPtr named_printer(const Block& block, std::size_t index, const PrinterMaker& make);
 
   void enter(Part part);
   void put(std::string_view bytes) { out_.write(bytes); }
@@ -70,6 +58,7 @@ class RowSink : public BlockSink {
   TimeZone timezone_;
   Output out_;
   Budget budget_;
+  std::optional<SharedPrinting> shared_;
   Stage stage_ = Stage::unstarted;
   Part part_ = Part::data;
   std::uint64_t rows_written_ = 0;

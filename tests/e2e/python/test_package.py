@@ -239,3 +239,11 @@ def test_ctrl_c_from_another_thread_ends_a_query(client, load):
         except pl.exceptions.PolarsError:
             time.sleep(5)  # A program that catches the library's own error is still interrupted.
     assert client.query("SELECT 1 AS n").to_arrow()["n"].to_pylist() == [1]
+
+
+def test_threads_change_nothing_in_a_file(tmp_path):
+    table = pa.table({"n": pa.array(range(500_000), pa.int64())})
+    for threads in (1, 3):
+        cw.write(tmp_path / f"{threads}.native", table, compression="zstd", threads=threads)
+    assert (tmp_path / "1.native").read_bytes() == (tmp_path / "3.native").read_bytes()
+    assert cw.read(tmp_path / "3.native", compressed=True, threads=3).to_arrow()["n"].equals(table["n"])

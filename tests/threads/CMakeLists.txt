@@ -1,0 +1,1 @@
+colwire_add_test(threads SOURCES threads_test.cpp LIBRARIES colwire::formats)
