@@ -12,7 +12,7 @@
 namespace colwire::formats {
 namespace {
 
-using Row = std::vector<TerminalText>;
+using Row = std::span<const PaddedView>;
 
 /// No column is padded beyond this. A longer value is shown whole, and pushes only its own line out.
 constexpr std::size_t widest_column = 120;
@@ -23,41 +23,86 @@ std::string repeated(std::string_view text, std::size_t count) {
   return all;
 }
 
-std::size_t gap(const TerminalText& cell, std::size_t width) { return width - std::min(cell.width, width); }
-
 bool is_number(const Type& type) {
   const TypeKind kind = type.kind();
   if (kind == TypeKind::nullable || kind == TypeKind::low_cardinality) return is_number(type.child(0));
   return is_integer(kind) || is_float(kind) || kind == TypeKind::decimal || kind == TypeKind::interval;
 }
 
+/// Values as a terminal may show them, row after row.
+struct Cells {
+  struct Cell {
+    std::size_t size;
+    std::size_t width;
+
+    std::size_t gap(std::size_t column_width) const { return column_width - std::min(width, column_width); }
+  };
+
+  void add(PaddedView value) {
+    TextAppender out(text);
+    const std::size_t start = out.size();
+    const std::size_t width = append_for_terminal(value, out);
+    cells.push_back({out.size() - start, width});
+    out.commit();
+  }
+
+  Buffer text;
+  std::vector<Cell> cells;
+};
+
+/// The pieces of one line of a table.
+struct Rule {
+  Rule(std::string_view first, std::string_view fill, std::string_view between, std::string_view last)
+      : open(first), separator(between), close(last), fills(repeated(fill, widest_column)), fill_size(fill.size()) {}
+
+  PaddedView padding(std::size_t width) const { return {fills.view().data, width * fill_size}; }
+
+  PaddedString open, separator, close, fills;
+  std::size_t fill_size;
+};
+
 class TerminalSink : public RowSink {
  public:
   TerminalSink(std::unique_ptr<Sink> sink, const Schema& columns, OutputOptions settings)
       : RowSink(std::move(sink), columns, std::move(settings)) {
-    for (const Field& field : columns) names_.push_back(TerminalText::of(field.name));
+    for (const Field& field : columns) names_.add(PaddedString(field.name).view());
   }
 
  protected:
-  const Row& names() const { return names_; }
+  const Cells& names() const { return names_; }
 
-  void for_each_row(const Block& block, const std::function<void(Row)>& take) {
+  template <typename Take>
+  void for_each_row(const Block& block, Take take) {
     const auto plain = [this](const Column& column) {
       return make_printer(column, print_options(print::Style::plain));
     };
     std::vector<print::TextQueue> columns;
-    columns.reserve(names_.size());
-    for (std::size_t i = 0; i < names_.size(); ++i) columns.emplace_back(named_printer(block, i, plain), block.rows());
+    columns.reserve(schema().size());
+    for (std::size_t i = 0; i < schema().size(); ++i)
+      columns.emplace_back(named_printer(block, i, plain), block.rows());
+    std::vector<PaddedView> row(columns.size());
     for (std::size_t left = block.rows(); left > 0; --left) {
-      Row row;
-      row.reserve(columns.size());
-      for (print::TextQueue& column : columns) row.push_back(TerminalText::of(column.pop().view()));
-      take(std::move(row));
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        row[i] = columns[i].pop();
+        __builtin_prefetch(row[i].data);  // With many columns, it has left the cache.
+      }
+      take(Row(row));
     }
   }
 
+  /// Puts what `write(appender)` appends.
+  template <typename Write>
+  void put_text(Write write) {
+    text_.clear();
+    TextAppender out(text_);
+    write(out);
+    out.commit();
+    put(text_.view());
+  }
+
  private:
-  Row names_;
+  Cells names_;
+  Buffer text_;
 };
 
 /// Rows are held back a page at a time, to be measured. A page that needs wider columns starts a new table.
@@ -68,12 +113,17 @@ class PrettySink final : public TerminalSink {
  private:
   static constexpr std::size_t page_rows = 1000;
   static constexpr std::size_t page_bytes = std::size_t{4} << 20;
+  static constexpr std::size_t bytes_per_cell = 40;  // Counted beside its text, so that empty cells fill a page too.
+
+  void on_start() override {
+    for (const Field& field : schema()) to_the_right_.push_back(is_number(field.type) ? 1 : 0);
+  }
 
   void on_rows(const Block& block) override {
     for_each_row(block, [this](Row row) {
-      for (const TerminalText& cell : row) held_bytes_ += sizeof(cell) + cell.text.size();
-      held_.push_back(std::move(row));
-      if (held_.size() == page_rows || held_bytes_ >= page_bytes) put_page();
+      for (const PaddedView value : row) held_.add(value);
+      if (++held_rows_ == page_rows || held_.text.size() + held_.cells.size() * bytes_per_cell >= page_bytes)
+        put_page();
     });
   }
 
@@ -95,39 +145,45 @@ class PrettySink final : public TerminalSink {
 
   void put_page() {
     std::vector<std::size_t> needed = widths_;
-    const auto fit = [&needed](const Row& row) {
-      for (std::size_t i = 0; i < row.size(); ++i) needed[i] = std::clamp(row[i].width, needed[i], widest_column);
+    const auto fit = [&needed](const Cells& rows) {
+      for (auto cell = rows.cells.begin(); cell != rows.cells.end();) {
+        for (std::size_t& width : needed) width = std::clamp((cell++)->width, width, widest_column);
+      }
     };
     fit(names());
-    std::ranges::for_each(held_, fit);
+    fit(held_);
     if (is_open_ && needed != widths_) close_table();
     widths_ = std::move(needed);
-    if (!std::exchange(is_open_, true)) put_line(names(), "┌─", "─", "─┬─", "─┐\n");
-    for (const Row& row : held_) put_line(row, "│ ", " ", " │ ", " │\n");
-    held_.clear();
-    held_bytes_ = 0;
+    if (!std::exchange(is_open_, true)) put_lines(names(), 1, {"┌─", "─", "─┬─", "─┐\n"});
+    put_lines(held_, std::exchange(held_rows_, 0), {"│ ", " ", " │ ", " │\n"});
+    held_.text.clear();
+    held_.cells.clear();
   }
 
   void close_table() {
-    put_line(Row(widths_.size()), "└─", "─", "─┴─", "─┘\n");
+    put_lines({{}, std::vector<Cells::Cell>(widths_.size())}, 1, {"└─", "─", "─┴─", "─┘\n"});
     is_open_ = false;
   }
 
-  void put_line(const Row& cells, std::string_view open, std::string_view fill, std::string_view separator,
-                std::string_view close) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::string padding = repeated(fill, gap(cells[i], widths_[i]));
-      const bool to_the_right = is_number(schema()[i].type);
-      put(i == 0 ? open : separator);
-      put(to_the_right ? padding : cells[i].text);
-      put(to_the_right ? cells[i].text : padding);
+  void put_lines(const Cells& rows, std::size_t count, const Rule& rule) {
+    const char* text = rows.text.data();
+    for (const Cells::Cell* cell = rows.cells.data(); count > 0; --count) {
+      put_text([&](TextAppender& out) {
+        for (std::size_t i = 0; i < widths_.size(); ++i, text += (cell++)->size) {
+          const PaddedView value{text, cell->size}, padding = rule.padding(cell->gap(widths_[i]));
+          out.append((i == 0 ? rule.open : rule.separator).view());
+          out.append(to_the_right_[i] != 0 ? padding : value);
+          out.append(to_the_right_[i] != 0 ? value : padding);
+        }
+        out.append(rule.close.view());
+      });
     }
-    put(close);
   }
 
+  std::vector<std::uint8_t> to_the_right_;
   std::vector<std::size_t> widths_ = std::vector<std::size_t>(schema().size());
-  std::vector<Row> held_;
-  std::size_t held_bytes_ = 0;
+  Cells held_;
+  std::size_t held_rows_ = 0;
   bool is_open_ = false;
 };
 
@@ -137,32 +193,46 @@ class VerticalSink final : public TerminalSink {
 
  private:
   void on_start() override {
-    for (const TerminalText& name : names()) name_width_ = std::clamp(name.width, name_width_, widest_column);
+    std::size_t width = 0;
+    for (const Cells::Cell& name : names().cells) width = std::clamp(name.width, width, widest_column);
+    const char* text = names().text.data();
+    for (const Cells::Cell& name : names().cells) {
+      labels_.emplace_back(std::string(text, name.size) + ": " + repeated(" ", name.gap(width)));
+      text += name.size;
+    }
   }
 
   void on_rows(const Block& block) override {
-    for_each_row(block, [this](const Row& row) { put_record(fmt::format("Row {}:", records_ + 1), row); });
+    for_each_row(block, [this](Row row) { put_record(fmt::format("Row {}:", records_ + 1), row); });
   }
 
   void on_totals(const Block& totals) override {
     enter(Part::totals);
-    for_each_row(totals, [this](const Row& row) { put_record("Totals:", row); });
+    for_each_row(totals, [this](Row row) { put_record("Totals:", row); });
   }
 
   void on_extremes(const Block& extremes) override {
     enter(Part::extremes);
     std::string_view title = "Min:";
-    for_each_row(extremes, [&](const Row& row) { put_record(std::exchange(title, "Max:"), row); });
+    for_each_row(extremes, [&](Row row) { put_record(std::exchange(title, "Max:"), row); });
   }
 
-  void put_record(std::string_view title, const Row& row) {
-    put(fmt::format("{}{}\n{}\n", records_++ == 0 ? "" : "\n", title, repeated("─", title.size())));
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      put(fmt::format("{}: {}{}\n", names()[i].text, repeated(" ", gap(names()[i], name_width_)), row[i].text));
-    }
+  void put_record(std::string_view title, Row row) {
+    put_text([&](TextAppender& out) {
+      if (records_++ != 0) out.push('\n');
+      out.append(title);
+      out.push('\n');
+      for (std::size_t i = 0; i < title.size(); ++i) out.append("─");
+      out.push('\n');
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        out.append(labels_[i].view());
+        append_for_terminal(row[i], out);
+        out.push('\n');
+      }
+    });
   }
 
-  std::size_t name_width_ = 0;
+  std::vector<PaddedString> labels_;
   std::uint64_t records_ = 0;
 };
 

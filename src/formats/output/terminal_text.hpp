@@ -4,14 +4,19 @@
 #include <string>
 #include <string_view>
 
+#include "base/text_appender.hpp"
+
 namespace colwire::formats {
 
-/// Valid UTF-8 on one line, with nothing in it that a terminal would obey.
+/// Appends valid UTF-8 on one line, with nothing in it that a terminal would obey, and returns its width in the
+/// terminal's cells. Controls and invalid bytes are spelled `\n` or `\x1B`, and invisible formatting `\u{202E}`.
+std::size_t append_for_terminal(PaddedView bytes, TextAppender& out);
+
+/// The same for a text that stands alone.
 struct TerminalText {
   std::string text;
-  std::size_t width = 0;  ///< In the terminal's cells.
+  std::size_t width = 0;
 
-  /// Spells out controls and invalid bytes as `\n` or `\x1B`, and invisible formatting as `\u{202E}`.
   static TerminalText of(std::string_view bytes);
 };
 
