@@ -1,1 +1,1 @@
-target_sources(colwire_core PRIVATE composites.cpp json_text.cpp object.cpp printer.cpp scalars.cpp strings.cpp)
+target_sources(colwire_core PRIVATE composites.cpp joiner.cpp json_text.cpp object.cpp printer.cpp scalars.cpp strings.cpp)

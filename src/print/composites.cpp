@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "print/families.hpp"
 #include "print/joiner.hpp"
@@ -25,13 +26,6 @@ PrinterPtr member_printer(const Column& column, const Options& options) {
   return make_printer(column, options.in(options.is_json() ? Style::json : Style::quoted));
 }
 
-PrinterPtr joined(Joiner joiner) {
-  return printer_from([joiner = std::move(joiner)](TextStore& store, std::size_t, std::size_t rows) mutable {
-    joiner.load(rows);
-    return store.write(rows, [&](std::size_t row, TextAppender& out) { joiner.append(row, out); });
-  });
-}
-
 std::string_view colon(const Options& options) { return options.style == Style::json_indented ? ": " : ":"; }
 
 PrinterPtr map_entry_printer(const Column& entries, const Options& options) {
@@ -40,7 +34,8 @@ PrinterPtr map_entry_printer(const Column& entries, const Options& options) {
   entry.add("", options.is_json() ? as_strings(make_printer(keys, options.in(Style::plain)), options)
                                   : member_printer(keys, options));
   entry.add(colon(options), member_printer(entries.child(1), options));
-  return joined(std::move(entry));
+  entry.end_with("");
+  return std::move(entry).into_printer();
 }
 
 bool is_container(const Type& type) {
@@ -66,9 +61,114 @@ PrinterPtr present_printer(const Column& column, const Options& options) {
   });
 }
 
+template <typename Key>
+Texts look_up(Texts entries, std::span<Key> keys, TextStore& store) {
+  const Texts texts = store.views(keys.size());
+  std::ranges::transform(keys, texts.begin(), [entries](Key key) { return entries[key]; });
+  return texts;
+}
+
+/// Prints only the entries of a dictionary that some row has.
+PrinterPtr used_entries_printer(const Column& column, const PrinterMaker& make) {
+  std::vector<std::uint64_t> keys, used;
+  column.indexes().visit([&](auto all) { keys.assign(all.begin(), all.end()); });
+  std::unordered_map<std::uint64_t, std::uint64_t> places(keys.size());
+  for (std::uint64_t& key : keys) {
+    const auto [place, is_new] = places.try_emplace(key, used.size());
+    if (is_new) used.push_back(key);
+    key = place->second;
+  }
+  PrinterPtr printer = make(column.child(0).take(used));
+  const Texts entries = printer->next(used.size());
+  return printer_from([keys = std::move(keys), entries, owner = std::move(printer)](TextStore& store, std::size_t first,
+                                                                                    std::size_t rows) {
+    return look_up(entries, std::span(keys).subspan(first, rows), store);
+  });
+}
+
+/// Goes through the items rather than the rows, since a loop over each row's few items would end in a missed branch.
+class ListPrinter final : public Printer {
+ public:
+  ListPrinter(Column column, PrinterPtr items, const Punctuation& marks, std::string_view empty)
+      : column_(std::move(column)),
+        items_(std::move(items)),
+        open_(marks.open),
+        separator_(marks.separator),
+        close_and_open_(marks.close + marks.open),
+        empty_(empty) {}
+
+  Texts next(std::size_t rows) override {
+    const std::uint64_t* offsets = column_.offsets().data() + std::exchange(row_, row_ + rows);
+    const Texts texts = store_.views(rows);
+    bytes_.clear();
+    bytes_.append(open_);
+
+    // For the places before, between and after the items of a batch: whether a row ends there, and the bytes so far.
+    std::array<std::uint8_t, batch_rows + 1> ends_row;
+    std::array<std::size_t, batch_rows + 1> ends;
+    for (std::size_t row = 0, first = offsets[0]; row < rows;) {
+      const std::size_t count = std::min(batch_rows, offsets[rows] - first);
+      std::fill_n(ends_row.begin(), count + 1, 0);
+      std::size_t end_row = row;
+      for (; end_row < rows && offsets[end_row + 1] - first <= count; ++end_row)
+        ends_row[offsets[end_row + 1] - first] = 1;
+      ends[0] = bytes_.size();
+      append_items(count, ends_row.data() + 1, ends.data() + 1);
+      for (; row < end_row; ++row) texts[row].size = ends[offsets[row + 1] - first];
+      first += count;
+    }
+    cut(texts);
+    return texts;
+  }
+
+ private:
+  /// @pre Each text's size is how many bytes there were once it was closed and the next one opened.
+  void cut(Texts texts) const {
+    const char* const bytes = bytes_.data();
+    const PaddedView empty = empty_.view();
+    const std::size_t open_size = open_.size();
+    std::size_t start = 0;
+    for (PaddedView& text : texts) {
+      const std::size_t size = text.size - open_size - start;
+      const std::array<const char*, 2> data{bytes + start, empty.data};
+      text = {data[size == 0 ? 1 : 0], std::max(size, empty.size)};
+      start += size;
+    }
+  }
+
+  /// Follows each item with a separator, or closes its list and opens the next. Notes the buffer's size after that.
+  void append_items(std::size_t count, const std::uint8_t* ends_row, std::size_t* ends) {
+    const std::array marks{separator_.view(), close_and_open_.view()};
+    const Texts items = items_->next(count);
+    TextAppender out(bytes_);
+    for (std::size_t i = 0; i < count; ++i) {
+      out.append(items[i]);
+      const PaddedView mark = marks[ends_row[i]];
+      char* at = out.room(longest_mark);
+      std::memcpy(at, mark.data, longest_mark);
+      out.move_to(at + mark.size);
+      ends[i] = out.size();
+    }
+    out.commit();
+  }
+
+  static constexpr std::size_t longest_mark = 8;
+
+  Column column_;
+  PrinterPtr items_;
+  std::string open_;
+  PaddedString separator_;
+  PaddedString close_and_open_;
+  PaddedString empty_;
+  TextStore store_;
+  Buffer bytes_;
+  std::size_t row_ = 0;
+};
+
 class VariantPrinter final : public Printer {
  public:
-  VariantPrinter(const Column& column, const Options& options) : column_(column), null_(null_text(options.style)) {
+  VariantPrinter(const Column& column, const Options& options)
+      : column_(column), indexes_(column.indexes()), null_(null_text(options.style)) {
     for (const Column& values : column.children()) {
       alternatives_.push_back({values.size() == 0 ? nullptr : make_printer(values, options)});
     }
@@ -77,7 +177,7 @@ class VariantPrinter final : public Printer {
 
   Texts next(std::size_t rows) override {
     const std::size_t first = std::exchange(row_, row_ + rows);
-    return column_.indexes().visit([&](auto all) { return gather(all.subspan(first, rows)); });
+    return indexes_.visit([&](auto all) { return gather(all.subspan(first, rows)); });
   }
 
  private:
@@ -118,6 +218,7 @@ class VariantPrinter final : public Printer {
   }
 
   Column column_;
+  Indexes indexes_;
   PaddedView null_;
   std::vector<Alternative> alternatives_;  // And NULL, last.
   TextStore store_;
@@ -143,15 +244,17 @@ PrinterPtr nullable_printer(const Column& column, const Options& options) {
   });
 }
 
-PrinterPtr dictionary_printer(const Column& column, PrinterPtr entry_printer) {
-  const Texts entries = entry_printer->next(column.child(0).size());
+PrinterPtr dictionary_printer(const Column& column, const PrinterMaker& make) {
+  // A slice has the dictionary of its whole block, and is not to pay for all of it.
+  constexpr std::size_t most_entries_per_row = 8;
+  if (column.child(0).size() / most_entries_per_row > column.size()) {
+    return used_entries_printer(column, make);
+  }
+  PrinterPtr printer = make(column.child(0));
+  const Texts entries = printer->next(column.child(0).size());
   return printer_from(
-      [column, entries, owner = std::move(entry_printer)](TextStore& store, std::size_t first, std::size_t rows) {
-        const Texts texts = store.views(rows);
-        column.indexes().visit([&](auto keys) {
-          for (std::size_t row = 0; row < rows; ++row) texts[row] = entries[keys[first + row]];
-        });
-        return texts;
+      [column, entries, owner = std::move(printer)](TextStore& store, std::size_t first, std::size_t rows) {
+        return column.indexes().visit([&](auto keys) { return look_up(entries, keys.subspan(first, rows), store); });
       });
 }
 
@@ -164,23 +267,8 @@ PrinterPtr list_printer(const Column& column, const Options& options) {
   const bool is_map = column.type().kind() == TypeKind::map;
   const std::string_view brackets = is_map ? "{}" : "[]";
   const auto marks = Punctuation::of(brackets, options.style == Style::json_indented && is_container(items.type()));
-  return printer_from(
-      [column,
-       queue = TextQueue(is_map ? map_entry_printer(items, options) : member_printer(items, options), items.size()),
-       owned = std::array{PaddedString(marks.open), PaddedString(marks.separator), PaddedString(marks.close),
-                          PaddedString(brackets)}](TextStore& store, std::size_t first, std::size_t rows) mutable {
-        const std::uint64_t* offsets = column.offsets().data() + first;
-        const PaddedView open = owned[0].view(), separator = owned[1].view();
-        const PaddedView close = owned[2].view(), empty = owned[3].view();
-        return store.write(rows, [&](std::size_t row, TextAppender& out) {
-          const std::size_t count = offsets[row + 1] - offsets[row];
-          for (std::size_t i = 0; i < count; ++i) {
-            out.append(i == 0 ? open : separator);
-            out.append(queue.pop());
-          }
-          out.append(count == 0 ? empty : close);
-        });
-      });
+  return std::make_unique<ListPrinter>(
+      column, is_map ? map_entry_printer(items, options) : member_printer(items, options), marks, brackets);
 }
 
 PrinterPtr tuple_printer(const Column& column, const Options& options) {
@@ -198,7 +286,7 @@ PrinterPtr tuple_printer(const Column& column, const Options& options) {
   }
   const std::string unopened = column.children().empty() ? marks.open.substr(0, marks.open.find('\t')) : "";
   joiner.end_with(unopened + marks.close);
-  return joined(std::move(joiner));
+  return std::move(joiner).into_printer();
 }
 
 }  // namespace colwire::print

@@ -18,7 +18,7 @@ PrinterPtr as_strings(PrinterPtr texts, const Options& options);
 void append_indented(std::string_view text, std::size_t levels, TextAppender& out);
 
 PrinterPtr nullable_printer(const Column& column, const Options& options);
-PrinterPtr dictionary_printer(const Column& column, PrinterPtr entry_printer);
+PrinterPtr dictionary_printer(const Column& column, const PrinterMaker& make);
 PrinterPtr variant_printer(const Column& column, const Options& options);
 
 /// Arrays, maps and QBit.
@@ -27,6 +27,15 @@ PrinterPtr tuple_printer(const Column& column, const Options& options);
 
 /// @pre `options.is_json()`.
 PrinterPtr object_printer(const Column& column, const Options& options);
+
+/// Batches take turns among many columns, which is more streams than the CPU follows by itself. So each printer asks
+/// for the input of its next batch. The bytes need not exist.
+inline void prefetch(const void* start, std::size_t bytes) {
+  constexpr std::size_t cache_line = 64, most = 32 << 10;
+  for (std::size_t at = 0; at < std::min(bytes, most); at += cache_line) {
+    __builtin_prefetch(static_cast<const char*>(start) + at, 0, 2);
+  }
+}
 
 /// Hands out a printer's texts one by one, so that a row may hold any number of them.
 class TextQueue {

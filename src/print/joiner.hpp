@@ -4,46 +4,41 @@
 #include <vector>
 
 #include "print/printer.hpp"
+#include "simd/join.hpp"
 
 namespace colwire::print {
 
 /// Puts the texts of several columns side by side, with fixed text around them: a tuple, or a row of a format.
 class Joiner {
  public:
-  void add(std::string_view before, PrinterPtr column) {
-    owned_.push_back({PaddedString(before), std::move(column)});
-    parts_.push_back({owned_.back().before.view(), nullptr});
-  }
+  void add(std::string_view before, PrinterPtr column);
 
-  void end_with(std::string_view text) { end_ = PaddedString(text); }
+  /// Once, after the last `add`.
+  void end_with(std::string_view end, std::string_view between_rows = {});
 
   /// Prints the next rows of each column.
-  void load(std::size_t rows) {
-    for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i].texts = owned_[i].column->next(rows).data();
-  }
+  void load(std::size_t rows);
 
-  /// `row` counts from the start of the last `load`.
-  [[gnu::always_inline]] void append(std::size_t row, TextAppender& out) const {
-    for (const Part& part : parts_) {
-      out.append(part.before);
-      out.append(part.texts[row]);
-    }
-    out.append(end_.view());
-  }
+  /// Appends loaded rows from `first` on, until `out` holds `enough_bytes`. Returns the first row that it left.
+  /// `between_rows` goes between those of one call.
+  std::size_t append(std::size_t first, std::size_t enough_bytes, Buffer& out);
+
+  /// Instead of `load` and `append`: the printer whose texts are the rows.
+  PrinterPtr into_printer() &&;
 
  private:
-  struct Owned {
+  struct Part {
     PaddedString before;
     PrinterPtr column;
   };
-  struct Part {
-    PaddedView before;
-    const PaddedView* texts;
-  };
 
-  std::vector<Owned> owned_;
+  void group_parts();
+
   std::vector<Part> parts_;
-  PaddedString end_;
+  std::vector<simd::JoinColumn> columns_;  // One for each part.
+  PaddedString end_;                       // And what goes between rows.
+  std::size_t between_size_ = 0;
+  std::size_t loaded_ = 0;
 };
 
 }  // namespace colwire::print

@@ -101,16 +101,24 @@ class ObjectPrinter final : public Printer {
   }
 
   Texts next(std::size_t rows) override {
+    // With many paths, fewer rows are loaded at once, so that their texts stay in the cache.
+    const std::size_t step = std::max(fewest_rows, most_texts / (paths_.size() + 1));
     const std::uint64_t* offsets = column_.children().back().offsets().data() + std::exchange(row_, row_ + rows);
-    for (Path& path : paths_) path.texts = path.printer->next(rows).data();
-    if (!is_indented_ && offsets[rows] == offsets[0]) {
-      return store_.write(rows, [this](std::size_t row, TextAppender& out) { append_prepared(row, out); });
-    }
-    return store_.write(rows,
-                        [&](std::size_t row, TextAppender& out) { merge(row, offsets[row + 1] - offsets[row], out); });
+    const bool is_prepared = !is_indented_ && offsets[rows] == offsets[0];
+    std::size_t first = 0, end = 0;  // Of the loaded rows.
+    return store_.write(rows, [&](std::size_t row, TextAppender& out) {
+      if (row == end) {
+        first = std::exchange(end, std::min(rows, row + step));
+        for (Path& path : paths_) path.texts = path.printer->next(end - first).data();
+      }
+      is_prepared ? append_prepared(row - first, out) : merge(row - first, offsets[row + 1] - offsets[row], out);
+    });
   }
 
  private:
+  static constexpr std::size_t fewest_rows = 128;
+  static constexpr std::size_t most_texts = 16'384;
+
   const Column& shared() const { return column_.children().back().child(0); }
 
   static void prepare(Path& path, std::string_view previous, const Options& options) {

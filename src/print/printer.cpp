@@ -38,7 +38,8 @@ PrinterPtr make_printer(const Column& column, const Options& options) {
     case TypeKind::enum8:
     case TypeKind::enum16: return as_strings(label_printer(column), options);
     case TypeKind::nullable: return nullable_printer(column, options);
-    case TypeKind::low_cardinality: return dictionary_printer(column, make_printer(column.child(0), options));
+    case TypeKind::low_cardinality:
+      return dictionary_printer(column, [&](const Column& entries) { return make_printer(entries, options); });
     case TypeKind::variant:
     case TypeKind::dynamic: return variant_printer(column, options);
     case TypeKind::tuple: return tuple_printer(column, options);

@@ -3,6 +3,7 @@
 #include <colwire/column.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -54,6 +55,7 @@ class Printer {
 };
 
 using PrinterPtr = std::unique_ptr<Printer>;
+using PrinterMaker = std::function<PrinterPtr(const Column&)>;
 
 /// The printer keeps the column's data alive. Throws if a type names a time zone that this machine lacks.
 PrinterPtr make_printer(const Column& column, const Options& options);

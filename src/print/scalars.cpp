@@ -10,20 +10,36 @@
 namespace colwire::print {
 namespace {
 
+/// For any type of `width` bytes. Up to eight, the longest is a DateTime64(9), with 29 characters.
+constexpr std::size_t longest_text(std::size_t width) { return width <= 8 ? 29 : max_scalar_text; }
+
+template <typename Value, typename Write>
+[[gnu::flatten]] void write_all(const char* values, Write& write, Texts texts, char* out) {
+  for (PaddedView& text : texts) {
+    char* const end = write(out, load<Value>(std::exchange(values, values + sizeof(Value))));
+    text = {out, static_cast<std::size_t>(end - out)};
+    out = end;
+  }
+}
+
 /// The printer that calls `write(out, value)` for each row, between `quote` marks unless that is NUL.
 template <typename Value, typename Write>
 PrinterPtr each(const Column& column, Write write, char quote = 0) {
-  return printer_from([column, write, quote](TextStore& store, std::size_t first, std::size_t rows) mutable {
-    const char* values = column.bytes().data() + first * sizeof(Value);
-    const char mark = quote;
-    const std::size_t mark_size = mark != 0 ? 1 : 0;
-    return store.write(rows, [&](std::size_t row, TextAppender& out) {
-      char* at = out.room(max_scalar_text + 2);
-      *at = mark;
-      at = write(at + mark_size, load<Value>(values + row * sizeof(Value)));
-      *at = mark;
-      out.move_to(at + mark_size);
-    });
+  return printer_from([column, all = column.bytes().data(), write, quote, storage = Buffer()](
+                          TextStore& store, std::size_t first, std::size_t rows) mutable {
+    const char* const values = all + first * sizeof(Value);
+    prefetch(values + rows * sizeof(Value), rows * sizeof(Value));
+    const Texts texts = store.views(rows);
+    char* const start = storage.room(rows * (longest_text(sizeof(Value)) + 2) + max_scalar_text);
+    if (quote == 0) {
+      write_all<Value>(values, write, texts, start);
+    } else {
+      const auto quoted = [&write, mark = quote](char* out, const Value& value) {
+        return colwire::store(write(colwire::store(out, mark), value), mark);
+      };
+      write_all<Value>(values, quoted, texts, start);
+    }
+    return texts;
   });
 }
 
@@ -116,6 +132,16 @@ class DateTimeWriter {
       : zone_(type.timezone().empty() ? options.timezone : TimeZone::load(type.timezone())), scale_(type.scale()) {}
 
   char* operator()(char* out, std::int64_t ticks) {
+    std::uint64_t fraction = static_cast<std::uint64_t>(ticks) - second_start_;
+    if (fraction >= second_ticks_) fraction = move_to(ticks);
+    store(out, date_);
+    store(out + 11, clock_);
+    return write_fraction(out + 19, fraction, scale_);
+  }
+
+ private:
+  /// Returns the ticks past the second.
+  std::uint64_t move_to(std::int64_t ticks) {
     constexpr std::int64_t first = first_day * seconds_per_day;
     constexpr std::int64_t last = (last_day + 1) * seconds_per_day - 1;
     const auto per_second = static_cast<std::int64_t>(powers_of_ten[scale_]);
@@ -126,17 +152,21 @@ class DateTimeWriter {
       day_ = day;
       *write_date(date_.data(), first_day + day) = ' ';
     }
-    store(out, date_);
-    out = write_clock(out + 11, since_first % seconds_per_day);
-    return write_fraction(out, static_cast<std::uint64_t>(ticks) - static_cast<std::uint64_t>(instant) * per_second,
-                          scale_);
+    write_clock(clock_.data(), since_first % seconds_per_day);
+    second_start_ = static_cast<std::uint64_t>(instant) * per_second;
+    second_ticks_ = ticks > INT64_MIN / 2 && ticks < INT64_MAX / 2 ? per_second : 0;  // The very ends wrap round.
+    return static_cast<std::uint64_t>(ticks) - second_start_;
   }
 
- private:
   TimeZone zone_;
   unsigned scale_;
-  std::int64_t day_ = -1;  // Of the last value, which the next one is likely to share.
+
+  // Of the last value. The next one is likely to share its day, and in a log its second too.
+  std::int64_t day_ = -1;
+  std::uint64_t second_start_ = 0;
+  std::uint64_t second_ticks_ = 0;
   std::array<char, 16> date_{};
+  std::array<char, 8> clock_{};
 };
 
 char* write_time(char* out, std::int64_t ticks, unsigned scale) {
@@ -148,17 +178,23 @@ char* write_time(char* out, std::int64_t ticks, unsigned scale) {
 }
 
 char* write_address(char* out, std::uint32_t address) {
+  struct Octet {
+    std::uint32_t text;  // The digits and a dot.
+    std::uint32_t size;
+  };
   static constexpr auto octets = [] {
-    std::array<std::uint32_t, 256> texts{};  // Three digits and a dot, less the leading zeros.
+    std::array<Octet, 256> all{};
     for (unsigned octet = 0; octet < 256; ++octet) {
       const auto digits = static_cast<std::uint32_t>((spread_digits(octet) | ascii_zeros) >> 40) | '.' << 24;
-      texts[octet] = digits >> (octet < 10 ? 16 : octet < 100 ? 8 : 0);
+      const unsigned zeros = octet < 10 ? 2 : octet < 100 ? 1 : 0;
+      all[octet] = {digits >> 8 * zeros, 4 - zeros};
     }
-    return texts;
+    return all;
   }();
   for (int shift = 24; shift >= 0; shift -= 8) {
-    const std::uint32_t text = octets[address >> shift & 0xff];
-    out = store(out, text) - std::countl_zero(text) / 8;
+    const Octet octet = octets[address >> shift & 0xff];
+    store(out, octet.text);
+    out += octet.size;
   }
   return out - 1;
 }
@@ -200,7 +236,9 @@ PrinterPtr scalar_printer(const Column& column, const Options& options) {
     case TypeKind::time: return each<std::int32_t>(column, time, quote);
     case TypeKind::time64: return each<std::int64_t>(column, time, quote);
     case TypeKind::uuid: return each<Uuid>(column, write_uuid, quote);
-    case TypeKind::ipv4: return each<std::uint32_t>(column, write_address, quote);
+    case TypeKind::ipv4:
+      return each<std::uint32_t>(
+          column, [](char* out, std::uint32_t address) { return write_address(out, address); }, quote);
     case TypeKind::ipv6: return each<Ipv6>(column, write_ipv6, quote);
     default: return number_printer(column, options);
   }

@@ -63,15 +63,24 @@ PrinterPtr labels_of(const Column& column) {
 }  // namespace
 
 PrinterPtr bytes_printer(const Column& column) {
-  return printer_from([column](TextStore& store, std::size_t first, std::size_t rows) {
+  const char* const bytes = column.bytes().data();
+  if (const std::size_t width = column.type().width(); width != 0) {
+    return printer_from([column, bytes, width](TextStore& store, std::size_t first, std::size_t rows) {
+      const Texts texts = store.views(rows);
+      std::ranges::generate(texts, [at = bytes + first * width, width]() mutable {
+        return PaddedView{std::exchange(at, at + width), width};
+      });
+      return texts;
+    });
+  }
+  return printer_from([column, bytes, all = column.offsets()](TextStore& store, std::size_t first, std::size_t rows) {
     const Texts texts = store.views(rows);
-    const char* bytes = column.bytes().data();
-    if (const std::size_t width = column.type().width(); width != 0) {
-      for (std::size_t row = 0; row < rows; ++row) texts[row] = {bytes + (first + row) * width, width};
-    } else {
-      const std::uint64_t* offsets = column.offsets().data() + first;
-      for (std::size_t row = 0; row < rows; ++row) texts[row] = {bytes + offsets[row], offsets[row + 1] - offsets[row]};
-    }
+    const std::uint64_t* const offsets = all.data() + first;
+    prefetch(offsets + rows, rows * sizeof(*offsets));
+    std::transform(offsets, offsets + rows, offsets + 1, texts.begin(),
+                   [bytes](std::uint64_t start, std::uint64_t end) {
+                     return PaddedView{bytes + start, end - start};
+                   });
     return texts;
   });
 }

@@ -10,7 +10,10 @@
 #define HWY_TARGET_INCLUDE "simd/escape.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
+
+#include "simd/moves-inl.hpp"
 
 #ifndef COLWIRE_ESCAPE_RULES  // This file is included again for each target.
 #define COLWIRE_ESCAPE_RULES
@@ -22,14 +25,19 @@ struct Replacement {
   std::uint8_t size = 0;
 };
 
+/// The bytes at which the scan stops.
+struct Stops {
+  std::uint8_t first_control;
+  std::uint8_t controls;  // How many, from the first.
+  std::array<std::uint8_t, 4> others;
+};
+
 struct Rules {
-  char quote;                          // NUL for none.
-  std::uint8_t controls;               // The scan stops at bytes below this one,
-  std::array<std::uint8_t, 4> others;  // and at these.
+  char quote;  // NUL for none.
+  Stops stops;
   std::array<Replacement, 256> replacements{};
 
-  constexpr Rules(char quote_mark, std::uint8_t below, std::array<std::uint8_t, 4> stops)
-      : quote(quote_mark), controls(below), others(stops) {
+  constexpr Rules(char quote_mark, Stops scan) : quote(quote_mark), stops(scan) {
     for (int byte = 0; byte < 256; ++byte) replacements[byte] = {{static_cast<char>(byte)}, 1};
   }
 
@@ -39,7 +47,7 @@ struct Rules {
   }
 
   constexpr Rules with_unicode_controls() {
-    for (int byte = 0; byte < controls; ++byte) {
+    for (int byte = 0; byte < ' '; ++byte) {
       replacements[byte] = {{'\\', 'u', '0', '0', "01"[byte / 16], "0123456789ABCDEF"[byte % 16]}, 6};
     }
     return *this;
@@ -50,15 +58,16 @@ struct Rules {
 constexpr std::uint8_t separator_lead = 0xe2;
 
 constexpr Rules backslash_rules(char quote) {
-  return Rules(quote, '\r' + 1, {'\'', '\\', '\\', '\\'}).with_pairs('\\', {"'\\\b\f\n\r\t\0", 8}, "'\\bfnrt0");
+  return Rules(quote, {'\b', '\r' - '\b' + 1, {'\'', '\\', '\0', '\0'}})
+      .with_pairs('\\', {"'\\\b\f\n\r\t\0", 8}, "'\\bfnrt0");
 }
 
 // In the order of `Escaping`.
 constexpr std::array all_rules{
     backslash_rules('\0'),
     backslash_rules('\''),
-    Rules('"', 0, {'"', '"', '"', '"'}).with_pairs('"', "\"", "\""),
-    Rules('"', ' ', {'"', '\\', '/', separator_lead})
+    Rules('"', {0, 0, {'"', '"', '"', '"'}}).with_pairs('"', "\"", "\""),
+    Rules('"', {0, ' ', {'"', '\\', '/', separator_lead}})
         .with_unicode_controls()
         .with_pairs('\\', "\"\\/\b\f\n\r\t", "\"\\/bfnrt"),
 };
@@ -85,50 +94,105 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<std::uint8_t, buffer_padding>;
 using Bytes = hn::Vec<Tag>;
 
+constexpr std::size_t prefetch_distance = 2048;
+
 HWY_INLINE Bytes copy_vector(const char* in, char* out) {
   const Bytes bytes = hn::LoadU(Tag(), reinterpret_cast<const std::uint8_t*>(in));
   hn::StoreU(bytes, Tag(), reinterpret_cast<std::uint8_t*>(out));
   return bytes;
 }
 
+HWY_INLINE hn::Mask<Tag> find_stops(Bytes bytes, const Stops stops) {
+  const Tag d;
+  auto found = hn::Lt(hn::Sub(bytes, hn::Set(d, stops.first_control)), hn::Set(d, stops.controls));
+  for (const std::uint8_t other : stops.others) found = hn::Or(found, hn::Eq(bytes, hn::Set(d, other)));
+  return found;
+}
+
+/// Whether the texts lie end to end and have nothing to escape, which one pass over them all can tell.
+HWY_INLINE bool is_one_plain_run(std::span<const PaddedView> texts, const Stops stops) {
+  const char* at = texts.front().data;
+  const char* const end = texts.back().data + texts.back().size;
+  std::uintptr_t gaps = 0;
+  for (std::size_t i = 1; i < texts.size(); ++i) {
+    gaps |= std::bit_cast<std::uintptr_t>(texts[i - 1].data + texts[i - 1].size) ^
+            std::bit_cast<std::uintptr_t>(texts[i].data);
+  }
+  if (gaps != 0) return false;
+  for (; at < end; at += hn::Lanes(Tag())) {
+    hwy::Prefetch(at + prefetch_distance);
+    const auto found = find_stops(hn::LoadU(Tag(), reinterpret_cast<const std::uint8_t*>(at)), stops);
+    if (!hn::AllFalse(Tag(), found)) return hn::FindKnownFirstTrue(Tag(), found) >= static_cast<std::size_t>(end - at);
+  }
+  return true;
+}
+
+/// @pre The texts lie end to end.
+HWY_INLINE void enclose(std::span<PaddedView> texts, char quote, Buffer& storage) {
+  char* to = storage.room(texts.back().data + texts.back().size - texts.front().data + 2 * texts.size());
+  std::size_t short_below = short_text + 1;
+  for (PaddedView& view : texts) {
+    const PaddedView text = view;
+    view = {to, text.size + 2};
+    *to++ = quote;
+    if (text.size < short_below) {
+      move_fixed<short_text>(text.data, to);
+    } else if (text.size <= medium_text) {
+      short_below = 0;  // From here on always this way, which is easy to predict.
+      move_medium(text, to);
+    } else {
+      std::memcpy(to, text.data, text.size);
+    }
+    to = store(to + text.size, quote);
+  }
+}
+
 // Copies a whole vector, and after each replacement copies again from the byte that follows it.
-void escape_all(std::span<PaddedView> texts, const Rules& rules, Buffer& storage) {
+HWY_INLINE void rewrite(std::span<PaddedView> texts, const Rules& rules, Buffer& storage) {
   const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(Tag()));
-  const Bytes controls = hn::Set(Tag(), rules.controls);
-  const Bytes a = hn::Set(Tag(), rules.others[0]), b = hn::Set(Tag(), rules.others[1]);
-  const Bytes c = hn::Set(Tag(), rules.others[2]), d = hn::Set(Tag(), rules.others[3]);
+  const Stops scan = rules.stops;  // A copy stays in registers.
   const char quote = rules.quote;
   const std::size_t quote_size = quote != 0 ? 1 : 0;
 
   TextAppender out(storage);
   for (PaddedView& text : texts) {
     const std::size_t start = out.size();
-    out.move_to(store(out.room(1), quote) - 1 + quote_size);
-    for (const char* in = text.data, *end = in + text.size; in < end;) {
-      char* to = out.room(lanes * sizeof(Replacement));
+    const char* in = text.data;
+    const char* const end = in + text.size;
+    hwy::Prefetch(in + prefetch_distance);
+    char* to = store(out.room(lanes * sizeof(Replacement)), quote) - 1 + quote_size;
+    while (true) {
       const char* const first = in;
       const std::ptrdiff_t count = std::min(lanes, end - in);
-      const Bytes bytes = copy_vector(in, to);
-      const auto listed =
-          hn::Or(hn::Or(hn::Eq(bytes, a), hn::Eq(bytes, b)), hn::Or(hn::Eq(bytes, c), hn::Eq(bytes, d)));
       std::uint64_t stops = 0;
-      hn::StoreMaskBits(Tag(), hn::Or(listed, hn::Lt(bytes, controls)), reinterpret_cast<std::uint8_t*>(&stops));
-      for (stops &= UINT64_MAX >> (64 - count); stops != 0; stops &= stops - 1) {
+      const auto found = hn::And(find_stops(copy_vector(in, to), scan), hn::FirstN(Tag(), count));
+      hn::StoreMaskBits(Tag(), found, reinterpret_cast<std::uint8_t*>(&stops));
+      for (; stops != 0; stops &= stops - 1) {
         const char* const stop = first + std::countr_zero(stops);
         to += stop - in;
         in = stop;
         to = replace(rules, in, end, to);
         copy_vector(in, to);
       }
-      const std::ptrdiff_t rest =
-          std::max<std::ptrdiff_t>(first + count - in, 0);  // U+2028 may cross the vector's end.
-      out.move_to(to + rest);
+      const std::ptrdiff_t rest = std::max<std::ptrdiff_t>(first + count - in, 0);  // U+2028 may cross the end.
+      to += rest;
       in += rest;
+      if (in == end) break;
+      out.move_to(to);
+      to = out.room(lanes * sizeof(Replacement));
     }
-    out.move_to(store(out.room(1), quote) - 1 + quote_size);
+    out.move_to(store(to, quote) - 1 + quote_size);
     text.size = out.size() - start;
   }
   out.commit();
+  lay_out(texts, storage);
+}
+
+void escape_all(std::span<PaddedView> texts, const Rules& rules, Buffer& storage) {
+  storage.clear();
+  if (texts.empty()) return;
+  if (!is_one_plain_run(texts, rules.stops)) return rewrite(texts, rules, storage);
+  if (rules.quote != 0) enclose(texts, rules.quote, storage);
 }
 
 }  // namespace colwire::simd::HWY_NAMESPACE
@@ -140,9 +204,7 @@ namespace colwire::simd {
 HWY_EXPORT(escape_all);
 
 void escape(std::span<PaddedView> texts, Escaping escaping, Buffer& storage) {
-  storage.clear();
   HWY_DYNAMIC_DISPATCH(escape_all)(texts, all_rules[static_cast<std::size_t>(escaping)], storage);
-  lay_out(texts, storage);
 }
 
 }  // namespace colwire::simd

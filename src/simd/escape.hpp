@@ -14,7 +14,8 @@ enum class Escaping {
   json,  ///< `"a\/b\u0000"`
 };
 
-/// Fills `storage` with the escaped `texts`, and points them at it. @pre None of them points there already.
+/// Points `texts` at their escaped forms: in `storage`, or where they are if that is the same.
+/// @pre None of them points into `storage`.
 void escape(std::span<PaddedView> texts, Escaping escaping, Buffer& storage);
 
 }  // namespace colwire::simd

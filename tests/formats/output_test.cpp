@@ -165,6 +165,83 @@ TEST(Output, EscapesAtEveryPositionOnEveryTarget) {
   });
 }
 
+TEST(Output, FindsTheOnlyByteToEscapeInABatchOnEveryTarget) {
+  on_every_target([] {
+    for (std::size_t size = 0; size < 200; ++size) {
+      const std::string plain(size, 'x');
+      const Block block = block_of("s String", str("a") + str(plain + "\t"), 2);
+      ASSERT_EQ(printed(block, "TSV"), "a\n" + plain + "\\t\n");
+      ASSERT_EQ(printed(block, "CSV"), "\"a\"\n\"" + plain + "\t\"\n");
+    }
+  });
+}
+
+TEST(Output, JoinsTextsAndNamesOfEverySizeOnEveryTarget) {
+  constexpr std::size_t rows = 300;
+  for (const std::size_t name_size : {1, 28, 29, 70}) {
+    const std::string name(name_size, 'n');
+    std::string row_binary, tsv, json;
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::string first(row, '\0');
+      for (std::size_t at = 0; at < row; ++at) first[at] = static_cast<char>('a' + (row + at) % 23);
+      const std::string second = first.substr(0, row * 7 % 40);
+      row_binary += str(first) + str(second);
+      tsv.append(first).append("\t").append(second).append("\n");
+      json.append("{\"a\":\"")
+          .append(first)
+          .append("\",\"")
+          .append(name)
+          .append("\":\"")
+          .append(second)
+          .append("\"}\n");
+    }
+    const Block block = block_of("a String, " + name + " String", row_binary, rows);
+    on_every_target([&] {
+      EXPECT_EQ(printed(block, "TSV"), tsv);
+      EXPECT_EQ(printed(block, "JSONEachRow"), json);
+    });
+  }
+}
+
+TEST(Output, KeepsThousandsOfColumnsInOrder) {
+  std::string structure, row_binary, row;
+  for (std::size_t i = 0; i < 2100; ++i) {
+    const std::string_view comma = i == 0 ? "" : ",";
+    structure.append(comma).append("c" + std::to_string(i) + " UInt8");
+    row_binary += static_cast<char>(i % 251);
+    row.append(comma).append(std::to_string(i % 251));
+  }
+  const std::string expected = times(19, "(" + row + "),") + "(" + row + ")";
+  EXPECT_TRUE(printed(block_of(structure, times(20, row_binary), 20), "Values") == expected);
+}
+
+TEST(Output, PrintsListsThatEndAroundABatchOfItems) {
+  std::string row_binary, expected;
+  constexpr std::array counts{0, 512, 0, 0, 511, 2, 1500, 0, 1, 0};
+  for (const std::size_t count : counts) {
+    row_binary += str(std::string(count, '\7'));
+    expected += count == 0 ? "[]\n" : "[" + times(count - 1, "7,") + "7]\n";
+  }
+  EXPECT_EQ(printed(block_of("a Array(UInt8)", row_binary, counts.size()), "TSV"), expected);
+}
+
+TEST(Output, PrintsNeighbouringTimesOnBothSidesOfASecond) {
+  std::string row_binary;
+  for (const std::int64_t ticks : {0, 999, 1000, 999, -1, -1000, -1001})
+    row_binary += u64s({static_cast<std::uint64_t>(ticks)});
+  EXPECT_EQ(printed(block_of("t DateTime64(3)", row_binary, 7), "TSV"),
+            "1970-01-01 00:00:00.000\n1970-01-01 00:00:00.999\n1970-01-01 00:00:01.000\n1970-01-01 00:00:00.999\n"
+            "1969-12-31 23:59:59.999\n1969-12-31 23:59:59.000\n1969-12-31 23:59:58.999\n");
+}
+
+TEST(Output, PrintsASliceWithFarMoreDictionaryEntriesThanRows) {
+  std::string row_binary;
+  for (std::size_t i = 0; i < 100; ++i) row_binary += '\0' + str(std::to_string(i));
+  row_binary += "\1"s + '\0' + str("99") + '\0' + str("5");
+  const Block block = block_of("s LowCardinality(Nullable(String))", row_binary, 103);
+  EXPECT_EQ(printed(block.slice(99, 4), "CSV"), "\"99\"\n\\N\n\"99\"\n\"5\"\n");
+}
+
 TEST(Output, WritesHeadersForAResultWithNoRows) {
   const Block block = block_of(R"(`a"\t` UInt8, t Tuple(x Date, y Tuple(Bool)))", "", 0);
   EXPECT_EQ(printed(block, "TSVWithNames"), "a\"\\t\tt\n");
@@ -305,6 +382,20 @@ TEST(Pretty, ShowsALongValueWholeWithoutPaddingTheOthersToIt) {
   const std::string line = times(120, "─"), long_value(500, 'x');
   EXPECT_EQ(printed(block_of("s String", str(long_value) + str(""), 2), "Pretty"),
             "┌─s" + line + "┐\n│ " + long_value + " │\n│ " + times(120, " ") + " │\n└─" + line + "─┘\n");
+}
+
+TEST(Vertical, SpellsOutALoneByteAtEveryPosition) {
+  const std::vector<std::pair<char, std::string>> spellings{{'\0', "\\0"},     {'\x1f', "\\x1F"}, {' ', " "},
+                                                            {'~', "~"},        {'\x7f', "\\x7F"}, {'\x80', "\\x80"},
+                                                            {'\xc3', "\\xC3"}, {'\xff', "\\xFF"}};
+  for (const auto& [byte, spelling] : spellings) {
+    for (std::size_t at = 0; at < 20; ++at) {
+      // The next value starts with a byte that would continue a character.
+      const std::string lead(at, 'x');
+      EXPECT_EQ(printed(block_of("s String", str(lead + byte) + str("\xa9"), 2), "Vertical"),
+                "Row 1:\n──────\ns: " + lead + spelling + "\n\nRow 2:\n──────\ns: \\xA9\n");
+    }
+  }
 }
 
 TEST(Vertical, GivesEachValueALine) {

@@ -15,7 +15,7 @@ using print::TextStore;
 PrinterPtr row_form_printer(const Column& column) {
   const Type& type = column.type();
   if (type.layout() == Layout::fixed && type.kind() != TypeKind::nothing) return print::bytes_printer(column);
-  if (type.layout() == Layout::dictionary) return print::dictionary_printer(column, row_form_printer(column.child(0)));
+  if (type.layout() == Layout::dictionary) return print::dictionary_printer(column, row_form_printer);
   if (type.kind() == TypeKind::string) {
     return print::printer_from(
         [strings = print::bytes_printer(column)](TextStore& store, std::size_t, std::size_t rows) {
@@ -43,7 +43,7 @@ PrinterPtr row_form_printer(const Column& column) {
 PrinterPtr blob_printer(const Column& column) {
   const Layout layout = column.type().layout();
   if (layout == Layout::fixed || layout == Layout::string) return print::bytes_printer(column);
-  if (layout == Layout::dictionary) return print::dictionary_printer(column, blob_printer(column.child(0)));
+  if (layout == Layout::dictionary) return print::dictionary_printer(column, blob_printer);
   if (layout == Layout::nullable) {
     return print::printer_from(
         [column, values = blob_printer(column.child(0))](TextStore&, std::size_t first, std::size_t rows) {

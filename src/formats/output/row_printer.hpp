@@ -2,7 +2,6 @@
 
 #include <colwire/block.hpp>
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,7 +11,7 @@
 
 namespace colwire::formats {
 
-using PrinterMaker = std::function<print::PrinterPtr(const Column&)>;
+using print::PrinterMaker;
 
 /// The fixed text of a row, and how its values are printed.
 struct RowShape {
@@ -43,6 +42,7 @@ class RowPrinter {
 
  private:
   static constexpr std::size_t fewest_rows = 8;
+  static constexpr std::size_t batch_bytes_per_column = 8192;  // Enough to pay for calling its printer.
 
   void load_batch();
 
@@ -51,6 +51,7 @@ class RowPrinter {
   std::string between_rows_;
   bool follows_rows_;
   std::size_t unloaded_;
+  std::size_t most_batch_bytes_;
 
   // Of the current batch.
   std::size_t loaded_ = 0;
