@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdint>
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include "base/bytes.hpp"
 #include "base/fail.hpp"
@@ -24,37 +26,48 @@ constexpr std::size_t most_idle_bytes = 0;  // Reuse would hide a use after free
 constexpr std::size_t most_idle_bytes = std::size_t{64} << 20;
 #endif
 
+std::align_val_t alignment_for(std::size_t capacity) { return std::align_val_t{capacity < huge_page ? 64 : huge_page}; }
+
+void free_for_good(char* memory, std::size_t capacity) { ::operator delete(memory, alignment_for(capacity)); }
+
 /// One stack of idle allocations for each power of two, linked through their first bytes.
 class IdleLists {
  public:
   char* pop(std::size_t capacity) {
     const std::lock_guard lock(mutex_);
-    char*& head = heads_[std::countr_zero(capacity)];
-    char* memory = head;
-    if (memory != nullptr) {
-      head = load<char*>(memory);
-      bytes_ -= capacity;
-    }
-    return memory;
+    List& list = lists_[std::countr_zero(capacity)];
+    list.last_asked = ++clock_;
+    return list.head != nullptr ? unlink(list, capacity) : nullptr;
   }
 
-  bool push(char* memory, std::size_t capacity) {
+  /// When there is too much, the sizes go that were not asked for longest: those of data that is done with.
+  void push(char* memory, std::size_t capacity) {
     const std::lock_guard lock(mutex_);
-    if (bytes_ + capacity > most_idle_bytes) return false;
-    char*& head = heads_[std::countr_zero(capacity)];
-    store(memory, head);
-    head = memory;
-    bytes_ += capacity;
-    return true;
+    store(memory, std::exchange(lists_[std::countr_zero(capacity)].head, memory));
+    for (bytes_ += capacity; bytes_ > most_idle_bytes;) {
+      const auto age = [](const List& list) { return list.head != nullptr ? list.last_asked : UINT64_MAX; };
+      const auto stalest = std::ranges::min_element(lists_, {}, age);
+      const std::size_t size = std::size_t{1} << (stalest - lists_.begin());
+      free_for_good(unlink(*stalest, size), size);
+    }
   }
 
  private:
-  std::mutex mutex_;
-  std::array<char*, std::bit_width(largest)> heads_{};
-  std::size_t bytes_ = 0;
-};
+  struct List {
+    char* head = nullptr;
+    std::uint64_t last_asked = 0;
+  };
 
-std::align_val_t alignment_for(std::size_t capacity) { return std::align_val_t{capacity < huge_page ? 64 : huge_page}; }
+  char* unlink(List& list, std::size_t capacity) {
+    bytes_ -= capacity;
+    return std::exchange(list.head, load<char*>(list.head));
+  }
+
+  std::mutex mutex_;
+  std::array<List, std::bit_width(largest)> lists_{};
+  std::size_t bytes_ = 0;
+  std::uint64_t clock_ = 0;
+};
 
 void* allocate_fresh(std::size_t capacity) {
   void* memory = ::operator new(capacity + buffer_padding, alignment_for(capacity), std::nothrow);
@@ -81,7 +94,7 @@ char* allocate(std::size_t capacity) {
 }
 
 void release(char* memory, std::size_t capacity) noexcept {
-  if (capacity > largest || !idle().push(memory, capacity)) ::operator delete(memory, alignment_for(capacity));
+  capacity > largest ? free_for_good(memory, capacity) : idle().push(memory, capacity);
 }
 
 }  // namespace colwire::pool

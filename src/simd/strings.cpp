@@ -1,6 +1,8 @@
 #include "simd/strings.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/bytes.hpp"
 #include "base/pool.hpp"
@@ -19,22 +21,30 @@ HWY_BEFORE_NAMESPACE();
 namespace colwire::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr std::size_t line_bytes = 64;
 constexpr std::size_t short_step = 32;
-constexpr std::size_t prefetch_distance = 2048;
+constexpr std::size_t prefetch_distance = 4096;
 
-template <std::size_t Step>
-HWY_INLINE void move_step(const char* from, char* to) {
-  const hn::CappedTag<std::uint8_t, Step> d;
-  for (std::size_t at = 0; at < Step; at += hn::Lanes(d)) {
+template <std::size_t Bytes>
+HWY_INLINE void move_fixed(const char* from, char* to) {
+  const hn::CappedTag<std::uint8_t, std::min(Bytes, line_bytes)> d;
+  for (std::size_t at = 0; at < Bytes; at += hn::Lanes(d)) {
     hn::StoreU(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from + at)), d,
                reinterpret_cast<std::uint8_t*>(to + at));
   }
 }
 
+/// Touches at most `Step` bytes past `size`.
 template <std::size_t Step>
 HWY_INLINE void move_in_steps(const char* from, std::size_t size, char* to) {
-  move_step<Step>(from, to);
-  for (std::size_t at = Step; at < size; at += Step) move_step<Step>(from + at, to + at);
+  constexpr std::size_t later_step = std::min(Step, line_bytes);
+  move_fixed<Step>(from, to);
+  for (std::size_t at = Step; at < size; at += later_step) move_fixed<later_step>(from + at, to + at);
+}
+
+template <std::size_t Step>
+HWY_INLINE void prefetch_step(const char* at) {
+  for (std::size_t line = 0; line < Step; line += line_bytes) hwy::Prefetch(at + prefetch_distance + line);
 }
 
 struct Length {
@@ -50,26 +60,32 @@ HWY_INLINE Length read_length(const char* in) {
   return {(first & 0x7f) | ((second << 7) & (0 - continues)), 1 + continues};
 }
 
-// Goes on while a step past the string's end is still inside the input.
+/// Takes the strings that end by `last_end`. @pre `2 + Step` bytes after that are readable, and as many writable.
 template <std::size_t Step>
-HWY_INLINE void split_in_steps(StringSplit& split) {
-  auto [in, in_end, rows, bytes_start, bytes, offsets] = split;
-  for (; rows > 0 && static_cast<std::size_t>(in_end - in) >= 2 + Step; --rows) {
-    hwy::Prefetch(in + prefetch_distance);
-    Length length{static_cast<std::uint8_t>(*in), 1};
-    if (Step == short_step && HWY_LIKELY(length.value <= Step)) {
-      move_step<Step>(in + 1, bytes);
-    } else {
-      length = read_length(in);
-      if (length.value > longest_kernel_string || static_cast<std::size_t>(in_end - in) < 2 + Step + length.value)
-        break;
-      move_in_steps<Step>(in + length.bytes, length.value, bytes);
+HWY_INLINE void split_until(const char* last_end, StringSplit& split) {
+  const char* in = split.in;
+  char* const bytes = split.bytes_start;
+  std::uint64_t size = split.bytes - bytes;
+  std::uint64_t* offsets = split.offsets;
+  for (std::uint64_t* const offsets_end = offsets + split.rows; offsets != offsets_end; *offsets++ = size) {
+    prefetch_step<Step>(in);
+    // Where the next string starts is all that the loop waits for, so the usual case gets there in one addition.
+    const std::size_t first = static_cast<std::uint8_t>(*in);
+    if (const char* const next = in + first + 1; Step == short_step && HWY_LIKELY(first <= Step && next <= last_end)) {
+      move_fixed<Step>(in + 1, bytes + size);
+      in = next;
+      size += first;
+      continue;
     }
+    const Length length = read_length(in);
+    if (length.value > longest_kernel_string || length.bytes + length.value > static_cast<std::size_t>(last_end - in)) break;
+    move_in_steps<Step>(in + length.bytes, length.value, bytes + size);
     in += length.bytes + length.value;
-    bytes += length.value;
-    *offsets++ = bytes - bytes_start;
+    size += length.value;
   }
-  split = {in, in_end, rows, bytes_start, bytes, offsets};
+  split.in = in;
+  split.rows -= offsets - std::exchange(split.offsets, offsets);
+  split.bytes = bytes + size;
 }
 
 HWY_INLINE void split_exactly(StringSplit& split) {
@@ -84,36 +100,52 @@ HWY_INLINE void split_exactly(StringSplit& split) {
   }
 }
 
-void split_any(StringSplit& split, std::uint64_t typical_length) {
-  if (typical_length < short_step * 3 / 4) {
-    split_in_steps<short_step>(split);
-  } else if (typical_length < 96) {
-    split_in_steps<128>(split);
-  } else {
-    split_in_steps<256>(split);
-  }
+template <std::size_t Step>
+HWY_INLINE void split_in_steps(StringSplit& split) {
+  constexpr std::ptrdiff_t overrun = 2 + Step;
+  if (split.in_end - split.in > overrun) split_until<Step>(split.in_end - overrun, split);
   split_exactly(split);
 }
 
+void split_any(StringSplit& split, std::uint64_t typical_length) {
+  if (typical_length < 24) return split_in_steps<short_step>(split);
+  if (typical_length < 56) return split_in_steps<128>(split);
+  typical_length < 96 ? split_in_steps<192>(split) : split_in_steps<256>(split);
+}
+
+/// Takes the strings that end by the offset `last_end`. @pre `Step` bytes after that are readable.
 template <std::size_t Step>
-HWY_INLINE void join_in_steps(StringJoin& join) {
-  static_assert(Step <= buffer_padding);
+HWY_INLINE void join_until(std::uint64_t last_end, StringJoin& join) {
+  constexpr std::size_t overrun = Step > buffer_padding ? Step : 0;
   auto [bytes, offsets, rows, out, out_end] = join;
-  for (std::uint64_t start = *offsets; rows > 0; --rows, start = *++offsets) {
+  const std::uint64_t* const offsets_end = offsets + rows;
+  for (std::uint64_t start = *offsets; offsets != offsets_end; start = *++offsets) {
     const std::uint64_t length = offsets[1] - start;
-    if (length > longest_kernel_string || static_cast<std::size_t>(out_end - out) < 2 + length) break;
-    hwy::Prefetch(bytes + start + prefetch_distance);
+    prefetch_step<Step>(bytes + start);
+    if (Step == short_step && HWY_LIKELY(length <= Step && out + length < out_end)) {
+      *out = static_cast<char>(length);
+      move_fixed<Step>(bytes + start, out + 1);
+      out += 1 + length;
+      continue;
+    }
+    if (length > longest_kernel_string || offsets[1] > last_end || 2 + length + overrun > static_cast<std::size_t>(out_end - out)) break;
     const std::uint64_t continues = length > 0x7f ? 1 : 0;
     store(out, static_cast<std::uint16_t>((length & 0x7f) | continues << 7 | (length >> 7) << 8));
     out += 1 + continues;
     move_in_steps<Step>(bytes + start, length, out);
     out += length;
   }
-  join = {bytes, offsets, rows, out, out_end};
+  join = {bytes, offsets, static_cast<std::uint64_t>(offsets_end - offsets), out, out_end};
 }
 
 void join_any(StringJoin& join, std::uint64_t typical_length) {
-  typical_length < short_step * 3 / 4 ? join_in_steps<short_step>(join) : join_in_steps<buffer_padding>(join);
+  constexpr std::size_t longest_step = 256;
+  const std::uint64_t end = join.offsets[join.rows];
+  if (typical_length >= 24 && end >= longest_step) {
+    typical_length < 96 ? join_until<128>(end - longest_step, join) : join_until<longest_step>(end - longest_step, join);
+  }
+  static_assert(1 + short_step <= buffer_padding);
+  join_until<short_step>(end, join);
 }
 
 }  // namespace colwire::simd::HWY_NAMESPACE

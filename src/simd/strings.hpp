@@ -15,7 +15,7 @@ struct StringSplit {
   const char* in;
   const char* in_end;  ///< Nothing from here on is read.
   std::uint64_t rows;
-  const char* bytes_start;  ///< What offsets count from.
+  char* bytes_start;  ///< What offsets count from.
   char* bytes;              ///< Has room for all the input.
   std::uint64_t* offsets;   ///< Gets the end of each string.
 };

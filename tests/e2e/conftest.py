@@ -10,6 +10,7 @@ A server of your own needs the user "default" with no password. One that cannot 
 
 import contextlib
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,9 @@ import pytest
 from clickhouse_server import Address, serve
 from colwire_gateway import run_gateway
 from harness import ROOT, Colwire, Server
+
+# A background job ignores Ctrl-C and so would the programs that it starts, which some tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def provide_server(version, variable):

@@ -16,7 +16,7 @@ namespace {
 struct StringRun {
   StringRun() {
     for (const std::size_t size :
-         {0, 1, 31, 32, 33, 0, 63, 64, 65, 127, 128, 129, 255, 256, 257, 16383, 700, 2, 0, 5}) {
+         {0, 1, 31, 32, 33, 0, 63, 64, 65, 127, 128, 129, 191, 192, 193, 255, 256, 257, 16383, 700, 2, 0, 5}) {
       std::string text(size, '\0');
       std::iota(text.begin(), text.end(), static_cast<char>(size));
       add(text);
@@ -38,7 +38,7 @@ struct StringRun {
   std::vector<std::uint64_t> offsets{0};
 };
 
-constexpr std::array<std::uint64_t, 4> typical_lengths{0, 30, 100, 1000};
+constexpr std::array<std::uint64_t, 4> typical_lengths{0, 30, 60, 1000};
 
 /// Splits the first `size` bytes, and returns how many rows that gave.
 std::size_t check_split(const StringRun& run, std::size_t size, std::size_t rows, std::uint64_t typical) {
