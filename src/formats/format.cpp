@@ -60,9 +60,9 @@ bool is_called(const Format& format, std::string_view name) {
 std::span<const Format> Format::all() {
   static const std::vector<Format> formats = [] {
     std::vector<Format> list;
-    for (std::size_t family = 0; family < families.size(); ++family) {
-      for (const Header header : {Header::none, Header::names, Header::names_and_types}) {
-        if (header == Header::none || families[family].has_headers) list.push_back({Family(family), header});
+    for (std::size_t i = 0; i < families.size(); ++i) {
+      for (const Header form : {Header::none, Header::names, Header::names_and_types}) {
+        if (form == Header::none || families[i].has_headers) list.push_back({Family(i), form});
       }
     }
     return list;

@@ -6,6 +6,17 @@
 #include "native/diagnosis.hpp"
 
 namespace colwire {
+namespace {
+
+/// Small chunks are often consecutive stretches of one buffer, and each ends before the hardware has begun to fetch
+/// ahead. A prefetch of any address is harmless.
+void prefetch_after(std::string_view chunk) {
+  constexpr std::size_t distance = 4096;
+  if (chunk.size() > distance) return;
+  for (std::size_t at = 0; at < chunk.size(); at += 64) __builtin_prefetch(chunk.data() + distance + at);
+}
+
+}  // namespace
 
 class Decoder::Impl {
  public:
@@ -17,6 +28,7 @@ class Decoder::Impl {
   void feed(std::string_view bytes) {
     if (!in_.available().empty())
       fail(ErrorCode::invalid_argument, "feed() was called before next() had used up the bytes");
+    prefetch_after(bytes);
     frames_ ? frames_->feed(bytes) : add_plain(bytes);
   }
 
