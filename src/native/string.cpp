@@ -26,26 +26,18 @@ class LengthsReader final : public ColumnReader {
     Buffer bytes;
     bytes.room(std::min(rows * (typical_length_ + 1), std::max(last_bytes_ + last_bytes_ / 8, smallest_window)));
 
-    for (std::uint64_t left = rows; left > 0;) {
+    for (Rest rest{.rows = rows}; rest.rows > 0;) {
       co_await in.more();
-      left = split_available(in, left, offsets, bytes);
-      if (left == 0 || in.available().empty()) continue;
+      if (split_available(in, rest, offsets, bytes)) continue;
 
-      // This one is long, or ends in a later chunk.
+      // A length that is long, or may end in a later chunk.
       const std::uint64_t start = in.offset();
-      VarUIntParser length;
-      do {
-        co_await in.more();
-      } while (!length.push(in.take(1).front()));
-      if (length.value() > max_length_) fail_too_long(length.value(), max_length_, start);
-      for (std::uint64_t missing = Budget::require(length.value()); missing > 0;) {
-        co_await in.more();
-        const std::string_view piece = in.take(missing);
-        bytes.append(piece);
-        missing -= piece.size();
-      }
+      const std::uint64_t length = co_await in.varuint();
+      if (length > max_length_) fail_too_long(length, max_length_, start);
+      rest.missing = Budget::require(length);
+      if (length != 0) continue;
       offsets.append_fixed(std::uint64_t{bytes.size()});
-      --left;
+      --rest.rows;
     }
     if (rows != 0) typical_length_ = bytes.size() / rows;
     last_bytes_ = bytes.size();
@@ -63,23 +55,33 @@ class LengthsReader final : public ColumnReader {
  private:
   static constexpr std::uint64_t smallest_window = 4096;
 
-  /// Takes the strings that are whole, as far as `bytes` has room. Returns how many rows are left.
-  std::uint64_t split_available(Input& in, std::uint64_t rows, Buffer& offsets, Buffer& bytes) const {
-    if (max_length_ < simd::longest_kernel_string) return rows;
-    char* const bytes_end = bytes.room(1);
-    const std::string_view window = in.available().substr(0, bytes.capacity() - bytes.size());
-    char* const offsets_end = offsets.room(std::min<std::uint64_t>(rows, window.size()) * sizeof(std::uint64_t));
-    simd::StringSplit split{.in = window.data(),
-                            .in_end = window.data() + window.size(),
+  struct Rest {
+    std::uint64_t rows;
+    std::uint64_t missing = 0;  // Of the first of them, if it has been begun.
+  };
+
+  /// Takes what has arrived, as far as `bytes` has room. False if the kernel leaves the next length to us.
+  bool split_available(Input& in, Rest& rest, Buffer& offsets, Buffer& bytes) const {
+    // The kernel knows of no limit, so under a low one it gets no further than the string that we have checked.
+    const std::uint64_t rows = max_length_ >= simd::longest_kernel_string ? rest.rows : rest.missing != 0 ? 1 : 0;
+    char* const bytes_end =
+        bytes.room(std::max<std::size_t>(std::min<std::uint64_t>(rest.missing, in.available().size()), 1));
+    const std::size_t size = std::min(in.available().size(), bytes.capacity() - bytes.size());
+    char* const offsets_end = offsets.room(std::min<std::uint64_t>(rows, size) * sizeof(std::uint64_t));
+    const char* const start = in.available().data();
+    simd::StringSplit split{.in = start,
+                            .in_end = start + size,
                             .rows = rows,
                             .bytes_start = bytes.data(),
                             .bytes = bytes_end,
-                            .offsets = reinterpret_cast<std::uint64_t*>(offsets_end)};
+                            .offsets = reinterpret_cast<std::uint64_t*>(offsets_end),
+                            .missing = rest.missing};
     simd::split_strings(split, typical_length_);
-    in.advance(split.in - window.data());
+    in.advance(split.in - start);
     bytes.commit(split.bytes);
     offsets.commit(reinterpret_cast<char*>(split.offsets));
-    return split.rows;
+    rest = {rest.rows - (rows - split.rows), split.missing};
+    return split.in != start;
   }
 
   /// Passes the strings that are whole and have a one-byte length. Returns how many rows are left.

@@ -78,7 +78,8 @@ HWY_INLINE void split_until(const char* last_end, StringSplit& split) {
       continue;
     }
     const Length length = read_length(in);
-    if (length.value > longest_kernel_string || length.bytes + length.value > static_cast<std::size_t>(last_end - in)) break;
+    if (length.value > longest_kernel_string || length.bytes + length.value > static_cast<std::size_t>(last_end - in))
+      break;
     move_in_steps<Step>(in + length.bytes, length.value, bytes + size);
     in += length.bytes + length.value;
     size += length.value;
@@ -88,23 +89,34 @@ HWY_INLINE void split_until(const char* last_end, StringSplit& split) {
   split.bytes = bytes + size;
 }
 
-HWY_INLINE void split_exactly(StringSplit& split) {
-  for (; split.rows > 0 && split.in_end - split.in >= 2; --split.rows) {
-    const Length length = read_length(split.in);
-    const auto rest = static_cast<std::size_t>(split.in_end - split.in) - length.bytes;
-    if (length.value > longest_kernel_string || length.value > rest) return;
-    std::memcpy(split.bytes, split.in + length.bytes, length.value);
-    split.in += length.bytes + length.value;
-    split.bytes += length.value;
-    *split.offsets++ = split.bytes - split.bytes_start;
-  }
+/// Takes as much of the string under way as there is. True if that was all of it.
+HWY_INLINE bool take_missing(StringSplit& split) {
+  const std::size_t size = std::min<std::size_t>(split.missing, split.in_end - split.in);
+  std::memcpy(split.bytes, split.in, size);
+  split.in += size;
+  split.bytes += size;
+  split.missing -= size;
+  if (split.missing != 0) return false;
+  *split.offsets++ = split.bytes - split.bytes_start;
+  --split.rows;
+  return true;
 }
 
 template <std::size_t Step>
-HWY_INLINE void split_in_steps(StringSplit& split) {
-  constexpr std::ptrdiff_t overrun = 2 + Step;
-  if (split.in_end - split.in > overrun) split_until<Step>(split.in_end - overrun, split);
-  split_exactly(split);
+HWY_INLINE void split_in_steps(StringSplit& shared) {
+  StringSplit split = shared;  // In registers, which no byte that is stored can alias.
+  if (split.missing == 0 || take_missing(split)) {
+    constexpr std::ptrdiff_t overrun = 2 + Step;
+    if (split.in_end - split.in > overrun) split_until<Step>(split.in_end - overrun, split);
+    while (split.rows > 0 && split.in_end - split.in >= 2) {
+      const Length length = read_length(split.in);
+      if (length.value > longest_kernel_string) break;
+      split.in += length.bytes;
+      split.missing = length.value;
+      take_missing(split);
+    }
+  }
+  shared = split;
 }
 
 void split_any(StringSplit& split, std::uint64_t typical_length) {
@@ -128,7 +140,9 @@ HWY_INLINE void join_until(std::uint64_t last_end, StringJoin& join) {
       out += 1 + length;
       continue;
     }
-    if (length > longest_kernel_string || offsets[1] > last_end || 2 + length + overrun > static_cast<std::size_t>(out_end - out)) break;
+    if (length > longest_kernel_string || offsets[1] > last_end ||
+        2 + length + overrun > static_cast<std::size_t>(out_end - out))
+      break;
     const std::uint64_t continues = length > 0x7f ? 1 : 0;
     store(out, static_cast<std::uint16_t>((length & 0x7f) | continues << 7 | (length >> 7) << 8));
     out += 1 + continues;
@@ -142,7 +156,8 @@ void join_any(StringJoin& join, std::uint64_t typical_length) {
   constexpr std::size_t longest_step = 256;
   const std::uint64_t end = join.offsets[join.rows];
   if (typical_length >= 24 && end >= longest_step) {
-    typical_length < 96 ? join_until<128>(end - longest_step, join) : join_until<longest_step>(end - longest_step, join);
+    typical_length < 96 ? join_until<128>(end - longest_step, join)
+                        : join_until<longest_step>(end - longest_step, join);
   }
   static_assert(1 + short_step <= buffer_padding);
   join_until<short_step>(end, join);

@@ -15,12 +15,13 @@ struct StringSplit {
   const char* in;
   const char* in_end;  ///< Nothing from here on is read.
   std::uint64_t rows;
-  char* bytes_start;  ///< What offsets count from.
-  char* bytes;              ///< Has room for all the input.
-  std::uint64_t* offsets;   ///< Gets the end of each string.
+  char* bytes_start;          ///< What offsets count from.
+  char* bytes;                ///< Has room for all the input.
+  std::uint64_t* offsets;     ///< Gets the end of each string.
+  std::uint64_t missing = 0;  ///< Of a string that has been begun, and still counts in `rows`.
 };
 
-/// Stops at the first string that is not whole. `typical_length` only chooses the faster loop.
+/// Goes on to the end of the input, but may leave its last byte. `typical_length` only chooses the faster loop.
 void split_strings(StringSplit& split, std::uint64_t typical_length);
 
 struct StringJoin {

@@ -48,10 +48,11 @@ std::size_t check_split(const StringRun& run, std::size_t size, std::size_t rows
   simd::StringSplit split{in.data(), in.data() + size, rows, bytes.data(), bytes.data(), ends.data()};
   simd::split_strings(split, typical);
   const std::size_t done = rows - split.rows;
-  EXPECT_EQ(split.in, in.data() + run.wire_ends.at(done));
+  const std::size_t ended = done + (split.missing != 0 ? 1 : 0);  // If the missing bytes came.
+  EXPECT_EQ(split.in - in.data() + split.missing, run.wire_ends.at(ended));
   EXPECT_EQ(split.offsets, ends.data() + done);
   EXPECT_TRUE(std::equal(ends.data(), ends.data() + done, run.offsets.data() + 1));
-  EXPECT_TRUE(std::string(bytes.data(), split.bytes) == run.bytes.substr(0, run.offsets[done]));
+  EXPECT_TRUE(std::string(bytes.data(), split.bytes) == run.bytes.substr(0, run.offsets[ended] - split.missing));
   return done;
 }
 
@@ -67,7 +68,7 @@ std::size_t check_join(const StringRun& run, std::size_t room, std::uint64_t typ
   return done;
 }
 
-TEST(Kernels, StringsStopBeforeTheFirstThatIsNotWhole) {
+TEST(Kernels, StringsAreCountedOnlyWhenWhole) {
   const StringRun run;
   on_every_target([&] {
     for (const std::uint64_t typical : typical_lengths) {
@@ -79,6 +80,24 @@ TEST(Kernels, StringsStopBeforeTheFirstThatIsNotWhole) {
         EXPECT_LT(check_join(run, end - 1, typical), row);
         EXPECT_GE(check_join(run, end + 1, typical), row);
       }
+    }
+  });
+}
+
+TEST(Kernels, AStringThatWasCutIsTakenUpAgain) {
+  const StringRun run;
+  on_every_target([&] {
+    for (const std::size_t cut : {20, 300, 1000, 9000}) {
+      std::vector<char> bytes(run.wire.size());
+      std::vector<std::uint64_t> offsets(run.offsets.size());
+      const char* const wire = run.wire.data();
+      simd::StringSplit split{wire, wire + cut, run.rows(), bytes.data(), bytes.data(), &offsets[1]};
+      simd::split_strings(split, 0);
+      ASSERT_NE(split.missing, 0U);
+      split.in_end = wire + run.wire.size();
+      simd::split_strings(split, 100);
+      EXPECT_EQ(offsets, run.offsets);
+      EXPECT_TRUE(std::string(bytes.data(), split.bytes) == run.bytes);
     }
   });
 }
