@@ -1,7 +1,7 @@
 # Short names for the presets in CMakePresets.json. Each target first installs what it lacks of packages.txt.
 
 .DEFAULT_GOAL := colwire
-.PHONY: colwire demo test sanitize races bench bench-python wheel lint packages release-tree
+.PHONY: colwire demo test sanitize races bench bench-docs bench-python wheel lint packages release-tree
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -30,6 +30,13 @@ sanitize races: packages
 
 bench: release-tree
 	cmake --build --preset bench --parallel $(JOBS)
+
+# Puts a whole run's report between the two marks in docs/performance.md.
+bench-docs:
+	rm -f build/bench/report.md build/bench/performance.svg
+	$(MAKE) bench
+	cp build/bench/performance.svg docs/
+	sed -i -e '/^<!-- report/r build/bench/report.md' -e '/^<!-- report/,/^<!-- end/{/^<!--/!d}' docs/performance.md
 
 bench-python: release-tree
 	cmake --build --preset release --target colwire_python --parallel $(JOBS)

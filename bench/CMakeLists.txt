@@ -1,12 +1,16 @@
-find_package(benchmark REQUIRED)
 find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED)
 
-add_executable(colwire_bench cases.cpp checksum.cpp clickhouse.cpp dataset.cpp main.cpp)
+add_executable(colwire_bench
+  bare.cpp chart.cpp checksum.cpp clickhouse.cpp client_rows.cpp dataset.cpp driver.cpp growth_rows.cpp main.cpp
+  measure.cpp native_rows.cpp peak_memory.cpp peers.cpp report.cpp stream_rows.cpp streams.cpp text.cpp text_rows.cpp)
 colwire_configure(colwire_bench)
 target_compile_definitions(colwire_bench PRIVATE
-  COLWIRE_BENCH_QUERIES="${CMAKE_CURRENT_SOURCE_DIR}/datasets.sql"
-  COLWIRE_BENCH_DATA="${CMAKE_CURRENT_BINARY_DIR}/data")
-target_link_libraries(colwire_bench PRIVATE colwire::core benchmark::benchmark CURL::libcurl)
+  COLWIRE_BENCH_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}"
+  COLWIRE_BENCH_OUTPUT="${CMAKE_CURRENT_BINARY_DIR}"
+  COLWIRE_BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+target_link_libraries(colwire_bench PRIVATE
+  colwire::core colwire::formats colwire::client CURL::libcurl OpenSSL::Crypto PkgConfig::lz4 PkgConfig::zstd hwy::hwy)
 
 add_custom_target(run_benchmarks
   COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" -- $<TARGET_FILE:colwire_bench>

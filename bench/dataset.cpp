@@ -1,14 +1,13 @@
 #include "dataset.hpp"
 
-#include <colwire/io.hpp>
-
 #include <fmt/core.h>
 
-#include <fstream>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "checksum.hpp"
 #include "clickhouse.hpp"
+#include "streams.hpp"
 #include "types/type_name.hpp"
 
 namespace colwire::bench {
@@ -16,69 +15,63 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path file_of(const std::string& name, const std::string& sql) {
-  fs::path path = fs::path(COLWIRE_BENCH_DATA) / fmt::format("{}-{:016x}.native", name, std::hash<std::string>()(sql));
-  if (fs::exists(path)) return path;
-  fs::create_directories(path.parent_path());
-  const auto sink = file_sink(path);
-  sink->write(ask_clickhouse(sql + " FORMAT Native"));
-  sink->finish();
-  return path;
-}
-
-Dataset make(const Recipe& recipe) {
+Dataset make_dataset(const std::string& name, Extent extent) {
+  const std::string sql = dataset_sql(name);
   Dataset data;
-  data.file = file_of(recipe.name, recipe.sql);
-  data.one_row_file = file_of(recipe.name, recipe.sql + " LIMIT 1");
-  data.bytes.reserve(fs::file_size(data.file));
-  const auto source = file_source(data.file);
-  for (std::string_view chunk = source->read(); !chunk.empty(); chunk = source->read()) data.bytes += chunk;
-
-  Reader reader = open(memory_source(data.bytes));
-  while (std::optional<Block> block = reader.next()) {
-    data.checksum += checksum(*block);
-    data.blocks.push_back(std::move(*block));
-  }
-  require_checksum(data, std::stoull(ask_clickhouse(select_from(data, data.file, checksum_sql(data.blocks.at(0))))));
+  data.name = name;
+  data.extent = extent;
+  data.native = {answer_file(name, extent == Extent::whole ? sql : sql + " LIMIT 65409", "Native"),
+                 answer_file(name, sql + " LIMIT 1", "Native")};
+  data.bytes = read_file(data.native.whole);
+  data.blocks = keep(open(memory_source(data.bytes)));
+  const std::string sum =
+      fmt::format("SELECT {} FROM {}", checksum_sql(data.blocks.at(0)), data.file_sql(data.native.whole));
+  data.checksum = std::stoull(read_file(answer_file(name + "-checksum", sum, "TSV")));
   return data;
 }
 
 }  // namespace
 
-std::vector<Recipe> read_recipes() {
-  constexpr std::string_view heading = "-- name: ";
-  std::vector<Recipe> recipes;
-  std::ifstream file(COLWIRE_BENCH_QUERIES);
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(heading)) {
-      recipes.push_back({line.substr(heading.size()), ""});
-    } else if (!recipes.empty()) {
-      recipes.back().sql += line.substr(0, line.size() - (line.ends_with(';') ? 1 : 0)) + '\n';
-    }
-  }
-  if (recipes.empty()) throw std::runtime_error("found no dataset in " COLWIRE_BENCH_QUERIES);
-  return recipes;
+fs::path answer_file(const std::string& name, const std::string& sql, const std::string& format) {
+  const char* const folder = std::getenv("COLWIRE_BENCH_DATA");
+  fs::path path = fs::absolute(folder != nullptr ? folder : COLWIRE_BENCH_OUTPUT "/data") /
+                  fmt::format("{}-{:016x}.{}", name, std::hash<std::string>()(sql), format);
+  if (fs::exists(path)) return path;
+  fs::create_directories(path.parent_path());
+  const auto sink = file_sink(path);
+  sink->write(ask_clickhouse(sql + " FORMAT " + format));
+  sink->finish();
+  return path;
 }
 
-const Dataset& load(const Recipe& recipe) {
-  static std::string name;
-  static Dataset data;
-  if (name != recipe.name) {
-    data = make(recipe);
-    name = recipe.name;
-  }
-  return data;
+std::string dataset_sql(const std::string& name) {
+  const std::string all = read_file(COLWIRE_BENCH_SOURCE "/datasets.sql");
+  const std::size_t start = all.find("-- name: " + name + "\n");
+  if (start == std::string::npos) throw std::runtime_error("datasets.sql has no dataset called " + name);
+  return all.substr(start, all.find(";\n", start) - start);
 }
 
-std::string select_from(const Dataset& data, const fs::path& file, const std::string& expressions) {
+std::string Dataset::file_sql(const fs::path& file, const std::string& format) const {
   // Given the structure, ClickHouse does not read the first block twice.
-  return fmt::format("SELECT {} FROM file({}, Native, {})", expressions, quote_text(file.string()),
-                     quote_text(data.blocks.at(0).schema().to_string()));
+  return fmt::format("file({}, {}, {})", quote_text(file.string()), format, quote_text(schema().to_string()));
 }
 
-void require_checksum(const Dataset& data, std::uint64_t found) {
-  if (found == data.checksum) return;
-  throw std::runtime_error(fmt::format("{}: the checksums {} and {} differ", data.file.string(), data.checksum, found));
+Files Dataset::in_format(const std::string& format) const {
+  if (format == "Native") return native;
+  const auto convert = [&](const fs::path& file) {
+    return answer_file(name, "SELECT * FROM " + file_sql(file), format);
+  };
+  return {convert(native.whole), convert(native.one_row)};
+}
+
+void Dataset::require_checksum(std::uint64_t found) const {
+  if (found != checksum) throw std::runtime_error(fmt::format("expected the checksum {}, found {}", checksum, found));
+}
+
+const Dataset& load(const std::string& name, Extent extent) {
+  static Dataset data;
+  if (data.name != name || data.extent != extent) data = make_dataset(name, extent);
+  return data;
 }
 
 }  // namespace colwire::bench

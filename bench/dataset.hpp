@@ -9,29 +9,41 @@
 
 namespace colwire::bench {
 
-/// One query of datasets.sql.
-struct Recipe {
-  std::string name;
-  std::string sql;
+/// The file that holds ClickHouse's answer to `sql`. Only the first run asks.
+std::filesystem::path answer_file(const std::string& name, const std::string& sql, const std::string& format);
+
+/// The query that datasets.sql has under this name.
+std::string dataset_sql(const std::string& name);
+
+enum class Extent { whole, first_block };
+
+/// One file in two sizes. A query on `one_row` costs what any query costs, and no more.
+struct Files {
+  std::filesystem::path whole;
+  std::filesystem::path one_row;
 };
 
-std::vector<Recipe> read_recipes();
-
-/// The result of a recipe, as ClickHouse writes it in the Native format.
+/// The result of a query of datasets.sql, as ClickHouse writes it in the Native format.
 struct Dataset {
-  std::filesystem::path file;
-  std::filesystem::path one_row_file;  ///< A query on this costs what any query costs, and no more.
+  std::string name;
+  Extent extent = Extent::whole;
+  Files native;
   std::string bytes;
   std::vector<Block> blocks;
-  std::uint64_t checksum = 0;  ///< Of `blocks`. ClickHouse has computed the same.
+  std::uint64_t checksum = 0;  ///< As ClickHouse computes it.
+
+  const Schema& schema() const { return blocks.front().schema(); }
+
+  /// The table function that reads a file with these columns.
+  std::string file_sql(const std::filesystem::path& file, const std::string& format = "Native") const;
+
+  /// The same rows as ClickHouse writes them in another format.
+  Files in_format(const std::string& format) const;
+
+  void require_checksum(std::uint64_t found) const;
 };
 
-/// Makes the files if an earlier run has not. The result is valid until another recipe is loaded.
-const Dataset& load(const Recipe& recipe);
-
-/// A query that gives the `expressions` of a file with the dataset's columns.
-std::string select_from(const Dataset& data, const std::filesystem::path& file, const std::string& expressions);
-
-void require_checksum(const Dataset& data, std::uint64_t found);
+/// Valid until another dataset is loaded.
+const Dataset& load(const std::string& name, Extent extent = Extent::whole);
 
 }  // namespace colwire::bench

@@ -1,85 +1,71 @@
-#include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <regex.h>
 
-#include <algorithm>
+#include <cstdlib>
 #include <exception>
-#include <map>
 
-#include "cases.hpp"
-#include "clickhouse.hpp"
+#include "peak_memory.hpp"
+#include "peers.hpp"
+#include "report.hpp"
+#include "streams.hpp"
 
 namespace colwire::bench {
 namespace {
 
-constexpr int passes = 7;
+Rows all_rows() {
+  Rows rows;
+  add_native_rows(rows);
+  add_text_rows(rows);
+  add_stream_rows(rows);
+  add_client_rows(rows);
+  add_growth_rows(rows);
+  return rows;
+}
 
-/// The fastest pass of each case on one dataset, in GB/s.
-using Rates = std::map<std::string_view, double>;
+Rows matching(Rows rows, const char* filter) {
+  std::string ids;
+  for (const Row& row : rows) ids += "\n  " + row.id;
+  regex_t pattern;
+  if (::regcomp(&pattern, filter, REG_EXTENDED | REG_NOSUB) != 0)
+    throw std::runtime_error(fmt::format("BENCHMARK_FILTER is no regular expression: {}", filter));
+  std::erase_if(rows, [&](const Row& row) { return ::regexec(&pattern, row.id.c_str(), 0, nullptr, 0) != 0; });
+  ::regfree(&pattern);
+  if (rows.empty()) throw std::runtime_error("BENCHMARK_FILTER matches none of the rows:" + ids);
+  return rows;
+}
 
-void run(benchmark::State& state, const Recipe& recipe, const Case& one, Rates& rates) {
-  const Dataset& data = load(recipe);
-  while (state.KeepRunning()) {
-    const double seconds = one.seconds(data);
-    state.SetIterationTime(seconds);
-    rates[one.name] = std::max(rates[one.name], static_cast<double>(data.bytes.size()) / seconds / 1e9);
+void save(const char* path, const std::string& text) {
+  const auto sink = file_sink(path);
+  sink->write(text);
+  sink->finish();
+}
+
+void run_rows() {
+  const char* const filter = std::getenv("BENCHMARK_FILTER");
+  std::vector<Measured> all;
+  for (const Row& row : filter != nullptr ? matching(all_rows(), filter) : all_rows()) {
+    fmt::print(stderr, "{}\n", row.id);
+    all.push_back({row, row.run()});
+    fmt::print(stderr, "{}", describe(all.back()));
   }
-  state.counters["best GB/s"] = rates[one.name];
-}
-
-/// 0 unless all of them ran: a filter must not flatter a ratio.
-double best(const Rates& rates, const std::vector<std::string_view>& names) {
-  double rate = 0;
-  for (const std::string_view name : names) {
-    if (!rates.contains(name)) return 0;
-    rate = std::max(rate, rates.at(name));
-  }
-  return rate;
-}
-
-std::string cell(const Line& line, const Rates& rates) {
-  const double rate = best(rates, line.fastest_of);
-  const double other = line.over_fastest_of.empty() ? 1 : best(rates, line.over_fastest_of);
-  if (rate == 0 || other == 0) return "-";
-  return fmt::format("{:.2f}{}", rate / other, line.over_fastest_of.empty() ? "" : "x");
-}
-
-void print_summary(const std::vector<Recipe>& recipes, const std::vector<Rates>& rates) {
-  const auto print_line = [&](std::string_view label, auto text_of) {
-    fmt::print("{:<40}", label);
-    for (std::size_t i = 0; i < recipes.size(); ++i) {
-      if (!rates[i].empty()) fmt::print("  {:>{}}", text_of(i), std::max<std::size_t>(recipes[i].name.size(), 6));
-    }
-    fmt::print("\n");
-  };
-  fmt::print("\nOne thread, the fastest of {} passes. ClickHouse {}\n", passes,
-             ask_clickhouse("SELECT version() FORMAT TSV"));
-  print_line("GB/s of Native bytes", [&](std::size_t i) { return recipes[i].name; });
-  for (const Line& line : summary()) print_line(line.label, [&](std::size_t i) { return cell(line, rates[i]); });
-}
-
-int run_all() {
-  const std::vector<Recipe> recipes = read_recipes();
-  std::vector<Rates> rates(recipes.size());
-  for (std::size_t i = 0; i < recipes.size(); ++i) {
-    for (const Case& one : cases()) {
-      const std::string name = fmt::format("{}/{}", recipes[i].name, one.name);
-      benchmark::RegisterBenchmark(name.c_str(), run, std::cref(recipes[i]), one, std::ref(rates[i]))
-          ->Iterations(passes)
-          ->UseManualTime()
-          ->Unit(benchmark::kMillisecond);
-    }
-  }
-  if (benchmark::RunSpecifiedBenchmarks() == 0) return 1;
-  print_summary(recipes, rates);
-  return 0;
+  const std::string text = report(all);
+  fmt::print("\n{}", text);
+  if (filter != nullptr || !peers_wanted()) return;  // A part of a run must not pass for the whole.
+  save(COLWIRE_BENCH_OUTPUT "/report.md", text);
+  save(COLWIRE_BENCH_OUTPUT "/performance.svg", chart(all));
 }
 
 }  // namespace
 }  // namespace colwire::bench
 
 int main(int argc, char** argv) try {
-  benchmark::Initialize(&argc, argv);
-  return benchmark::ReportUnrecognizedArguments(argc, argv) ? 2 : colwire::bench::run_all();
+  if (argc == 3 && argv[1] == colwire::bench::peak_memory_flag) {
+    colwire::bench::serve_peak_memory(argv[2]);
+  } else if (argc == 1) {
+    colwire::bench::run_rows();
+  } else {
+    throw std::runtime_error("expected no arguments: set BENCHMARK_FILTER, BENCHMARK_PEERS or COLWIRE_BENCH_DATA");
+  }
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;
