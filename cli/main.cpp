@@ -126,7 +126,7 @@ void add_input_options(CLI::App& command, InputArguments& input) {
           "--month-first", [&] { options.day_first = false; }, "01/02/2024 is the second of January")
       ->excludes("--day-first");
   command.add_flag("--skip-unknown-columns", options.skip_unknown_columns, "Pass over what the structure lacks");
-  add_threads(command, options.native.threads);
+  add_threads(command, options.threads);
   add_limits(command, options.limits);
 }
 
@@ -167,7 +167,7 @@ void add_copy_commands(CLI::App& app, Action& chosen) {
   const auto run = [](CopyArguments& arguments) {
     arguments.output.options.timezone = arguments.input.options.timezone;
     arguments.output.options.limits = arguments.input.options.limits;
-    arguments.output.options.threads = arguments.input.options.native.threads;
+    arguments.output.options.threads = arguments.input.options.threads;
     return copy(arguments);
   };
   const Command<CopyArguments> cat(app, chosen, "cat", "Print files: as a table on a terminal, as TSV into a pipe",

@@ -1,6 +1,11 @@
-# Built as a user's program is: with the public headers alone.
-add_executable(example_events events.cpp)
-target_link_libraries(example_events PRIVATE colwire::core)
+# Built as a user's program is: with the public headers alone. tests/e2e/test_examples.py runs them.
+function(colwire_add_example name)
+  add_executable(${name} ${name}.cpp)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -O0)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
 
-add_test(NAME example_events COMMAND example_events)
-set_tests_properties(example_events PROPERTIES LABELS example PASS_REGULAR_EXPRESSION "^1 ada 2\n2 grace 0\n$")
+colwire_add_example(events colwire::core)
+colwire_add_example(event_loop colwire::core)
+colwire_add_example(ingest colwire::client Threads::Threads)
+colwire_add_example(watch_query colwire::client colwire::formats Threads::Threads)

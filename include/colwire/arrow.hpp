@@ -63,6 +63,7 @@ extern "C" struct ArrowArrayStream {
 
 namespace colwire {
 
+/// Which mapping to use.
 struct ArrowExportOptions {
   /// Puts each column's ClickHouse type into its field's metadata, and keeps all that `import_arrow` needs to give
   /// the same values back: Dynamic and JSON are in ClickHouse's binary form, and strings are binary.
@@ -91,6 +92,7 @@ void export_arrow(const Block& block, ArrowArray* out, const ArrowExportOptions&
 /// A batch for each block, read when it is asked for. One thread at a time. An error is final.
 void export_arrow(Reader reader, ArrowArrayStream* out, ArrowExportOptions options = {});
 
+/// What to make of Arrow's data.
 struct ArrowImportOptions {
   /// The types to convert to, and the order of the columns. They are matched by name, and neither side may have one
   /// that the other lacks. If not set, the types are those of a lossless export, or else the nearest to Arrow's.

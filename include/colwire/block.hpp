@@ -33,6 +33,7 @@ class Block {
   /// No rows: a header.
   static Block empty(const Schema& schema);
 
+  /// References and spans from a block are valid while it lives; a copy of a `Column` outlives it.
   const Schema& schema() const { return schema_; }
   const BlockInfo& info() const { return info_; }
   std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
@@ -42,7 +43,7 @@ class Block {
   const Column& column(std::size_t index) const;
   const Column& column(std::string_view name) const { return columns_[schema_.index_of(name)]; }
 
-  /// A copy of `count` rows.
+  /// A copy of `count` rows. Throws if there are fewer.
   Block slice(std::size_t first, std::size_t count) const;
 
  private:

@@ -85,6 +85,7 @@ struct QueryOptions {
 /// Destroying it before its end cancels the query. It can be moved into a plain `Reader`.
 class Result : public Reader {
  public:
+  /// It changes as rows are read, so it is for the thread that reads them.
   const QueryInfo& info() const { return *info_; }
 
  private:
@@ -98,6 +99,7 @@ class Result : public Reader {
 /// It is never retried. After an error, or without `finish`, the server may keep some of the blocks.
 class Insert : public Writer {
  public:
+  /// It changes as blocks are written, so it is for the thread that writes them.
   const QueryInfo& info() const { return *info_; }
 
  private:
@@ -111,7 +113,7 @@ class Insert : public Writer {
 /// Thread-safe. Copies share the pool, and results and inserts may outlive them all.
 class Client {
  public:
-  /// See `ClientOptions::from_url`.
+  /// See `ClientOptions::from_url`. Neither connects.
   explicit Client(std::string_view url);
   explicit Client(ClientOptions options);
 

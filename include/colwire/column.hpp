@@ -54,14 +54,14 @@ template <typename T>
 concept Scalar = detail::kind_of<T>()
 != TypeKind::nothing;
 
-/// Unsigned integers of 1, 2, 4 or 8 bytes each, as wide as the wire had them. A view into a column.
+/// Unsigned integers of 1, 2, 4 or 8 bytes each, as wide as the wire had them. Valid while their column lives.
 class Indexes {
  public:
   Indexes() = default;
   Indexes(const void* data, std::size_t size, unsigned width) : data_(data), size_(size), width_(width) {}
 
   std::size_t size() const { return size_; }
-  unsigned width() const { return width_; }
+  unsigned width() const { return width_; }  ///< In bytes.
 
   /// Calls `visitor` with a span of the right width: the fast way through all of them.
   template <typename Visitor>
@@ -72,6 +72,7 @@ class Indexes {
     return visitor(as<std::uint64_t>());
   }
 
+  /// @pre `row < size()`.
   std::uint64_t operator[](std::size_t row) const {
     return visit([row](auto all) -> std::uint64_t { return all[row]; });
   }
@@ -107,13 +108,14 @@ class Column {
  public:
   /// No rows of `Nothing`.
   Column();
-  static Column empty(const Type& type);
+  static Column empty(const Type& type);  ///< No rows of `type`.
 
   const Type& type() const;
   std::size_t size() const;
 
   /// All values of a fixed-width column. `T` is what the type is stored as: `uint16_t` days for a Date,
   /// `int64_t` ticks for a DateTime64, the unscaled integer of a Decimal, `uint8_t` for a Bool.
+  /// Any other `T` throws.
   template <Scalar T>
   requires(!std::same_as<T, bool>) std::span<const T> values()
   const {
@@ -127,13 +129,14 @@ class Column {
     return View<T>(*this);
   }
 
-  /// One value of any type. It allocates.
+  /// One value of any type. It allocates, and throws if there is no such row.
   Value at(std::size_t row) const;
 
-  /// Copies of the given rows, which may repeat.
+  /// Copies of the given rows, which may repeat. These throw if there is no such row.
   Column take(std::span<const std::uint64_t> rows) const;
   Column slice(std::size_t first, std::size_t count) const;
 
+  /// The parts that the table above names.
   std::string_view bytes() const;
   std::span<const std::uint64_t> offsets() const;  ///< `size() + 1` of them, from 0.
   std::span<const std::uint8_t> null_map() const;  ///< Not 0 for NULL.
@@ -143,7 +146,7 @@ class Column {
   std::span<const Column> children() const;
   const Column& child(std::size_t index) const { return children()[index]; }
 
-  /// For the library's own use.
+  /// For the library's own use, and no part of its promise.
   explicit Column(std::shared_ptr<const ColumnData> data) : data_(std::move(data)) {}
   const ColumnData& data() const { return *data_; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 // All of colwire::core. The other libraries have one header each: formats.hpp and client.hpp.
+// Names in `detail` are no part of the API.
 
 #include <colwire/arrow.hpp>
 #include <colwire/block.hpp>

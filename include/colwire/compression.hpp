@@ -3,9 +3,11 @@
 #include <colwire/limits.hpp>
 #include <colwire/stream.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 // ClickHouse's checksummed compression frames, as in `compress=1`, the TCP protocol and MergeTree's column files.
@@ -37,6 +39,10 @@ class FrameDecoder {
   /// Lends `bytes` until `next` returns nothing, which it must have done since the last `feed`.
   void feed(std::string_view bytes);
 
+  /// A temporary would be gone before `next` reads it.
+  template <std::same_as<std::string> Temporary>
+  void feed(Temporary&& bytes) = delete;
+
   /// The next frame, or nothing if it needs more bytes. It reads no further than that frame's end.
   std::optional<Frame> next();
 
@@ -52,6 +58,7 @@ class FrameDecoder {
 };
 
 /// A sink that passes what it is given to another sink, as frames of at most 1 MiB of plain bytes.
+/// Its destructor does not flush. One thread at a time.
 class FrameEncoder final : public Sink {
  public:
   /// `target` must outlive the encoder. Level 0 is the method's usual level. LZ4 takes 1 to 12, which mean

@@ -33,6 +33,7 @@ struct Location {
 };
 
 /// The one exception that colwire throws. An error in a stream is final: further calls throw it again.
+/// Immutable, and safe to share between threads.
 class Error : public std::exception {
  public:
   Error(ErrorCode code, std::string reason, Location location = {}, int server_code = 0);
@@ -40,6 +41,7 @@ class Error : public std::exception {
   /// The location and the reason: `a.native: block 3, column "tags", byte 81920: expected ...`.
   const char* what() const noexcept override;
 
+  /// Branch on the code: the words of a reason may change between releases.
   ErrorCode code() const noexcept;
   const std::string& reason() const noexcept;
   const Location& location() const noexcept;

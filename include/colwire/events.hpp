@@ -62,6 +62,7 @@ struct ProfileEvent {
   friend bool operator==(const ProfileEvent&, const ProfileEvent&) = default;
 };
 
+/// Those that came in one packet.
 using ProfileEvents = std::vector<ProfileEvent>;
 
 /// A failure that the server reported.

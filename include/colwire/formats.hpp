@@ -30,6 +30,7 @@ enum class Family {
 /// What comes before the rows: the `WithNames` and `WithNamesAndTypes` of a format's name.
 enum class Header { none, names, names_and_types };
 
+/// One of ClickHouse's formats.
 struct Format {
   Family family = Family::tsv;
   Header header = Header::none;  ///< Only TSV, TSVRaw, CSV, JSONCompactEachRow and RowBinary can have one.
@@ -46,6 +47,7 @@ struct Format {
   /// Every format, once.
   static std::span<const Format> all();
 
+  /// ClickHouse's main name for it.
   std::string name() const;
 
   /// As ClickHouse's HTTP interface sends it.
@@ -57,6 +59,7 @@ struct Format {
   friend bool operator==(const Format&, const Format&) = default;
 };
 
+/// How to read. The callback runs on the thread that is reading.
 struct InputOptions {
   /// If not set, the file's extension decides, and failing that it is Native.
   std::optional<Format> format{};
@@ -92,10 +95,13 @@ struct InputOptions {
   /// be a header, or backslashes that may be no escapes. For callers that have only guessed the format.
   std::function<void(const std::string& message)> on_doubt{};
 
-  /// For Native and Buffers. Its `columns`, `buffers_schema` and `limits` are taken from these options.
+  /// For Native and Buffers. Its `columns`, `buffers_schema`, `limits` and `threads` are taken from these options.
   DecodeOptions native{};
 
   Limits limits{};
+
+  /// As in `DecodeOptions`. Text is parsed on one.
+  unsigned threads = 1;
 };
 
 /// Reads Native, Buffers, TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, Values or RowBinary, in constant memory.
@@ -115,6 +121,7 @@ struct Statistics {
   std::optional<std::uint64_t> rows_before_aggregation{};
 };
 
+/// How to write. The callbacks run on the thread that is writing.
 struct OutputOptions {
   /// If not set, the file's extension decides, and failing that it is TSV.
   std::optional<Format> format{};

@@ -4,9 +4,11 @@
 #include <colwire/limits.hpp>
 #include <colwire/stream.hpp>
 
+#include <concepts>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
 
@@ -14,6 +16,7 @@
 
 namespace colwire {
 
+/// The values of that setting.
 enum class Framing { none, event_stream, json_each_packet_base64, json_each_packet_string };
 
 /// From ClickHouse's name in any letter case. Throws, listing the names, if it is none of them.
@@ -60,6 +63,10 @@ class PacketDecoder {
 
   /// Lends `bytes` until `next` returns nothing, which it must have done since the last `feed`.
   void feed(std::string_view bytes);
+
+  /// A temporary would be gone before `next` reads it.
+  template <std::same_as<std::string> Temporary>
+  void feed(Temporary&& bytes) = delete;
 
   /// The next whole packet of a known kind, or nothing if it needs more bytes. A payload is valid until the next call.
   std::optional<Packet> next();
@@ -116,6 +123,7 @@ class UnframedSource final : public Source {
 
   /// `framed` must outlive this source.
   UnframedSource(Source& framed, Framing framing, Options options);
+  UnframedSource(Source& framed, Framing framing) : UnframedSource(framed, framing, Options()) {}
 
   std::string_view read() override;
   std::string name() const override { return framed_->name(); }

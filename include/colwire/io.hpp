@@ -11,6 +11,8 @@
 #include <optional>
 #include <string_view>
 
+// Files, and streams of blocks. Each function throws an `ErrorCode::io` if it cannot open its file.
+
 namespace colwire {
 
 /// A file to read; `-` is standard input. One whose name ends in `.gz`, `.zst` or `.lz4` is decompressed.
@@ -24,7 +26,7 @@ std::unique_ptr<Source> memory_source(std::string_view bytes);
 /// A file whose name ends in `.gz`, `.zst` or `.lz4` is compressed, `.zst` on `threads` threads (0: the cores).
 std::unique_ptr<Sink> file_sink(const std::filesystem::path& path, unsigned threads = 1);
 
-/// What a `Reader` reads from. Implement it to give blocks from anywhere the same interface.
+/// What a `Reader` reads from. Implement it to give blocks from anywhere the same interface. One thread at a time.
 class BlockSource {
  public:
   virtual ~BlockSource() = default;
@@ -66,17 +68,19 @@ class Reader {
   std::unique_ptr<Impl> impl_;
 };
 
-/// What a `Writer` writes to. Its blocks have been checked against the writer's schema.
+/// What a `Writer` writes to. Its blocks have been checked against the writer's schema. One thread at a time.
 class BlockSink {
  public:
   virtual ~BlockSink() = default;
 
+  /// The block may have no rows, or no columns. It may be kept.
   virtual void write(const Block& block) = 0;
 
   /// Formats that have no place for these leave them out, as ClickHouse does.
   virtual void write_totals(const Block& /*totals*/) {}
   virtual void write_extremes(const Block& /*extremes*/) {}
 
+  /// Called once, and only if all went well.
   virtual void finish() = 0;
 };
 
@@ -107,7 +111,7 @@ class Writer {
   std::unique_ptr<Impl> impl_;
 };
 
-/// Reads the Native format.
+/// Reads the Native format. Nothing is read before the reader's first call.
 Reader open(const std::filesystem::path& path, DecodeOptions options = {});
 Reader open(std::unique_ptr<Source> source, DecodeOptions options = {});
 

@@ -5,11 +5,13 @@
 #include <colwire/limits.hpp>
 #include <colwire/stream.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +32,7 @@ struct Kinds {
   friend bool operator==(const Kinds&, const Kinds&) = default;
 };
 
+/// How a stream was written, and what to make of it.
 struct DecodeOptions {
   /// The revision of the writer, which the bytes do not say. `FORMAT Native` is 0 unless raised.
   std::uint64_t revision = 0;
@@ -68,6 +71,7 @@ class Decoder {
   /// Lends `bytes` until `next` returns nothing, which it must have done since the last `feed`.
   void feed(std::string_view bytes);
 
+  /// A temporary would be gone before `next` reads it.
   template <std::same_as<std::string> Temporary>
   void feed(Temporary&& bytes) = delete;
 
@@ -87,7 +91,7 @@ class Decoder {
   /// How many bytes have been decoded, after decompression.
   std::uint64_t offset() const;
 
-  /// For each column of the last block, those passed over included.
+  /// For each column of the last block, those passed over included. Valid until the next call.
   std::span<const ColumnExtent> extents() const;
 
  private:
@@ -103,14 +107,15 @@ enum class DynamicLayout {
   flattened,
 };
 
+/// How to write. The defaults give what ClickHouse reads as `FORMAT Native`.
 struct EncodeOptions {
   /// The revision of the reader. ClickHouse reads files and HTTP bodies at 0 only. As the server does, a revision
   /// below 54337 drops the zone of a top-level DateTime, and one from 1 to 54404 drops LowCardinality.
   std::uint64_t revision = 0;
-  bool binary_types = false;
+  bool binary_types = false;                 ///< Types are in the binary encoding.
   std::optional<Compression> compression{};  ///< If set, each block is written as one or more frames.
   DynamicLayout dynamic_layout = DynamicLayout::by_revision;
-  bool json_as_string = false;
+  bool json_as_string = false;   ///< JSON columns are written as their text.
   std::string timezone = "UTC";  ///< For times without a zone of their own in JSON written as text.
 
   /// The kinds to use, by column name, or `column.element` inside a tuple. Throws where one is not possible.

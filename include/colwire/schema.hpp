@@ -12,6 +12,7 @@
 
 namespace colwire {
 
+/// A column's name, which may be any bytes, and its type.
 struct Field {
   std::string name;
   Type type;
@@ -32,6 +33,7 @@ class Schema {
   /// The structure that `parse` reads back.
   std::string to_string() const;
 
+  /// Valid while a copy of the schema lives. An index must be below `size()`.
   std::span<const Field> fields() const { return fields_ ? std::span(*fields_) : std::span<const Field>(); }
   std::size_t size() const { return fields().size(); }
   bool empty() const { return fields().empty(); }

@@ -30,6 +30,7 @@ enum class TypeKind {
 /// How a `Column` holds the values of a type. See `Column` for the parts of each.
 enum class Layout { fixed, string, nullable, array, tuple, dictionary, variant, object };
 
+/// One `'label' = value` of an Enum.
 struct EnumItem {
   std::string label;
   std::int16_t value = 0;
@@ -37,13 +38,14 @@ struct EnumItem {
 
 struct TypeNode;
 
-/// A ClickHouse type: an immutable tree that is cheap to copy and safe to share between threads.
+/// A ClickHouse type: an immutable tree that is cheap to copy and safe to share between threads. What it returns
+/// is valid while a copy of it lives. A parameter that its kind lacks is 0 or empty.
 class Type {
  public:
   /// `Nothing`.
   Type();
 
-  /// Reads any spelling that ClickHouse reads, SQL aliases included.
+  /// Reads any spelling that ClickHouse reads, SQL aliases included. Throws for any other.
   static Type parse(std::string_view text, const Limits& limits = {});
 
   /// The canonical name, exactly as ClickHouse writes it. Labels may make it invalid UTF-8.
@@ -80,9 +82,10 @@ class Type {
   std::optional<std::string_view> enum_label(std::int64_t value) const;
   std::optional<std::int16_t> enum_value(std::string_view label) const;
 
+  /// By name, so an alias differs from what it stands for.
   friend bool operator==(const Type& a, const Type& b) { return a.node_ == b.node_ || a.name() == b.name(); }
 
-  /// For the library's own use.
+  /// For the library's own use, and no part of its promise.
   explicit Type(std::shared_ptr<const TypeNode> node) : node_(std::move(node)) {}
   const TypeNode& node() const { return *node_; }
 

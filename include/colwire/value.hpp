@@ -13,8 +13,10 @@ namespace colwire {
 
 /// One value of any type, which owns its data: the slow and general way in and out of a column.
 /// Its type is never Nullable, Variant or Dynamic, but that of what they held. NULL has the type `Nothing`.
+/// What it returns is valid while it lives. Threads may share one.
 class Value {
  public:
+  /// NULL, a String, or the type that a `Scalar` stands for.
   Value() = default;
   Value(std::nullopt_t /*null*/) {}
   Value(std::string_view text) : Value(TypeKind::string, text) {}
@@ -76,5 +78,9 @@ class Value {
   std::vector<Value> items_;
   std::vector<std::string> paths_;
 };
+
+/// As ClickHouse prints it in TSVRaw: `2024-03-15`, `[1,2]`, and `\N` for NULL. Times without a zone are UTC.
+/// For many values use formats.hpp, which is far faster.
+std::string to_string(const Value& value);
 
 }  // namespace colwire

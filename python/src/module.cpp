@@ -73,7 +73,7 @@ std::uint64_t copy_rows(Reader& reader, Writer& writer) {
 
 Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callable>& read, const OptionalText& format,
                const OptionalText& structure, std::vector<std::string> columns, const std::string& timezone,
-               char csv_delimiter, DecodeOptions native) {
+               char csv_delimiter, const DecodeOptions& native) {
   std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(*read, path) : nullptr;
   const WithoutGil unlocked;
   formats::InputOptions options{.format = format_of(format, path),
@@ -81,7 +81,8 @@ Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callab
                                 .columns = std::move(columns),
                                 .timezone = timezone,
                                 .csv_delimiter = csv_delimiter,
-                                .native = std::move(native)};
+                                .native = native,
+                                .threads = native.threads};
   return {source ? formats::open(std::move(source), std::move(options)) : formats::open(path, std::move(options)),
           timezone};
 }

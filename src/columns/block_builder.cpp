@@ -2,6 +2,8 @@
 
 #include <colwire/builder.hpp>
 
+#include <algorithm>
+
 #include "base/fail.hpp"
 #include "columns/builder.hpp"
 #include "columns/convert.hpp"
@@ -102,6 +104,12 @@ void BlockBuilder::append_row(const std::vector<Value>& values) {
     for (std::size_t i = 0; i < done; ++i) columns_[i]->truncate(columns_[i]->size() - 1);
     throw;
   }
+}
+
+void BlockBuilder::drop_partial_row() {
+  std::size_t whole = rows();
+  for (const auto& column : columns_) whole = std::min(whole, column->size());
+  for (const auto& column : columns_) column->truncate(whole);
 }
 
 Block BlockBuilder::finish() {

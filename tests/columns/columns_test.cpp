@@ -251,6 +251,33 @@ TEST(Appender, WritesOptionalsWhereTheTypeHasNull) {
   EXPECT_EQ(view[1], std::nullopt);
 }
 
+TEST(BlockBuilder, DropsAPartialRow) {
+  BlockBuilder builder(Schema::parse("tags Array(String), doc JSON, n UInt8"));
+  builder.append_row({Value::array({"a"}), Value::object({{"k", 1}}), 1});
+  builder.column("tags").append_text("['b','c']");
+  builder.column("doc").append_text(R"({"other": 2})");
+  builder.drop_partial_row();
+  const Block block = builder.finish();
+  EXPECT_EQ(block.rows(), 1U);
+  EXPECT_EQ(block.column("tags").child(0).bytes(), "a");
+  EXPECT_EQ(to_string(block.column("doc").at(0)), R"({"k":1})");
+}
+
+TEST(Value, PrintsTheTextThatItWasReadFrom) {
+  EXPECT_EQ(to_string(Value()), "\\N");
+  for (const auto& [type, text] : std::vector<std::pair<std::string, std::string>>{
+           {"Nullable(UInt8)", "7"},
+           {"String", "a\tb\\"},
+           {"DateTime64(3, 'Asia/Tokyo')", "2024-03-15 01:02:03.040"},
+           {"Enum8('x' = 5)", "x"},
+           {"Map(String, Array(Nullable(Decimal(9, 2))))", "{'a\\'':[1.5,NULL]}"},
+           {"JSON(t Date)", R"({"a":{"b":[1]},"t":"2024-03-15"})"}}) {
+    BlockBuilder builder(Schema::parse("c " + type));
+    builder.column(0).append_text(text);
+    EXPECT_EQ(to_string(builder.finish().column(0).at(0)), text);
+  }
+}
+
 TEST(View, ChecksTheTypeOnce) {
   const Column column = column_of("Nullable(Int32)", {1});
   EXPECT_TRUE(mentions(error_from([&] { column.as<std::int32_t>(); }), "std::optional"));

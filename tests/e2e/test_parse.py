@@ -82,7 +82,9 @@ def test_the_suggested_structure_can_be_pasted_into_a_shell(colwire, tmp_path):
 
 @pytest.mark.parametrize("format", ["TSV", "CSV", "JSONEachRow", ROW_BINARY])
 def test_a_dump_of_a_failed_query_is_that_failure(colwire, server, format):
-    sql = f"SELECT number, throwIf(number = 300000, 'too far') FROM numbers(400000) FORMAT {format}"
+    # On more threads the failure may overtake the first rows, and then it comes as a status.
+    settings = "SETTINGS max_threads = 1, output_format_parallel_formatting = 0"
+    sql = f"SELECT number, throwIf(number = 300000, 'too far') FROM numbers(400000) {settings} FORMAT {format}"
     with (
         urllib.request.urlopen(server.http_url, sql.encode()) as reply,
         pytest.raises(http.client.IncompleteRead) as cut,

@@ -21,6 +21,7 @@ DecodeOptions native_options(InputOptions options) {
   options.native.buffers_schema = buffers ? options.structure : std::nullopt;
   options.native.columns = std::move(options.columns);
   options.native.limits = options.limits;
+  options.native.threads = options.threads;
   return std::move(options.native);
 }
 
