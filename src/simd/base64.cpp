@@ -62,7 +62,7 @@ using I16 = hn::Repartition<std::int16_t, U8>;
 using I32 = hn::Repartition<std::int32_t, U8>;
 using Bytes = hn::Vec<U8>;
 
-constexpr std::size_t prefetch_distance = 2048;
+constexpr std::size_t prefetch_distance = 4096;
 
 /// In every 16 bytes of a vector.
 template <typename Entry>
