@@ -7,5 +7,6 @@ if(COLWIRE_BUILD_PYTHON)
   add_test(NAME python
     COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -m pytest --quiet tests/e2e/python
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(python PROPERTIES LABELS server ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  set_tests_properties(python PROPERTIES LABELS server ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;COLWIRE=${PROJECT_BINARY_DIR}/colwire;CXX=${CMAKE_CXX_COMPILER}")
 endif()
