@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "input.hpp"
+#include "messages.hpp"
 #include "output.hpp"
 
 // Each command takes its parsed arguments and returns the exit status. A path of `-` is standard input or output.

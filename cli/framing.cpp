@@ -1,7 +1,5 @@
 // `frame` and `unframe`: any bytes into and out of the packets of an HTTP framing format.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "server_commands.hpp"
@@ -18,10 +16,6 @@ std::size_t whole_characters(std::string_view bytes) {
 }
 
 }  // namespace
-
-void show_log(const LogEntry& entry) {
-  complain(fmt::format("{} <{}> {}: {}", entry.event_time, to_string(entry.priority), entry.source, entry.text));
-}
 
 ExitStatus frame(const FramingArguments& arguments) {
   FileProgress progress({&arguments.from, 1}, arguments.to);

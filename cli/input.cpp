@@ -4,7 +4,7 @@
 
 #include "base/fail.hpp"
 #include "formats/input/native_options.hpp"
-#include "server_commands.hpp"
+#include "messages.hpp"
 
 namespace colwire::cli {
 namespace {

@@ -2,13 +2,10 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <cstdio>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "formats/input/native_options.hpp"
-#include "formats/output/terminal_text.hpp"
 #include "io/frame_streams.hpp"
 
 namespace colwire::cli {
@@ -42,16 +39,6 @@ Writer create_output(const std::string& path, const Schema& schema, const Output
   if (!columnar && options.native.compression)
     sink = to_frames(std::move(sink), *options.native.compression, 0, options.threads);
   return formats::create(std::move(sink), schema, std::move(options));
-}
-
-void complain(std::string_view message) {
-  // A message may quote a file or a server, and neither gets to command the terminal.
-  std::string text = "colwire: ";
-  for (std::size_t start = 0, end = 0; start < message.size(); start = end + 1) {
-    end = std::min(message.find('\n', start), message.size());
-    text += formats::TerminalText::of(message.substr(start, end - start)).text + '\n';
-  }
-  std::fputs(text.c_str(), stderr);
 }
 
 }  // namespace colwire::cli

@@ -19,7 +19,4 @@ formats::Format output_format(const std::string& path, const OutputArguments& ar
 
 Writer create_output(const std::string& path, const Schema& schema, const OutputArguments& arguments);
 
-/// Writes a line to standard error, after the command's name.
-void complain(std::string_view message);
-
 }  // namespace colwire::cli

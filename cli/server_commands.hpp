@@ -4,12 +4,19 @@
 
 #include <map>
 #include <string>
+#include <utility>
 
 #include "commands.hpp"
 
 // The commands that talk to a server, or read what one has sent.
 
 namespace colwire::cli {
+
+inline Client connect(std::string_view url, const Limits& limits) {
+  ClientOptions options = ClientOptions::from_url(url);
+  options.limits = limits;
+  return Client(std::move(options));
+}
 
 struct QueryArguments {
   std::string url;
@@ -38,8 +45,5 @@ struct FramingArguments : ResponseArguments {
 };
 ExitStatus frame(const FramingArguments& arguments);
 ExitStatus unframe(const FramingArguments& arguments);
-
-/// Writes a line of a server's log to standard error.
-void show_log(const LogEntry& entry);
 
 }  // namespace colwire::cli

@@ -85,3 +85,4 @@ class InputOptions(TypedDict, total=False):
     binary_types: bool
     timezone: str
     csv_delimiter: str
+    threads: int

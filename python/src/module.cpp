@@ -9,6 +9,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "arrow_input.hpp"
 #include "interpreter.hpp"
 #include "rows.hpp"
 

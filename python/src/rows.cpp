@@ -1,23 +1,15 @@
 #include "rows.hpp"
 
 #include <atomic>
+#include <mutex>
 #include <thread>
 #include <utility>
 
-#include "arrow/field.hpp"
 #include "arrow/node.hpp"
+#include "one_block.hpp"
 
 namespace colwire::python {
 namespace {
-
-class OneBlock final : public BlockSource {
- public:
-  explicit OneBlock(Block block) : block_(std::move(block)) {}
-  std::optional<Block> next() override { return std::exchange(block_, std::nullopt); }
-
- private:
-  std::optional<Block> block_;
-};
 
 /// A capsule that releases the struct which `fill` makes, unless a consumer has moved it out.
 template <typename Struct, typename Fill>
@@ -26,13 +18,6 @@ nb::capsule capsule_of(const char* name, Fill&& fill) {
   fill(owned.get());
   return {static_cast<Struct*>(owned.release()), name,
           [](void* self) noexcept { delete static_cast<arrow::Owned<Struct>*>(static_cast<Struct*>(self)); }};
-}
-
-template <typename Struct>
-Struct* inside(nb::handle capsule, const char* name) {
-  void* pointer = PyCapsule_GetPointer(capsule.ptr(), name);
-  if (pointer == nullptr) throw nb::python_error();
-  return static_cast<Struct*>(pointer);
 }
 
 }  // namespace
@@ -152,44 +137,12 @@ void Rows::raise_error() const {
 std::optional<Rows> Rows::totals() const {
   const std::scoped_lock lock(state_->outcome);
   if (!state_->totals) return std::nullopt;
-  return Rows(Reader(std::make_unique<OneBlock>(*state_->totals)), state_->timezone);
+  return Rows(reader_of(*state_->totals), state_->timezone);
 }
 
 void Rows::close() const {
   state_->refuse_reentry();
   state_->close();
-}
-
-ArrowInput::ArrowInput(const nb::object& data) {
-  if (nb::hasattr(data, "__arrow_c_stream__")) {
-    capsules_ = hold(data.attr("__arrow_c_stream__")());
-    stream_ = inside<ArrowArrayStream>(*capsules_, "arrow_array_stream");
-  } else if (nb::hasattr(data, "__arrow_c_array__")) {
-    capsules_ = hold(data.attr("__arrow_c_array__")());
-    schema_ = inside<ArrowSchema>((*capsules_)[0], "arrow_schema");
-    array_ = inside<ArrowArray>((*capsules_)[1], "arrow_array");
-  } else {
-    const std::string found = nb::inst_name(data).c_str();
-    throw nb::type_error(("expected a table or dataframe that speaks Arrow, found " + found).c_str());
-  }
-}
-
-std::vector<std::string> ArrowInput::names() const {
-  arrow::Owned<ArrowSchema> asked;
-  if (stream_ != nullptr && stream_->get_schema(stream_, &asked) != 0) {
-    open({});  // It fails in the same way, and says why.
-  }
-  const ArrowSchema& schema = stream_ != nullptr ? asked : *schema_;
-  std::vector<std::string> names;
-  for (const ArrowSchema* field : std::span(schema.children, schema.n_children)) {
-    names.emplace_back(arrow::name_of(*field));
-  }
-  return names;
-}
-
-Reader ArrowInput::open(ArrowImportOptions options) const {
-  if (stream_ != nullptr) return import_arrow(stream_, std::move(options));
-  return Reader(std::make_unique<OneBlock>(import_arrow(*schema_, *array_, options)));
 }
 
 }  // namespace colwire::python

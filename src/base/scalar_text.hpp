@@ -2,8 +2,11 @@
 
 #include <colwire/scalars.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <type_traits>
 
 #include "base/magnitude.hpp"
 
@@ -24,5 +27,12 @@ char* write_decimal(char* out, const Magnitude& unscaled, unsigned scale);
 char* write_uuid(char* out, const Uuid& value);
 char* write_ipv4(char* out, std::uint32_t address);
 char* write_ipv6(char* out, const Ipv6& address);
+
+/// What one of those writes, as a string.
+template <typename... Args>
+std::string scalar_text(char* (*write)(char*, Args...), std::type_identity_t<Args>... args) {
+  std::array<char, max_scalar_text> text{};
+  return {text.data(), write(text.data(), args...)};
+}
 
 }  // namespace colwire

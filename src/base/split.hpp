@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
-// For taking URLs and headers apart.
+#include "base/ascii.hpp"
+
+// Taking short texts apart: URLs, headers, settings and names.
 
 namespace colwire {
 
@@ -26,20 +26,11 @@ std::optional<T> parse_number(std::string_view text, Base... base) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-/// Nothing if a `%` lacks its two hex digits.
-inline std::optional<std::string> try_percent_decode(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '%') {
-      plain += text[at];
-      continue;
-    }
-    const auto byte = parse_number<std::uint8_t>(text.substr(at + 1, 2), 16);
-    if (!byte || at + 2 >= text.size()) return std::nullopt;
-    plain += static_cast<char>(*byte);
-    at += 2;
-  }
-  return plain;
+/// `1`, `0`, `true` or `false`, in any letter case.
+constexpr std::optional<bool> parse_flag(std::string_view text) {
+  if (text == "1" || equal_ignoring_case(text, "true")) return true;
+  if (text == "0" || equal_ignoring_case(text, "false")) return false;
+  return std::nullopt;
 }
 
 }  // namespace colwire

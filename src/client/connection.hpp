@@ -4,42 +4,10 @@
 
 #include <memory>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "base/ascii.hpp"
-#include "client/statement.hpp"
-#include "client/watch.hpp"
+#include "client/job.hpp"
 
 namespace colwire::client {
-
-/// One query or insert, whatever carries it.
-struct Job {
-  Statement statement;
-  QueryOptions options;  ///< With all settings, escaped parameters and an id.
-  Watch watch;
-  Login login{};
-  std::shared_ptr<QueryInfo> info = std::make_shared<QueryInfo>();
-  std::optional<Block> totals{};
-  std::optional<Block> extremes{};
-
-  /// What an insert writes to, unless the caller gave a whole statement. The table is quoted.
-  std::string table{};
-  std::vector<std::string> columns{};
-
-  /// The value that the statement, or else the options, give a setting.
-  std::optional<std::string> setting(const std::string& name) const {
-    for (const Settings* settings : {&statement.settings, &options.settings}) {
-      if (const auto found = settings->find(name); found != settings->end()) return found->second;
-    }
-    return std::nullopt;
-  }
-
-  void report(const Progress& progress) const {
-    info->progress = progress;
-    if (options.on_progress) options.on_progress(progress);
-  }
-};
 
 /// A logged-in link to one server, which runs one job at a time. Each job ends with `release`, whatever happened.
 class Connection {
@@ -69,14 +37,5 @@ std::unique_ptr<Connection> connect_http(const Endpoint& endpoint, const ClientO
 
 /// How long stopping a query may hold up its caller.
 inline constexpr std::chrono::milliseconds cancel_timeout{2000};
-
-/// For the value of a Boolean setting.
-inline bool is_on(std::string_view value) { return value == "1" || equal_ignoring_case(value, "true"); }
-
-/// A random UUID.
-std::string random_id();
-
-/// `host:port`.
-std::string to_string(const Endpoint& endpoint);
 
 }  // namespace colwire::client

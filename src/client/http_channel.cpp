@@ -9,7 +9,7 @@
 
 #include "base/ascii.hpp"
 #include "base/buffer.hpp"
-#include "client/connection.hpp"
+#include "client/url.hpp"
 
 namespace colwire::client {
 namespace {
@@ -27,11 +27,6 @@ std::string percent_encode(const std::string& text) {
       curl_easy_escape(nullptr, text.c_str(), static_cast<int>(text.size())));
   if (!encoded) fail(ErrorCode::invalid_argument, "a value of {} bytes does not fit in a URL", text.size());
   return encoded.get();
-}
-
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 }  // namespace
@@ -219,12 +214,12 @@ class HttpChannel::Impl {
   }
 
   std::size_t take_header(char* bytes, std::size_t size) {
-    const std::string_view line = trim({bytes, size});
+    const std::string_view line = trimmed({bytes, size});
     transfer_.headers_ended = line.empty() && status() != 0;
     if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
       std::string name(line.substr(0, colon));
       std::transform(name.begin(), name.end(), name.begin(), to_lower);
-      transfer_.headers[name] = trim(line.substr(colon + 1));
+      transfer_.headers[name] = trimmed(line.substr(colon + 1));
     }
     return transfer_.headers.size() > max_headers ? 0 : size;
   }

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <charconv>
+#include <array>
 #include <thread>
 #include <utility>
 
-#include "base/ascii.hpp"
+#include "base/split.hpp"
 #include "client/connection.hpp"
 #include "client/description.hpp"
 #include "client/http_blocks.hpp"
@@ -36,11 +36,8 @@ constexpr std::array<std::string_view, 12> reserved_names{"query",
                                                           "framing_output_format"};
 
 bool knows_protocol_versions(std::string_view version) {
-  int major = 0;
-  int minor = 0;
-  const char* end = version.data() + version.size();
-  const char* dot = std::from_chars(version.data(), end, major).ptr;
-  if (dot != end) std::from_chars(dot + 1, end, minor);
+  const int major = parse_number<int>(take_until(version, '.')).value_or(0);
+  const int minor = parse_number<int>(take_until(version, '.')).value_or(0);
   return std::pair(major, minor) >= std::pair(23, 3);
 }
 
@@ -69,7 +66,7 @@ class HttpConnection final : public Connection, private Sink {
 
   void start_query(Job& job) override {
     HttpChannel::Request request = request_for(job);
-    const bool extremes = is_on(job.setting("extremes").value_or(profile_["extremes"]));
+    const bool extremes = job.is_on("extremes", profile_["extremes"]);
     const bool as_text = job.statement.kind == Statement::Kind::select && (job.statement.with_totals || extremes);
     request.arguments["default_format"] = "Native";
     if (as_text) ask_for_text(request.arguments);

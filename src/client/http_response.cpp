@@ -1,19 +1,21 @@
 #include "client/http_response.hpp"
 
-#include <charconv>
 #include <utility>
 
+#include "base/split.hpp"
+#include "compress/frame_header.hpp"
 #include "framing/bodies.hpp"
 
 namespace colwire::client {
 namespace {
 
 constexpr std::size_t tail_bytes = std::size_t{64} << 10;
-constexpr std::size_t method_offset = 16;  // In a compression frame, after the checksum.
 
 // An error that comes before the server has set up compression is plain text, which has none of these bytes there.
 bool starts_with_frame(std::string_view body) {
-  return body.size() > method_offset && std::string_view("\x02\x82\x90").find(body[method_offset]) != std::string::npos;
+  if (body.size() <= frame_checksum_bytes) return false;
+  const auto method = static_cast<Method>(body[frame_checksum_bytes]);
+  return method == Method::none || method == Method::lz4 || method == Method::zstd;
 }
 
 }  // namespace
@@ -54,7 +56,8 @@ std::string_view HttpResponse::read_plain() {
 }
 
 void HttpResponse::read_headers() {
-  for (std::string_view bytes = "-"; !bytes.empty() && first_bytes_.size() <= (compressed_ ? method_offset : 0);) {
+  for (std::string_view bytes = "-";
+       !bytes.empty() && first_bytes_.size() <= (compressed_ ? frame_checksum_bytes : 0);) {
     first_bytes_ += bytes = read_body();
   }
   unread_ = first_bytes_;
@@ -154,9 +157,7 @@ void HttpResponse::blame_server_if_it_failed() {
 void HttpResponse::fail_by_status() const {
   throw_bare_exception();
   const std::string found = fmt::format("HTTP status {}: {}", channel_->status(), excerpt(tail_));
-  int code = 0;
-  const std::string_view header = channel_->header("x-clickhouse-exception-code").value_or("");
-  std::from_chars(header.data(), header.data() + header.size(), code);
+  const int code = parse_number<int>(channel_->header("x-clickhouse-exception-code").value_or("")).value_or(0);
   if (code != 0) throw ServerException{code, fmt::format("Code: {}. {}", code, found)}.to_error();
   if (tail_.starts_with("Port ")) fail(ErrorCode::io, "this is ClickHouse's TCP port; try clickhouse://");
   fail(ErrorCode::io, "expected an answer from ClickHouse, found {}", found);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/ascii.hpp"
+#include "client/url.hpp"
 
 namespace colwire::client {
 namespace {
@@ -37,11 +38,6 @@ void complete(ClientOptions& options) {
 }
 
 }  // namespace
-
-std::string to_string(const Endpoint& endpoint) {
-  const bool ipv6 = endpoint.host.find(':') != std::string::npos;
-  return fmt::format("{}:{}", ipv6 ? '[' + endpoint.host + ']' : endpoint.host, endpoint.port);
-}
 
 Pool::Pool(ClientOptions options) : options_(std::move(options)) { complete(options_); }
 

@@ -1,15 +1,8 @@
 #include "client/statement.hpp"
 
-#include <colwire/type.hpp>
-
 #include <algorithm>
-#include <optional>
 
-#include "base/ascii.hpp"
-#include "base/fail.hpp"
 #include "client/sql_tokens.hpp"
-#include "types/lexer.hpp"
-#include "types/type_name.hpp"
 
 namespace colwire::client {
 namespace {
@@ -119,41 +112,6 @@ Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
     }
   }
   sql.append(kept_from, end);
-}
-
-std::string quote_table(std::string_view table) {
-  const auto quote = [](std::string_view name) {
-    if (name.empty()) fail(ErrorCode::invalid_argument, "expected the name of a table, found an empty one");
-    return quote_text(name, '`');
-  };
-  if (table.find_first_of("`\"") == npos) {
-    const std::size_t dot = table.find('.');
-    return dot == npos ? quote(table) : quote(table.substr(0, dot)) + '.' + quote(table.substr(dot + 1));
-  }
-  try {
-    Lexer lexer(table, {});
-    std::string sql = quote(lexer.name());
-    if (lexer.accept(".")) sql += '.' + quote(lexer.name());
-    if (!lexer.at_end()) lexer.fail_expected("the end");
-    return sql;
-  } catch (const Error&) {
-    fail(ErrorCode::invalid_argument, "expected table or database.table, found {}", excerpt(table));
-  }
-}
-
-std::string escape_parameter(std::string_view value, std::string_view type) {
-  Type inner;
-  try {
-    inner = Type::parse(type);
-  } catch (const Error&) {
-    return std::string(value);  // An Identifier, which is taken as it is, or a type for the server to refuse.
-  }
-  while (inner.kind() == TypeKind::nullable || inner.kind() == TypeKind::low_cardinality) inner = Type(inner.child(0));
-  constexpr std::array texts{TypeKind::string, TypeKind::fixed_string, TypeKind::enum8, TypeKind::enum16,
-                             TypeKind::json};
-  if (std::find(texts.begin(), texts.end(), inner.kind()) == texts.end()) return std::string(value);
-  const std::string quoted = quote_text(value);
-  return quoted.substr(1, quoted.size() - 2);
 }
 
 }  // namespace colwire::client

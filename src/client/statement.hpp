@@ -39,10 +39,4 @@ struct Statement {
   bool wants_rows = false;   ///< It takes data, and the text has none.
 };
 
-/// `name` or `database.name`, quoted or not, as SQL that can only be that table.
-std::string quote_table(std::string_view table);
-
-/// A parameter's value as the server reads it, which is as in TSV.
-std::string escape_parameter(std::string_view value, std::string_view type);
-
 }  // namespace colwire::client

@@ -1,4 +1,4 @@
-#include <colwire/client_options.hpp>
+#include "client/url.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -19,7 +19,7 @@ constexpr auto npos = std::string_view::npos;
 }
 
 std::string percent_decode(std::string_view text) {
-  std::optional<std::string> plain = try_percent_decode(text);
+  std::optional<std::string> plain = client::try_percent_decode(text);
   if (!plain) fail_url("two hex digits after each %; write % itself as %25");
   return std::move(*plain);
 }
@@ -42,8 +42,7 @@ Endpoint parse_endpoint(std::string_view text) {
 }
 
 bool parse_switch(std::string_view name, std::string_view value) {
-  if (value == "1" || equal_ignoring_case(value, "true")) return true;
-  if (value == "0" || equal_ignoring_case(value, "false")) return false;
+  if (const std::optional<bool> flag = parse_flag(value)) return *flag;
   fail_option(name, "0, 1, true or false");
 }
 
@@ -61,6 +60,26 @@ Compression parse_method(std::string_view name, std::string_view value) {
 }
 
 }  // namespace
+
+std::string client::to_string(const Endpoint& endpoint) {
+  const bool ipv6 = endpoint.host.find(':') != std::string::npos;
+  return fmt::format("{}:{}", ipv6 ? '[' + endpoint.host + ']' : endpoint.host, endpoint.port);
+}
+
+std::optional<std::string> client::try_percent_decode(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '%') {
+      plain += text[at];
+      continue;
+    }
+    const auto byte = parse_number<std::uint8_t>(text.substr(at + 1, 2), 16);
+    if (!byte || at + 2 >= text.size()) return std::nullopt;
+    plain += static_cast<char>(*byte);
+    at += 2;
+  }
+  return plain;
+}
 
 void ClientOptions::set(std::string_view name, std::string_view value) {
   if (name == "user") {

@@ -5,6 +5,7 @@
 #include "base/buffer.hpp"
 #include "base/fail.hpp"
 #include "base/final_error.hpp"
+#include "base/lending.hpp"
 #include "compress/decompressor.hpp"
 #include "compress/frame_header.hpp"
 #include "compress/frames_ahead.hpp"
@@ -19,7 +20,7 @@ class FrameDecoder::Impl {
   }
 
   void feed(std::string_view bytes) {
-    if (!unread_.empty()) fail(ErrorCode::invalid_argument, "feed() was called before next() had used up the bytes");
+    require_used_up(unread_, "feed");
     unread_ = bytes;
   }
 
@@ -44,7 +45,7 @@ class FrameDecoder::Impl {
   }
 
   void finish() const {
-    if (!unread_.empty()) fail(ErrorCode::invalid_argument, "finish() was called before next() had used up the bytes");
+    require_used_up(unread_, "finish");
     if (partial_.empty()) return;
     if (partial_.size() < frame_prefix_bytes) {
       fail(ErrorCode::truncated, "expected the {} bytes that start a compression frame, found {} before the end",

@@ -4,8 +4,8 @@
 #include "gateway/failure.hpp"
 #include "gateway/origins.hpp"
 #include "gateway/page.hpp"
-#include "gateway/query.hpp"
 #include "gateway/server.hpp"
+#include "gateway/upstream.hpp"
 
 namespace colwire::gateway {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "client/quoting.hpp"
 #include "gateway/format_settings.hpp"
 #include "gateway/sql.hpp"
-#include "types/type_name.hpp"
 
 namespace colwire::gateway {
 namespace {
@@ -31,9 +31,9 @@ class InsertData final : public Source {
 
 // `old_list` is a part of `sql`.
 std::string with_columns(const std::string& sql, std::string_view old_list, const Schema& schema) {
-  std::string list;
-  for (const Field& field : schema) list += (list.empty() ? " (" : ", ") + quote_text(field.name, '`');
-  return std::string(sql).replace(old_list.data() - sql.data(), old_list.size(), list + ')');
+  std::vector<std::string> names;
+  for (const Field& field : schema) names.push_back(field.name);
+  return std::string(sql).replace(old_list.data() - sql.data(), old_list.size(), client::column_list(names));
 }
 
 }  // namespace

@@ -3,7 +3,8 @@
 #include <array>
 
 #include "base/split.hpp"
-#include "client/connection.hpp"
+#include "client/job.hpp"
+#include "client/url.hpp"
 #include "gateway/failure.hpp"
 #include "gateway/sql.hpp"
 #include "io/frame_streams.hpp"
@@ -45,7 +46,7 @@ Settings parse_parameters(std::string_view query) {
   const auto decode = [](std::string_view encoded) {
     std::string text(encoded);
     std::ranges::replace(text, '+', ' ');
-    std::optional<std::string> plain = try_percent_decode(text);
+    std::optional<std::string> plain = client::try_percent_decode(text);
     if (!plain) refuse(cause::bad_request, "expected two hex digits after each % in the URL; write % itself as %25");
     return std::move(*plain);
   };
@@ -235,8 +236,7 @@ std::string QueryRequest::text(const std::string& name, std::string_view otherwi
 
 bool QueryRequest::flag(const std::string& name, bool otherwise) const {
   const std::string value = text(name, otherwise ? "1" : "0");
-  if (client::is_on(value)) return true;
-  if (value == "0" || equal_ignoring_case(value, "false")) return false;
+  if (const std::optional<bool> parsed = parse_flag(value)) return *parsed;
   refuse(cause::bad_request, "expected 0 or 1 for {}, found {}", name, excerpt(value));
 }
 

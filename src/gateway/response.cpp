@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/fail.hpp"
+#include "client/statistics.hpp"
 #include "framing/names.hpp"
 #include "gateway/format_settings.hpp"
 #include "protocol/trailer.hpp"
@@ -109,10 +110,7 @@ void Response::send(Result& result) {
   formats::OutputOptions options = *output_;
   options.timezone = info.timezone;
   options.limits = gateway_->limits;
-  options.statistics = [&info]() -> formats::Statistics {
-    return {std::chrono::nanoseconds(info.progress.elapsed_ns), info.progress.read_rows, info.progress.read_bytes,
-            info.rows_before_limit, info.rows_before_aggregation};
-  };
+  options.statistics = [&info] { return client::statistics_of(info); };
   if (is_framed()) {
     options.on_part = [this](formats::Part part) { payload_kind_ = static_cast<Payload::Kind>(part); };
   }

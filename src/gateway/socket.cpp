@@ -6,7 +6,6 @@
 #include <openssl/ssl.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
 #include <system_error>
@@ -105,10 +104,6 @@ bool is_loopback_host(std::string_view host) {
   const std::string_view name = split_port(host).first;
   const bool numeric = std::ranges::all_of(name, [](char c) { return is_digit(c) || c == '.'; });
   return equal_ignoring_case(name, "localhost") || name == "::1" || (numeric && name.starts_with("127."));
-}
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
 }
 
 Socket::Socket(Descriptor descriptor, std::string peer, SSL_CTX* tls)

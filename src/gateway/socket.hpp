@@ -7,8 +7,8 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
-#include <utility>
 
+#include "base/descriptor.hpp"
 #include "gateway/gateway.hpp"
 
 struct ssl_st;
@@ -17,19 +17,6 @@ struct ssl_ctx_st;
 namespace colwire::gateway {
 
 using Clock = std::chrono::steady_clock;
-
-/// Owns a file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  ~Descriptor();
-
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 /// How long a wait may last.
 struct Patience {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/buffer.hpp"
+#include "base/descriptor.hpp"
 #include "base/fail.hpp"
 #include "io/stream_codec.hpp"
 
@@ -25,15 +26,10 @@ constexpr std::size_t chunk_bytes = std::size_t{128} << 10;
 class File {
  public:
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
-    if (descriptor_ < 0) fail_to("open");
-  }
-  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
-  File& operator=(File&&) = delete;
-  ~File() {
-    if (descriptor_ >= 0) ::close(descriptor_);
+    if (descriptor < 0) fail_to("open");
   }
 
-  int descriptor() const { return descriptor_; }
+  int descriptor() const { return descriptor_.get(); }
   const std::string& name() const { return name_; }
 
   /// Repeats a system call that a signal interrupted, and throws if it fails.
@@ -51,7 +47,7 @@ class File {
     throw Error(ErrorCode::io, fmt::format("cannot {}: {}", action, cause), {.source = name_});
   }
 
-  int descriptor_;
+  Descriptor descriptor_;
   std::string name_;
 };
 

@@ -22,13 +22,6 @@ std::optional<StreamCodec> stream_codec_of(const std::filesystem::path& path) {
               {.source = path});
 }
 
-std::optional<StreamCodec> stream_codec_at(std::string_view bytes) {
-  if (bytes.starts_with("\x1f\x8b\x08")) return StreamCodec::gzip;
-  if (bytes.starts_with("\x28\xb5\x2f\xfd")) return StreamCodec::zstd;
-  if (bytes.starts_with("\x04\x22\x4d\x18")) return StreamCodec::lz4;
-  return std::nullopt;
-}
-
 std::string advice_for(StreamCodec codec) {
   const char* const extension = codec == StreamCodec::gzip ? "gz" : codec == StreamCodec::zstd ? "zst" : "lz4";
   return fmt::format("the data of a .{} file; give the file that extension, or decompress it first", extension);

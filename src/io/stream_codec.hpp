@@ -8,18 +8,15 @@
 #include <string>
 #include <string_view>
 
+#include "compress/stream_magic.hpp"
+
 // The standard compressed streams, as files and HTTP bodies hold them. ClickHouse's own frames are in compress/.
 
 namespace colwire {
 
-enum class StreamCodec { gzip, zstd, lz4 };
-
 /// What the extension of `path` says, in any letter case. Throws `unsupported` for `.xz` and the other codecs that
 /// only ClickHouse has, so that such a name never gets plain bytes.
 std::optional<StreamCodec> stream_codec_of(const std::filesystem::path& path);
-
-/// The codec whose magic number `bytes` start with.
-std::optional<StreamCodec> stream_codec_at(std::string_view bytes);
 
 /// What to say of such data in a file whose name does not tell it.
 std::string advice_for(StreamCodec codec);

@@ -2,6 +2,7 @@
 
 #include "base/budget.hpp"
 #include "base/final_error.hpp"
+#include "base/lending.hpp"
 #include "native/block_reader.hpp"
 #include "native/diagnosis.hpp"
 
@@ -26,8 +27,7 @@ class Decoder::Impl {
   }
 
   void feed(std::string_view bytes) {
-    if (!in_.available().empty())
-      fail(ErrorCode::invalid_argument, "feed() was called before next() had used up the bytes");
+    require_used_up(in_.available(), "feed");
     prefetch_after(bytes);
     frames_ ? frames_->feed(bytes) : add_plain(bytes);
   }
@@ -53,8 +53,7 @@ class Decoder::Impl {
   }
 
   void finish() {
-    if (!in_.available().empty())
-      fail(ErrorCode::invalid_argument, "finish() was called before next() had used up the bytes");
+    require_used_up(in_.available(), "finish");
     if (frames_) with_frame_errors([this] { frames_->finish(); });
     if (!task_) return;
     if (std::optional<Error> error = trailer_.server_error(true)) throw error->within({.block = block_number_});

@@ -4,6 +4,7 @@
 
 #include "base/cursor.hpp"
 #include "compress/frame_header.hpp"
+#include "compress/stream_magic.hpp"
 #include "native/revision.hpp"
 #include "protocol/trailer.hpp"
 
@@ -12,7 +13,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view trailer_marker = "\r\n__exception__\r\n";
 constexpr std::string_view usual_block_info = "\x01\x00\x02\xff\xff\xff\xff"sv;
 
 bool is_text(std::string_view bytes) {
@@ -53,7 +53,7 @@ std::string likely_cause(std::string_view start, const DecodeOptions& options) {
   if (!has_info && !options.compressed && peek_frame_header(start)) {
     return "found a compression frame where a block should start; try --compressed";
   }
-  if (start.starts_with("\x1f\x8b") || start.starts_with("\x28\xb5\x2f\xfd") || start.starts_with("\x04\x22\x4d\x18")) {
+  if (stream_codec_at(start)) {
     return "this looks like a gzip, zstd or lz4 file; name it .gz, .zst or .lz4, or decompress it first";
   }
   if (start.starts_with("event: ") || start.starts_with("{\"packet\":")) {

@@ -8,17 +8,16 @@
 namespace colwire {
 namespace {
 
-constexpr std::string_view marker = "\r\n__exception__\r\n";
 constexpr auto npos = std::string_view::npos;
 
-std::string opening_for(std::string_view tag) { return fmt::format("{}{}\r\n", marker, tag); }
+std::string opening_for(std::string_view tag) { return fmt::format("{}{}\r\n", trailer_marker, tag); }
 
 }  // namespace
 
 // From the end backwards, because the message may hold the marker.
 std::optional<Trailer> find_trailer(std::string_view tail, std::string_view tag) {
-  if (!tail.ends_with(marker)) return std::nullopt;
-  tail.remove_suffix(marker.size());
+  if (!tail.ends_with(trailer_marker)) return std::nullopt;
+  tail.remove_suffix(trailer_marker.size());
 
   const std::size_t message_end = tail.rfind('\n') + 1;
   std::size_t length = 0;
@@ -49,9 +48,9 @@ std::optional<Trailer> find_bare_exception(std::string_view tail) {
 std::string make_trailer(std::string_view tag, std::string_view message) {
   const std::string opening = opening_for(tag);
   constexpr std::size_t length_bytes = 7;  // The message's line end, five digits and a space.
-  message = message.substr(0, max_trailer_bytes - opening.size() - length_bytes - tag.size() - marker.size());
+  message = message.substr(0, max_trailer_bytes - opening.size() - length_bytes - tag.size() - trailer_marker.size());
   if (message.ends_with('\n')) message.remove_suffix(1);
-  return fmt::format("{}{}\n{} {}{}", opening, message, message.size() + 1, tag, marker);
+  return fmt::format("{}{}\n{} {}{}", opening, message, message.size() + 1, tag, trailer_marker);
 }
 
 TrailerFilter::TrailerFilter(std::string_view tag) : tag_(tag), opening_(opening_for(tag)) {}

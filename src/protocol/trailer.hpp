@@ -15,6 +15,8 @@
 
 namespace colwire {
 
+inline constexpr std::string_view trailer_marker = "\r\n__exception__\r\n";
+
 /// The server cuts the message so that the trailer fits.
 inline constexpr std::size_t max_trailer_bytes = std::size_t{16} << 10;
 

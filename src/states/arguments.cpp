@@ -1,7 +1,6 @@
 #include "states/arguments.hpp"
 
-#include <charconv>
-
+#include "base/split.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
 
@@ -13,11 +12,9 @@ const Type& first_of(const Call& call, std::size_t count) {
 }
 
 std::int64_t integer(const Parameter& parameter) {
-  const char* end = parameter.text.data() + parameter.text.size();
-  std::int64_t value = 0;
-  const auto parsed = std::from_chars(parameter.text.data(), end, value);
-  require_known(parsed.ec == std::errc{} && parsed.ptr == end);
-  return value;
+  const std::optional<std::int64_t> value = parse_number<std::int64_t>(parameter.text);
+  require_known(value.has_value());
+  return *value;
 }
 
 bool is_number(const Type& type) {

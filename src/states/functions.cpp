@@ -4,6 +4,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "base/split.hpp"
 #include "types/kind_table.hpp"
 
 // Every layout here has been compared with a server's bytes, except those of uniqTheta and of version 1 of uniq.
@@ -336,10 +337,7 @@ const Function* find_function(std::string_view name) {
   static const auto by_name = [] {
     std::unordered_map<std::string_view, const Function*> all;
     for (const Function& function : functions) {
-      for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
-        end = function.names.find(' ', start);
-        all.emplace(function.names.substr(start, end - start), &function);
-      }
+      for (std::string_view names = function.names; !names.empty();) all.emplace(take_until(names, ' '), &function);
     }
     return all;
   }();

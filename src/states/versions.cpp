@@ -135,8 +135,4 @@ void VersionConverter::convert_entries(std::string_view part, Buffer& out) const
   }
 }
 
-void convert_version(std::string_view state, const Type& from, const Type& to, Buffer& out) {
-  VersionConverter(from, to).convert(state, out);
-}
-
 }  // namespace colwire::states

@@ -39,7 +39,4 @@ class VersionConverter {
   std::vector<std::unique_ptr<Walker>> entry_walkers_;
 };
 
-/// The same for a single state.
-void convert_version(std::string_view state, const Type& from, const Type& to, Buffer& out);
-
 }  // namespace colwire::states

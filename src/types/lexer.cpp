@@ -1,10 +1,10 @@
 #include "types/lexer.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "base/split.hpp"
 #include "base/unescape.hpp"
 
 namespace colwire {
@@ -91,11 +91,10 @@ std::string_view Lexer::number() {
 
 std::uint64_t Lexer::unsigned_integer() {
   const std::string_view digits = rest_.substr(0, word_size(rest_));
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error != std::errc() || end != digits.data() + digits.size()) fail_expected("a whole number");
+  const std::optional<std::uint64_t> value = parse_number<std::uint64_t>(digits);
+  if (!value) fail_expected("a whole number");
   take(digits.size());
-  return value;
+  return *value;
 }
 
 void Lexer::descend() {

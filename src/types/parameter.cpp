@@ -1,13 +1,11 @@
 #include "types/parameter.hpp"
 
 #include <array>
-#include <bit>
-#include <charconv>
 #include <optional>
 
-#include "base/ascii.hpp"
 #include "base/budget.hpp"
 #include "base/scalar_text.hpp"
+#include "base/split.hpp"
 #include "types/type_name.hpp"
 
 namespace colwire {
@@ -32,12 +30,6 @@ std::string varuint(std::uint64_t value) {
   return {bytes.data(), store_varuint(bytes.data(), value)};
 }
 
-template <typename... Args>
-std::string text_of(char* (*write)(char*, Args...), std::type_identity_t<Args>... args) {
-  std::array<char, max_scalar_text> text{};
-  return {text.data(), write(text.data(), args...)};
-}
-
 Parameter make_unsigned(std::uint64_t value) { return make(FieldTag::uint64, std::to_string(value), varuint(value)); }
 
 Parameter make_signed(std::int64_t value) {
@@ -46,7 +38,7 @@ Parameter make_signed(std::int64_t value) {
 }
 
 Parameter make_float(double value) {
-  std::string text = text_of<double>(write_float, value);
+  std::string text = scalar_text<double>(write_float, value);
   if (text.find_first_not_of("-0123456789") == std::string::npos) text += '.';  // Or it would read as an integer.
   return make(FieldTag::float64, std::move(text), bytes_of(&value, 1));
 }
@@ -92,8 +84,7 @@ constexpr auto wide_formats = std::to_array<WideFormat>({
 });
 
 Parameter make_wide(const WideFormat& format, std::string_view bytes, unsigned scale) {
-  const std::string digits =
-      text_of<const Magnitude&, unsigned>(write_decimal, Magnitude::from_bytes(bytes, format.is_signed()), scale);
+  const std::string digits = scalar_text(write_decimal, Magnitude::from_bytes(bytes, format.is_signed()), scale);
   return make(format.tag, quote_text(digits), (format.kind == TypeKind::decimal ? varuint(scale) : "").append(bytes));
 }
 
@@ -116,21 +107,14 @@ std::string cast_name(const Type& type) {
   return fmt::format("Decimal{}({})", type.width() * 8, type.scale());
 }
 
-template <typename Number>
-std::optional<Number> read_whole(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-Parameter parse_number(Lexer& in) {
+Parameter parse_number_literal(Lexer& in) {
   const Lexer start = in;
   std::string text = in.accept("-") ? "-" : "";
   if (text.empty()) in.accept("+");
   text += in.number();
-  if (const auto value = read_whole<std::uint64_t>(text)) return make_unsigned(*value);
-  if (const auto value = read_whole<std::int64_t>(text)) return make_signed(*value);
-  if (const auto value = read_whole<double>(text)) return make_float(*value);
+  if (const auto value = parse_number<std::uint64_t>(text)) return make_unsigned(*value);
+  if (const auto value = parse_number<std::int64_t>(text)) return make_signed(*value);
+  if (const auto value = parse_number<double>(text)) return make_float(*value);
   start.fail_expected("a literal");
 }
 
@@ -140,7 +124,7 @@ Parameter parse_literal(Lexer& in, const std::function<Type()>& read_type) {
   if (in.accept_word("false")) return make_bool(false);
   if (in.peek() == '\'') return make_string(in.string());
   const bool array = in.accept("[");
-  if (!array && !in.accept_word("tuple") && in.peek() != '(') return parse_number(in);
+  if (!array && !in.accept_word("tuple") && in.peek() != '(') return parse_number_literal(in);
   if (!array) in.expect("(");
   std::vector<Parameter> items;
   in.list_until(array ? "]" : ")", [&] { items.push_back(parse_parameter(in, read_type)); });
@@ -159,7 +143,7 @@ Task<Parameter> read_wide(Input& in, const WideFormat& format) {
 template <typename T, typename Argument>
 Task<Parameter> read_quoted(Input& in, FieldTag tag, char* (*write)(char*, Argument)) {
   const T value = co_await in.fixed<T>();
-  co_return make(tag, quote_text(text_of<Argument>(write, value)), bytes_of(&value, 1));
+  co_return make(tag, quote_text(scalar_text(write, value)), bytes_of(&value, 1));
 }
 
 Task<Parameter> read_list(Input& in, FieldTag tag, const Limits& limits, std::uint64_t depth) {

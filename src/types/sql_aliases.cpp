@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/ascii.hpp"
+#include "base/split.hpp"
 #include "types/kind_table.hpp"
 
 namespace colwire {
@@ -51,9 +52,7 @@ constexpr auto families = std::to_array<Family>({
 
 bool lists(std::string_view words, std::string_view word) {
   while (!words.empty()) {
-    const std::string_view first = words.substr(0, words.find(' '));
-    if (equal_ignoring_case(first, word)) return true;
-    words.remove_prefix(std::min(first.size() + 1, words.size()));
+    if (equal_ignoring_case(take_until(words, ' '), word)) return true;
   }
   return false;
 }

@@ -15,26 +15,18 @@
 #include <thread>
 
 #include "client/statement.hpp"
+#include "support/bytes.hpp"
 
 namespace colwire {
 namespace {
 
 using namespace std::chrono_literals;
 using client::Statement;
+using test::error_from;
 using Numbers = std::vector<std::uint64_t>;
 
 constexpr std::string_view endless = "SELECT number FROM system.numbers";
 constexpr std::string_view silent = "SELECT sum(sleep(0.05)) FROM system.numbers SETTINGS max_block_size = 1";
-
-template <typename Call>
-Error error_of(Call call) {
-  try {
-    call();
-  } catch (const Error& error) {
-    return error;
-  }
-  throw std::logic_error("expected an error");
-}
 
 Numbers numbers_of(Reader&& reader) {
   Numbers all;
@@ -67,7 +59,7 @@ TEST(Url, IsRefusedWithoutRepeatingThePassword) {
   for (const char* url : {"me:secret@host", "tcp://me:secret@host", "http://me:secret", "http://me:1/secret@host",
                           "http://me:1?secret@host", "http://me:secret%@host", "http://me:secret@", "http://h?secret",
                           "http://me:secret@host:65536", "http://me:secret@[::1", "http://h?compression=secret"}) {
-    const Error error = error_of([url] { ClientOptions::from_url(url); });
+    const Error error = error_from([url] { ClientOptions::from_url(url); });
     EXPECT_EQ(error.code(), ErrorCode::invalid_argument) << url;
     EXPECT_EQ(error.reason().find("secret"), std::string::npos) << url;
   }
@@ -111,7 +103,7 @@ TEST(MatchColumns, ReordersAndConvertsButNeverWraps) {
   EXPECT_EQ(matched.column(0).at(0).string(), "x");
   EXPECT_EQ(matched.column(1).at(0), Value(std::int64_t{300}));
   for (const char* structure : {"a UInt8, b String", "a UInt16", "a UInt16, b String, c String"}) {
-    EXPECT_EQ(error_of([&] { match_columns(block, Schema::parse(structure)); }).code(), ErrorCode::type_mismatch);
+    EXPECT_EQ(error_from([&] { match_columns(block, Schema::parse(structure)); }).code(), ErrorCode::type_mismatch);
   }
 }
 
@@ -207,7 +199,7 @@ TEST_P(Link, GivesTheSchemaOfAnEmptyResultAndNoneForAStatement) {
 TEST_P(Link, BindsParametersAsValues) {
   const Client client(options);
   if (old()) {
-    const Error error = error_of([&] { client.query("SELECT {s:String}", {.params = {{"s", "x"}}}); });
+    const Error error = error_from([&] { client.query("SELECT {s:String}", {.params = {{"s", "x"}}}); });
     EXPECT_EQ(error.code(), tcp() ? ErrorCode::unsupported : ErrorCode::server);
     return;
   }
@@ -229,7 +221,7 @@ TEST_P(Link, SendsExternalTablesOverTcp) {
   if (tcp()) {
     EXPECT_EQ(sum(), Numbers{7});
   } else {
-    EXPECT_EQ(error_of(sum).code(), ErrorCode::unsupported);
+    EXPECT_EQ(error_from(sum).code(), ErrorCode::unsupported);
   }
 }
 
@@ -240,7 +232,7 @@ TEST_P(Link, GivesTotalsAndExtremesApartFromEmptyRows) {
         {.settings = {{"extremes", "1"}}});
   };
   if (old() && !tcp()) {
-    EXPECT_EQ(error_of(query).code(), ErrorCode::unsupported);
+    EXPECT_EQ(error_from(query).code(), ErrorCode::unsupported);
     return;
   }
   Result result = query();
@@ -291,10 +283,11 @@ TEST_P(Link, KnowsTheZoneOfTheServerOrSession) {
 
 TEST_P(Link, GoesOnAfterTheServersException) {
   for (const Client& client : both_clients()) {
-    EXPECT_EQ(error_of([&] { client.query("SELECT * FROM absent"); }).server_code(), 60);
-    const Error late = error_of([&] { client.execute("SELECT number, throwIf(number = 900000) FROM system.numbers"); });
+    EXPECT_EQ(error_from([&] { client.query("SELECT * FROM absent"); }).server_code(), 60);
+    const Error late =
+        error_from([&] { client.execute("SELECT number, throwIf(number = 900000) FROM system.numbers"); });
     EXPECT_EQ(late.server_code(), 395) << late.what();
-    EXPECT_EQ(error_of([&] { client.query("SELECT 1", {.settings = {{"no_such", "1"}}}); }).server_code(), 115);
+    EXPECT_EQ(error_from([&] { client.query("SELECT 1", {.settings = {{"no_such", "1"}}}); }).server_code(), 115);
     EXPECT_EQ(numbers_of(client.query("SELECT 7")), Numbers{7});
   }
 }
@@ -322,7 +315,7 @@ TEST_P(Link, IsCancelledFromAnotherThread) {
     }
     stop.request_stop();
   });
-  EXPECT_EQ(error_of([&] { client.execute(silent, {.query_id = "stopped", .stop = stop.get_token()}); }).code(),
+  EXPECT_EQ(error_from([&] { client.execute(silent, {.query_id = "stopped", .stop = stop.get_token()}); }).code(),
             ErrorCode::cancelled);
   EXPECT_TRUE(ends_on_server("stopped"));
   EXPECT_EQ(numbers_of(client.query("SELECT 7")), Numbers{7});
@@ -340,13 +333,13 @@ TEST_P(Link, InsertsNamedColumnsAndLeavesTheRestToTheServer) {
   const Client client(options);
   EXPECT_EQ(numbers_of(client.query("SELECT sum(d * m) FROM client_test")), Numbers{3 * (2 + 3 + 4) * 5});
   EXPECT_EQ(client.insert("client_test").schema(), Schema::parse("d UInt64, n UInt64"));
-  EXPECT_EQ(error_of([&] { client.insert("client_test SELECT 1 --"); }).server_code(), 60);
+  EXPECT_EQ(error_from([&] { client.insert("client_test SELECT 1 --"); }).server_code(), 60);
 }
 
 TEST_P(Link, GoesOnAfterAFailedOrAbandonedInsert) {
   create_table("n UInt64, m UInt8 MATERIALIZED throwIf(n = 13)");
   for (const Client& client : both_clients()) {
-    const Error error = error_of([&] {
+    const Error error = error_from([&] {
       Insert insert = client.insert("client_test");
       insert.write(block_of({13}));
       insert.finish();
@@ -367,19 +360,19 @@ TEST_P(Link, RunsAStatementOfAnyKind) {
   EXPECT_TRUE(std::get<Result>(client.run("INSERT INTO client_test SELECT 1")).schema().empty());
   const std::string_view with_rows = "INSERT INTO client_test VALUES (2)";
   if (old() && tcp()) {
-    EXPECT_EQ(error_of([&] { client.run(with_rows); }).code(), ErrorCode::unsupported);
+    EXPECT_EQ(error_from([&] { client.run(with_rows); }).code(), ErrorCode::unsupported);
     client.execute("INSERT INTO client_test SELECT 2");
   } else {
     EXPECT_TRUE(std::get<Result>(client.run(with_rows)).schema().empty());
   }
   const std::string_view without_rows = "INSERT INTO client_test FORMAT CSV";
-  EXPECT_EQ(error_of([&] { client.query(without_rows); }).code(), ErrorCode::invalid_argument);
+  EXPECT_EQ(error_from([&] { client.query(without_rows); }).code(), ErrorCode::invalid_argument);
   if (tcp()) {
     Insert insert = std::get<Insert>(client.run(without_rows));
     insert.write(block_of({3}));
     insert.finish();
   } else {
-    EXPECT_EQ(error_of([&] { client.run(without_rows); }).code(), ErrorCode::unsupported);
+    EXPECT_EQ(error_from([&] { client.run(without_rows); }).code(), ErrorCode::unsupported);
   }
   EXPECT_EQ(stored(), tcp() ? (Numbers{1, 2, 3}) : (Numbers{1, 2}));
 }
@@ -410,7 +403,7 @@ TEST_P(Link, NeverLendsOneLoginsConnectionToAnother) {
   EXPECT_EQ(user(Login{"reader", "open sesame"}), "reader");
   EXPECT_LE(sockets().size(), 2U);
   if (tcp() && server.version.starts_with("26.7")) return;  // A failed login crashes that test server.
-  const Error error = error_of([&] { user(Login{"reader", "open barley"}); });
+  const Error error = error_from([&] { user(Login{"reader", "open barley"}); });
   EXPECT_EQ(error.server_code(), old() ? 193 : 516);
   EXPECT_EQ(error.reason().find("barley"), std::string::npos);
 }
@@ -462,7 +455,7 @@ TEST_P(Link, SaysWhenAnOpenResultHoldsTheLastConnection) {
   options.connect_timeout = 1s;
   const Client client(options);
   const Result open = client.query(endless);
-  const Error error = error_of([&] { client.query("SELECT 1"); });
+  const Error error = error_from([&] { client.query("SELECT 1"); });
   EXPECT_EQ(error.code(), ErrorCode::timeout);
   EXPECT_NE(error.reason().find("max_connections"), std::string::npos);
 }

@@ -8,6 +8,7 @@
 
 #include "io/stream_codec.hpp"
 #include "support/bytes.hpp"
+#include "support/chunk_source.hpp"
 
 namespace colwire::test {
 namespace {
@@ -21,16 +22,6 @@ struct Codec {
 };
 
 void PrintTo(const Codec& codec, std::ostream* out) { *out << codec.tool; }
-
-class ChunkSource final : public Source {
- public:
-  explicit ChunkSource(Chunks chunks) : chunks_(std::move(chunks)) {}
-  std::string_view read() override { return next_ < chunks_.size() ? chunks_[next_++] : std::string_view(); }
-
- private:
-  Chunks chunks_;
-  std::size_t next_ = 0;
-};
 
 std::string read_all(const std::unique_ptr<Source>& source) {
   std::string all;

@@ -41,6 +41,12 @@ inline std::string varuint(std::uint64_t value) {
 /// A VarUInt length, then the bytes.
 inline std::string str(std::string_view text) { return varuint(text.size()).append(text); }
 
+inline std::string repeated(std::string_view text, std::size_t count) {
+  std::string all;
+  for (; count > 0; --count) all += text;
+  return all;
+}
+
 /// A file under tests/data.
 inline std::string fixture(const std::string& name) {
   std::ifstream file(std::string(COLWIRE_TEST_DATA) + "/" + name, std::ios::binary);

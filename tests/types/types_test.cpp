@@ -27,12 +27,6 @@ std::string to_binary(const Type& type) {
   return std::string(out.view());
 }
 
-std::string repeat(const std::string& text, int times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
-}
-
 TEST(TypeName, IsTheOneThatAServerWrites) {
   const Pairs spellings{
       {"Array ( /* a */ Nullable(UInt8()) )", "Array(Nullable(UInt8))"},
@@ -219,7 +213,7 @@ TEST(BinaryType, HasParametersOfEveryKind) {
       {"-9223372036854775808", "02 ff ff ff ff ff ff ff ff ff 01"},
       {"(1, ['a'])", "0e 02 01 01 0d 01 0c 01 61"},
       {"'-1.5'::Decimal32(1)", "08 01 f1 ff ff ff"},
-      {"'3'::UInt128", "03 03" + repeat(" 00", 15)},
+      {"'3'::UInt128", "03 03" + repeated(" 00", 15)},
   };
   for (const auto& [text, digits] : parameters) {
     const Type type = Type::parse("AggregateFunction(f(" + text + "))");
@@ -252,8 +246,8 @@ TEST(BinaryType, IsRefusedWithItsCause) {
 TEST(Limits, BoundTheDepthOfBothSpellingsAlike) {
   const Limits limits{.max_depth = 5};
   for (const auto& level : Pairs{{"Array(", "1e "}, {"Tuple(", "1f 01 "}}) {
-    const auto text = [&](int n) { return Type::parse(repeat(level.first, n) + "UInt8" + repeat(")", n), limits); };
-    const auto binary = [&](int n) { return from_binary(hex(repeat(level.second, n) + "01"), limits); };
+    const auto text = [&](int n) { return Type::parse(repeated(level.first, n) + "UInt8" + repeated(")", n), limits); };
+    const auto binary = [&](int n) { return from_binary(hex(repeated(level.second, n) + "01"), limits); };
     EXPECT_EQ(text(4).name(), binary(4).name());
     EXPECT_TRUE(mentions(error_from([&] { text(5); }), "max_depth"));
     EXPECT_TRUE(mentions(error_from([&] { binary(5); }), "max_depth"));
@@ -263,10 +257,10 @@ TEST(Limits, BoundTheDepthOfBothSpellingsAlike) {
 TEST(Limits, StopEndlessParameters) {
   for (const char* opening : {"[", "1::AggregateFunction(f("}) {
     EXPECT_TRUE(
-        mentions(error_from([&] { Type::parse("AggregateFunction(f(" + repeat(opening, 50'000)); }), "max_depth"));
+        mentions(error_from([&] { Type::parse("AggregateFunction(f(" + repeated(opening, 50'000)); }), "max_depth"));
   }
   const std::string start = hex("25 00 01 66 01");
-  EXPECT_TRUE(mentions(error_from([&] { from_binary(start + repeat("\x0d\x01", 50'000)); }), "max_depth"));
+  EXPECT_TRUE(mentions(error_from([&] { from_binary(start + repeated("\x0d\x01", 50'000)); }), "max_depth"));
   const std::string nulls = start + "\x0d" + varuint(1000) + std::string(1001, '\0');
   EXPECT_TRUE(mentions(error_from([&] { from_binary(nulls, {.max_type_bytes = 100}); }), "max_type_bytes"));
 }
@@ -274,8 +268,8 @@ TEST(Limits, StopEndlessParameters) {
 TEST(Limits, BoundTheSizeOfAType) {
   const Limits limits{.max_type_bytes = 100};
   EXPECT_TRUE(
-      mentions(error_from([&] { Type::parse("Tuple(" + repeat("Int8,", 20) + ")", limits); }), "max_type_bytes"));
-  EXPECT_TRUE(mentions(error_from([&] { from_binary("\x1f" + varuint(200) + repeat("\x01", 200), limits); }),
+      mentions(error_from([&] { Type::parse("Tuple(" + repeated("Int8,", 20) + ")", limits); }), "max_type_bytes"));
+  EXPECT_TRUE(mentions(error_from([&] { from_binary("\x1f" + varuint(200) + repeated("\x01", 200), limits); }),
                        "max_type_bytes"));
   EXPECT_TRUE(mentions(error_from([&] { from_binary("\x12" + varuint(1ULL << 40), limits); }), "max_type_bytes"));
 }

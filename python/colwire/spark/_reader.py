@@ -15,7 +15,8 @@ from pyspark.sql.types import StructType
 from colwire import _core
 from colwire._files import CHUNK_BYTES, read
 from colwire._result import Result
-from colwire.spark._options import Options, find_files, locate
+from colwire.spark._options import Options
+from colwire.spark._paths import find_files, locate
 
 SPLIT_BYTES = 128 << 20
 

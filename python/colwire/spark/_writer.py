@@ -15,7 +15,8 @@ from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
 from colwire._files import write
-from colwire.spark._options import Options, find_files, locate
+from colwire.spark._options import Options
+from colwire.spark._paths import find_files, locate
 
 _KNOWN = ("structure", "compression", "null_as_default")
 

@@ -1,10 +1,9 @@
 #include "protocol/tcp/event_blocks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
 
-#include "base/calendar.hpp"
 #include "base/time_zone.hpp"
 
 namespace colwire::tcp {
@@ -17,12 +16,7 @@ std::int64_t number_at(const Column& column, std::size_t row) {
 }
 
 std::string clock_text(TimeZone& zone, std::uint32_t instant) {
-  const std::int64_t local = zone.to_local(instant);
-  const std::int64_t days = floor_divide(local, seconds_per_day);
-  const std::int64_t second = local - days * seconds_per_day;
-  const CivilDay date = civil_from_days(days);
-  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", date.year, date.month, date.day, second / 3600,
-                     second / 60 % 60, second % 60);
+  return fmt::format("{:%F %T}", fmt::gmtime(zone.to_local(instant)));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 
 import colwire as cw
 from colwire.spark import ColwireDataSource
-from colwire.spark._options import find_files, locate
+from colwire.spark._paths import find_files, locate
 
 SQL = """SELECT number AS n, toLowCardinality(toString(n % 3)) AS s, map('k', toUInt8(n)) AS m, toInt128(n) AS wide,
          toDateTime64(n, 3, 'Asia/Tokyo') AS at, concat('{{"a":', toString(n), '}}')::JSON AS doc,

@@ -1,4 +1,4 @@
-#include "gateway/query.hpp"
+#include "gateway/upstream.hpp"
 
 #include "base/fail.hpp"
 #include "gateway/insert.hpp"
