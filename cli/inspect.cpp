@@ -9,7 +9,7 @@
 #include "formats/input/native_options.hpp"
 #include "formats/output/terminal_text.hpp"
 #include "framing/json.hpp"
-#include "io/pull_block.hpp"
+#include "io/native_source.hpp"
 
 namespace colwire::cli {
 namespace {
@@ -47,26 +47,6 @@ struct Summary {
   }
 };
 
-/// A `Reader` hides the sizes of columns, so this drives the decoder.
-class MeasuredBlocks final : public BlockSource {
- public:
-  MeasuredBlocks(std::unique_ptr<Source> source, DecodeOptions options, Summary& summary)
-      : source_(std::move(source)), decoder_(std::move(options)), summary_(&summary) {}
-
-  std::optional<Block> next() override {
-    std::optional<Block> block = pull_block(*source_, decoder_);
-    if (block) summary_->add(*block, decoder_.extents());
-    return block;
-  }
-
-  std::string name() const override { return source_->name(); }
-
- private:
-  std::unique_ptr<Source> source_;
-  Decoder decoder_;
-  Summary* summary_;
-};
-
 Summary summarize(const ExamineArguments& arguments) {
   FileProgress progress({&arguments.path, 1});
   Summary summary{input_format(arguments.path, arguments.input)};
@@ -78,7 +58,8 @@ Summary summarize(const ExamineArguments& arguments) {
   options.format = summary.format;
   options.native.compressed = false;
   if (is_columnar(summary.format)) {
-    Reader reader(std::make_unique<MeasuredBlocks>(std::move(source), native_options(options), summary));
+    const auto measure = [&](const Block& block, const Decoder& decoder) { summary.add(block, decoder.extents()); };
+    Reader reader(native_source(std::move(source), native_options(options), measure));
     while (reader.next()) {
     }
   } else {

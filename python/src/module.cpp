@@ -11,6 +11,7 @@
 
 #include "arrow_input.hpp"
 #include "interpreter.hpp"
+#include "io/native_source.hpp"
 #include "rows.hpp"
 
 namespace colwire::python {
@@ -116,19 +117,13 @@ std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<
 /// Where each block of an uncompressed Native stream ends.
 std::vector<std::uint64_t> block_ends(const nb::callable& read, const std::string& name, DecodeOptions options,
                                       const std::string& column) {
-  FunctionSource source(read, name);
-  const WithoutGil unlocked;
-  options.columns = {column};
-  Decoder decoder(std::move(options));
   std::vector<std::uint64_t> ends;
-  try {
-    for (std::string_view chunk = source.read(); !chunk.empty(); chunk = source.read()) {
-      decoder.feed(chunk);
-      while (decoder.next()) ends.push_back(decoder.offset());
-    }
-    decoder.finish();
-  } catch (const Error& error) {
-    throw error.within({.source = name});
+  options.columns = {column};
+  const auto blocks =
+      native_source(std::make_unique<FunctionSource>(read, name), std::move(options),
+                    [&ends](const Block&, const Decoder& decoder) { ends.push_back(decoder.offset()); });
+  const WithoutGil unlocked;
+  while (blocks->next()) {
   }
   return ends;
 }

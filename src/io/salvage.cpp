@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "base/cursor.hpp"
-#include "io/pull_block.hpp"
+#include "io/native_source.hpp"
 #include "io/salvage_stream.hpp"
 #include "io/schema_difference.hpp"
 

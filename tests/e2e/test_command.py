@@ -147,8 +147,9 @@ def test_check_finds_an_enum_value_without_a_label(colwire, server):
     assert 'column "e"' in colwire.fails("check", "-", stdin=data[:-1] + b"\x07")
 
 
-def test_a_tail_of_zeros_is_an_error(colwire, dump):
-    assert f"byte {len(dump.data)}: found zero bytes" in colwire.fails("check", "-", stdin=dump.data + bytes(4096))
+@pytest.mark.parametrize("command", ["check", "inspect"])
+def test_a_tail_of_zeros_is_an_error(colwire, dump, command):
+    assert f"byte {len(dump.data)}: found zero bytes" in colwire.fails(command, "-", stdin=dump.data + bytes(4096))
 
 
 def test_a_failed_convert_leaves_the_old_file_and_nothing_else(colwire, dump, tmp_path):
