@@ -6,9 +6,10 @@ namespace colwire {
 namespace {
 
 /// Several larger frames at once would be more memory than anyone has agreed to. ClickHouse's are 1 MiB.
+/// The header of a Multiple frame does not tell how large its inner layers are.
 bool may_wait_in_line(const FrameHeader& header) {
   constexpr std::uint32_t largest = 4U << 20;
-  return std::max(header.plain_bytes, header.stored_bytes) <= largest;
+  return header.method != Method::multiple && std::max(header.plain_bytes, header.stored_bytes) <= largest;
 }
 
 }  // namespace

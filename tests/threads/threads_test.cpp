@@ -10,6 +10,7 @@
 
 #include "base/workers.hpp"
 #include "compress/frames.hpp"
+#include "compress/frames_ahead.hpp"
 #include "native/blocks.hpp"
 
 namespace colwire::test {
@@ -163,6 +164,13 @@ TEST(Threads, HandBackTheFramesThatWereOpenedAhead) {
   EXPECT_EQ(decoder.take_unread().size(), wire.size() - frames[0].size());
   decoder.feed(frames.back());
   EXPECT_TRUE(decoder.next().value().data == words(160'000));
+}
+
+// Such a frame may hold a layer of max_frame_bytes, which every thread would then have at once.
+TEST(Threads, OpenNoFrameOfSeveralLayersAhead) {
+  const FramesAhead ahead(2, Limits().max_frame_bytes);
+  EXPECT_TRUE(ahead.takes({Method::zstd, 100'000, 100'000}));
+  EXPECT_FALSE(ahead.takes({Method::multiple, 100'000, 100'000}));
 }
 
 TEST(Threads, LeaveTheCallersBytesAloneBetweenCalls) {
