@@ -1,1 +1,2 @@
-colwire_add_test(client SOURCES client_test.cpp LIBRARIES colwire::client LABEL server SERVERS 18.16 26.7 26.9)
+colwire_add_test(client SOURCES client_test.cpp offline_test.cpp LIBRARIES colwire::client
+  LABEL server SERVERS 18.16 26.7 26.9)

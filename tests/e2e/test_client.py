@@ -12,10 +12,10 @@ import pytest
 
 from clickhouse_server import serve
 from corpus import each_case
+from gateways import SILENT
 from harness import SETTINGS, TIMEOUT_SECONDS, TSV, Server, ServerError, assert_same, is_running, table, wait_until
 from proxies import HOST, Proxy, http_reply, listen, make_certificate, refusing_port, scripted_http
 
-SILENT = "SELECT sum(sleep(0.05)) FROM system.numbers SETTINGS max_block_size = 1"
 BLOCKS = "SELECT number AS n, toString(number) AS s FROM numbers(12) SETTINGS max_block_size = 4"
 
 each_scheme = pytest.mark.parametrize("scheme", ["clickhouse", "http"])

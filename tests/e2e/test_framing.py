@@ -5,13 +5,14 @@ import json
 
 import pytest
 
+from gateways import FRAMINGS
 from harness import assert_same
 
 # Bytes that JSON escapes, passes on although they are not UTF-8, or treats as line ends.
 ODD_TEXT = r"SELECT concat('a/\"\\', char(1, 127, 255, 226, 128, 168), toString(number)) FROM numbers(5)"
 SLOW = "SELECT number, sleep(0.02) FROM numbers(4) SETTINGS max_block_size = 1, interactive_delay = 1000"
 
-each_framing = pytest.mark.parametrize("framing", ["EventStream", "JSONEachPacketBase64", "JSONEachPacketString"])
+each_framing = pytest.mark.parametrize("framing", FRAMINGS)
 
 
 def packets(framing, stream):

@@ -1,1 +1,1 @@
-colwire_add_test(framing SOURCES framing_test.cpp LIBRARIES hwy::hwy)
+colwire_add_test(framing SOURCES base64_test.cpp framing_test.cpp trailer_test.cpp LIBRARIES hwy::hwy)

@@ -3,10 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "framing/json.hpp"
-#include "protocol/trailer.hpp"
-#include "simd/base64.hpp"
 #include "support/bytes.hpp"
-#include "support/targets.hpp"
+#include "support/chunk_source.hpp"
 
 namespace colwire::test {
 namespace {
@@ -48,55 +46,6 @@ Error decode_error(Framing framing, const std::string& stream) {
 
 const std::string json_end = "{\"packet\":\"progress\",\"progress\":{\"result_rows\":\"1\"}}\n";
 const std::string event_end = "event: progress\ndata: {\"result_rows\":\"1\"}\n\n";
-
-// Base64
-
-constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-std::string base64_bit_by_bit(std::string_view bytes) {
-  std::string encoded;
-  for (std::size_t first = 0; first < bytes.size() * 8; first += 6) {
-    int sextet = 0;
-    for (std::size_t bit = first; bit < first + 6; ++bit) {
-      sextet = sextet * 2 + (bit / 8 < bytes.size() ? (bytes[bit / 8] >> (7 - bit % 8)) & 1 : 0);
-    }
-    encoded += alphabet[sextet];
-  }
-  return encoded + std::string((4 - encoded.size() % 4) % 4, '=');
-}
-
-TEST(Base64, MatchesRfc4648AtEveryLengthOnEveryTarget) {
-  ASSERT_EQ(base64_bit_by_bit("fooba"), "Zm9vYmE=");
-  on_every_target([] {
-    for (std::string bytes; bytes.size() < 600; bytes += static_cast<char>(bytes.size() * 167 + 13)) {
-      const std::string expected = base64_bit_by_bit(bytes);
-      Buffer encoded;
-      Buffer decoded;
-      simd::encode_base64(bytes, encoded);
-      ASSERT_EQ(encoded.view(), expected);
-      ASSERT_EQ(simd::decode_base64(expected, decoded), std::nullopt);
-      ASSERT_EQ(simd::decode_base64(expected.substr(0, expected.find('=')), decoded), std::nullopt);
-      ASSERT_EQ(decoded.view(), bytes + bytes);
-    }
-  });
-}
-
-TEST(Base64, PointsAtEveryForeignCharacterOnEveryTarget) {
-  on_every_target([] {
-    for (int byte = 0; byte < 256; ++byte) {
-      for (const std::size_t at : {0, 1, 130, 255, 290}) {
-        std::string encoded(300, 'Q');
-        encoded[at] = static_cast<char>(byte);
-        Buffer decoded;
-        const bool foreign = alphabet.find(encoded[at]) == std::string_view::npos;
-        ASSERT_EQ(simd::decode_base64(encoded, decoded), foreign ? std::optional(at) : std::nullopt) << byte;
-      }
-    }
-    Buffer decoded;
-    EXPECT_EQ(simd::decode_base64("QUJDR", decoded), 4U);
-    EXPECT_EQ(simd::decode_base64("Q===", decoded), 1U);
-  });
-}
 
 // Names
 
@@ -385,16 +334,8 @@ TEST(PacketEncoder, AddsNothingAfterAWriteThatFailedAtAnyByte) {
 
 // UnframedSource
 
-struct ChunkSource final : Source {
-  explicit ChunkSource(std::string_view bytes) : chunks(chunks_of(bytes, 7)) {}
-  std::string_view read() override { return next < chunks.size() ? chunks[next++] : std::string_view(); }
-  std::string name() const override { return "saved"; }
-  Chunks chunks;
-  std::size_t next = 0;
-};
-
 TEST(UnframedSource, CanLeaveOutTotalsAndExtremes) {
-  ChunkSource framed(captured("totals", events));
+  ChunkSource framed(chunks_of(captured("totals", events), 7));
   UnframedSource source(framed, events, {.data_only = true});
   const std::string plain = captured("totals", Framing::none);
   EXPECT_EQ(source.read(), plain.substr(0, plain.find("\n\n") + 1));
@@ -403,61 +344,10 @@ TEST(UnframedSource, CanLeaveOutTotalsAndExtremes) {
 }
 
 TEST(UnframedSource, ThrowsWhereAFailedStreamEnds) {
-  ChunkSource framed(captured("failed", base64));
+  ChunkSource framed(chunks_of(captured("failed", base64), 7));
   UnframedSource source(framed, base64, {});
   EXPECT_EQ(source.read(), "0\n");
   EXPECT_TRUE(mentions(error_from([&] { source.read(); }), "saved: Code: 395."));
-}
-
-// The trailer of an unframed body
-
-const std::string tag = "dfpmypbcrborjzor";
-const std::string trailer =
-    "\r\n__exception__\r\n" + tag + "\r\nCode: 395. DB::Exception: no\n29 " + tag + "\r\n__exception__\r\n";
-
-std::pair<std::string, std::optional<ServerException>> filtered(const Chunks& chunks, std::string_view own_tag = tag) {
-  TrailerFilter filter(own_tag);
-  std::string data;
-  for (const std::string& chunk : chunks) data += filter.pass(chunk);
-  return {filter.exception() ? data : data.append(filter.held()), filter.exception()};
-}
-
-TEST(Trailer, NeverReachesTheDecoderInAnyChunking) {
-  for (const Chunks& chunks : every_split("rows\r\n__exc\r\n" + trailer)) {
-    const auto [data, exception] = filtered(chunks);
-    EXPECT_EQ(data, "rows\r\n__exc\r\n");
-    EXPECT_EQ(exception, (ServerException{395, "Code: 395. DB::Exception: no"}));
-  }
-}
-
-TEST(Trailer, WithAnotherTagIsData) {
-  for (const Chunks& chunks : every_split(trailer)) {
-    const auto [data, exception] = filtered(chunks, "aaaaaaaaaaaaaaaa");
-    EXPECT_EQ(data, trailer);
-    EXPECT_EQ(exception, std::nullopt);
-  }
-}
-
-TEST(Trailer, IsAFailureEvenWhenCut) { EXPECT_EQ(filtered({trailer.substr(0, 50)}).second->code, 395); }
-
-TEST(Trailer, InASavedFileMustBeWholeAndLast) {
-  EXPECT_EQ(find_trailer("rows" + trailer)->offset, 4U);
-  EXPECT_EQ(find_trailer(trailer + "rows"), std::nullopt);
-  EXPECT_EQ(find_trailer(std::string(trailer).replace(trailer.find("29"), 2, "28")), std::nullopt);
-}
-
-TEST(Trailer, IsWrittenAsTheServerDoesAndWithinItsSize) {
-  EXPECT_EQ(make_trailer(tag, "Code: 395. DB::Exception: no"), trailer);
-  const std::string longest = make_trailer(tag, std::string(20'000, 'x'));
-  EXPECT_EQ(longest.size(), max_trailer_bytes);
-  EXPECT_EQ(filtered({"rows" + longest}).first, "rows");
-}
-
-TEST(BareException, IsFoundAfterDataAndAroundAQuotedOne) {
-  const std::string message = "Code: 279. DB::NetException: tried: Code: 210. DB::NetException: refused";
-  EXPECT_EQ(find_bare_exception("Code: 1. DB::Exception: data\x01" + message + "\n")->exception.message, message);
-  EXPECT_EQ(find_bare_exception("rowsCode: 395, e.displayText() = DB::Exception: no")->exception.code, 395);
-  EXPECT_EQ(find_bare_exception("Code: 5 is a row"), std::nullopt);
 }
 
 }  // namespace
