@@ -99,8 +99,9 @@ std::unique_ptr<Source> open_plain(const std::string& path, const InputArguments
                                    FrameObserver observe) {
   const Limits& limits = arguments.options.limits;
   std::unique_ptr<Source> source = open_bytes(path, progress);
-  if (arguments.options.native.compressed)
+  if (arguments.options.native.compressed) {
     source = from_frames(std::move(source), limits, arguments.options.threads, std::move(observe));
+  }
   if (arguments.framing == Framing::none) return source;
   return payloads_of(std::move(source), arguments, {.data_only = true, .limits = limits}, progress);
 }

@@ -36,8 +36,9 @@ Writer create_output(const std::string& path, const Schema& schema, const Output
          options.format->name());
   }
   std::unique_ptr<Sink> sink = file_sink(path, options.threads);
-  if (!columnar && options.native.compression)
+  if (!columnar && options.native.compression) {
     sink = to_frames(std::move(sink), *options.native.compression, 0, options.threads);
+  }
   return formats::create(std::move(sink), schema, std::move(options));
 }
 

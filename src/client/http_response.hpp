@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "client/connection.hpp"
 #include "client/http_channel.hpp"
+#include "client/job.hpp"
 #include "protocol/trailer.hpp"
 
 namespace colwire::client {

@@ -45,8 +45,9 @@ class Deadline {
   }
 
   void check() const {
-    if (passed())
+    if (passed()) {
       fail(ErrorCode::timeout, "no answer within {} = {} s", name_, static_cast<double>(limit_.count()) / 1000);
+    }
   }
 
  private:

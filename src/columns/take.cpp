@@ -111,8 +111,9 @@ Column take_rows(const Column& column, Rows rows) {
 
 Column Column::take(std::span<const std::uint64_t> rows) const {
   const auto outside = std::ranges::find_if(rows, [rows = size()](std::uint64_t row) { return row >= rows; });
-  if (outside != rows.end())
+  if (outside != rows.end()) {
     fail(ErrorCode::invalid_argument, "there is no row {} in a column of {}", *outside, size());
+  }
   return take_rows(*this, rows);
 }
 

@@ -109,8 +109,9 @@ Value Column::at(std::size_t row) const {
     case Layout::nullable: return null_map()[row] != 0 ? Value() : child(0).at(row);
     case Layout::dictionary: return child(0).at(indexes()[row]);
     case Layout::array:
-      for (std::size_t item = offsets()[row]; item < offsets()[row + 1]; ++item)
+      for (std::size_t item = offsets()[row]; item < offsets()[row + 1]; ++item) {
         value.items_.push_back(child(0).at(item));
+      }
       break;
     case Layout::tuple:
       for (const Column& element : children()) value.items_.push_back(element.at(row));

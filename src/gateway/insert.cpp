@@ -45,8 +45,9 @@ Progress stream_insert(const Client& client, QueryRequest& request, Response& re
   std::uint64_t inserted_bytes = 0;
   QueryOptions options = request.options;
   options.on_profile_events = [&](const ProfileEvents& events) {
-    for (const ProfileEvent& event : events)
+    for (const ProfileEvent& event : events) {
       inserted_bytes += event.name == "InsertedBytes" && event.thread_id == 0 ? event.value : 0;
+    }
     if (request.options.on_profile_events) request.options.on_profile_events(events);
   };
   const auto start = [&](const std::string& sql) { return std::get<Insert>(client.run(sql, options)); };

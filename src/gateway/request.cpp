@@ -8,6 +8,7 @@
 #include "gateway/failure.hpp"
 #include "gateway/sql.hpp"
 #include "io/frame_streams.hpp"
+#include "io/stream_codec.hpp"
 #include "simd/base64.hpp"
 
 namespace colwire::gateway {

@@ -9,8 +9,8 @@
 #include <string>
 
 #include "client/statement.hpp"
+#include "compress/stream_magic.hpp"
 #include "gateway/http.hpp"
-#include "io/stream_codec.hpp"
 
 namespace colwire::gateway {
 

@@ -134,8 +134,9 @@ void Response::end_payload() {
 }
 
 void Response::succeed(Progress progress) {
-  if (progress.elapsed_ns == 0)
+  if (progress.elapsed_ns == 0) {
     progress.elapsed_ns = std::chrono::nanoseconds(Clock::now() - http_->outcome().start).count();
+  }
   if (!output_) {
     progress.result_rows = std::max(progress.result_rows, progress.written_rows);
     progress.result_bytes = std::max(progress.result_bytes, progress.written_bytes);

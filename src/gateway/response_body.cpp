@@ -4,6 +4,7 @@
 
 #include "gateway/failure.hpp"
 #include "io/frame_streams.hpp"
+#include "io/stream_codec.hpp"
 
 namespace colwire::gateway {
 namespace {

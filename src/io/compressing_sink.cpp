@@ -28,8 +28,9 @@ class CompressingSink : public Sink {
   void write(std::string_view bytes) final {
     if (finished_) fail(ErrorCode::invalid_argument, "a compressed stream takes nothing after finish");
     error_.guard([&] {
-      for (std::size_t at = 0; at < bytes.size(); at += piece_bytes)
+      for (std::size_t at = 0; at < bytes.size(); at += piece_bytes) {
         compress(bytes.substr(at, piece_bytes), Then::go_on);
+      }
     });
   }
 

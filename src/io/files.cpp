@@ -115,8 +115,9 @@ class FileSink : public Sink {
 /// A file with no name yet, which not even a killed process leaves behind. -1 where the system has no such files.
 int open_nameless([[maybe_unused]] const fs::path& folder) {
 #ifdef O_TMPFILE
-  if (::access("/proc/self/fd", F_OK) == 0)
+  if (::access("/proc/self/fd", F_OK) == 0) {
     return ::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  }
 #endif
   return -1;
 }

@@ -73,16 +73,18 @@ class Salvager final : public BlockSource {
   /// Cheap, and false for nearly every other place.
   bool could_start_block(std::string_view bytes) const {
     if (options_.buffers_schema) return bytes.size() >= 8 && load<std::uint64_t>(bytes.data()) == schema_->size();
-    if (options_.revision != 0)
+    if (options_.revision != 0) {
       return bytes.size() > 8 && bytes[0] == 1 && bytes[2] == 2 && (bytes[7] == 0 || bytes[7] == 3);
+    }
     if (schema_ && schema_->size() < 0x80 && static_cast<std::size_t>(bytes[0]) != schema_->size()) return false;
     try {
       Cursor in(bytes);
       if (in.varuint() == 0) return false;
       in.varuint();
       const std::uint64_t name_size = in.varuint();
-      if (schema_)
+      if (schema_) {
         return name_size == (*schema_)[0].name.size() && (*schema_)[0].name.starts_with(in.rest().substr(0, name_size));
+      }
       if (name_size + 3 > in.rest().size() || name_size > header_bytes) return false;
       in.bytes(name_size);
       return options_.binary_types || (in.varuint() >= 4 && in.rest().find_first_of("ABCDEFGIJLMNPQRSTUV") == 0);

@@ -97,8 +97,9 @@ void SalvageStream::skip_to_intact_frame() {
   constexpr std::uint32_t largest_likely = 16U << 20;
   for (++wire_offset_; !wire_bytes(1).empty(); ++wire_offset_) {
     const std::optional<FrameHeader> header = peek_frame_header(wire_bytes(frame_prefix_bytes));
-    if (!header || header->plain_bytes > largest_likely || header->stored_bytes > 2 * header->plain_bytes + 256)
+    if (!header || header->plain_bytes > largest_likely || header->stored_bytes > 2 * header->plain_bytes + 256) {
       continue;
+    }
     if (starts_with_intact_frame(wire_bytes(header->wire_bytes()))) return;
   }
 }

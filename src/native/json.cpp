@@ -52,8 +52,9 @@ class JsonReader final : public ColumnReader {
   Task<> read_prefix(Input& in) override {
     const std::uint64_t start = in.offset();
     version_ = co_await in.fixed<std::uint64_t>();
-    if (version_ > json_flattened)
+    if (version_ > json_flattened) {
       fail_at(start, ErrorCode::corrupt, "expected JSON version 0 to 3, found {}", version_);
+    }
     if (version_ == json_as_text) co_return;
     if (version_ == json_v1) co_await in.varuint();  // Meant for max_dynamic_paths, and ignored by the server too.
     co_await read_paths(in);

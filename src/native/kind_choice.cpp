@@ -47,8 +47,9 @@ std::string KindChoice::obstacle(Kinds kinds, const Type& type, bool is_top) con
 
 void KindChoice::require_all_met() const {
   for (const auto& [path, kinds] : options_->kinds) {
-    if (!met_.contains(path))
+    if (!met_.contains(path)) {
       fail(ErrorCode::invalid_argument, "kinds are given for {}, which is no column", excerpt(path));
+    }
   }
 }
 

@@ -1,7 +1,5 @@
 // The sparse kind: the length of each run of defaults, then the values that stand between the runs.
 
-#include <algorithm>
-
 #include "base/budget.hpp"
 #include "columns/builder.hpp"
 #include "columns/cell.hpp"
@@ -22,8 +20,9 @@ Column scatter(const Column& values, Rows rows, std::uint64_t size) {
   if (const std::size_t width = type.width(); width != 0) {
     Buffer bytes = Buffer::filled(Budget::require(size, width), 0);
     const char* const source = values.bytes().data();
-    for (std::size_t i = 0; i < rows.size(); ++i)
+    for (std::size_t i = 0; i < rows.size(); ++i) {
       std::memcpy(bytes.data() + rows[i] * width, source + i * width, width);
+    }
     return make_fixed(type, std::move(bytes));
   }
   Budget::require(size, sizeof(std::uint64_t));
@@ -80,8 +79,9 @@ class SparseReader final : public WrapperReader {
     Column dense = scatter(values, runs.rows(), size);
     if (type().kind() != TypeKind::nullable) co_return dense;
     Buffer null_map = Buffer::filled(size, 1);
-    for (const std::uint64_t row : runs.rows())
+    for (const std::uint64_t row : runs.rows()) {
       null_map.data()[row] = values.type().kind() == TypeKind::nothing ? 1 : 0;
+    }
     co_return make_nullable(type(), std::move(null_map), std::move(dense));
   }
 

@@ -3,8 +3,6 @@
 #include <colwire/limits.hpp>
 #include <colwire/type.hpp>
 
-#include <cstdint>
-
 #include "base/buffer.hpp"
 #include "base/cursor.hpp"
 #include "base/input.hpp"

@@ -150,8 +150,9 @@ Task<Parameter> read_list(Input& in, FieldTag tag, const Limits& limits, std::ui
   std::vector<Parameter> items;
   const std::uint64_t start = in.offset();
   for (std::uint64_t left = co_await in.varuint(); left > 0; --left) {
-    if (in.offset() - start > limits.max_type_bytes)
+    if (in.offset() - start > limits.max_type_bytes) {
       fail_limit("a type", "max_type_bytes", limits.max_type_bytes, start);
+    }
     for (int part = tag == FieldTag::map ? 2 : 1; part > 0; --part) {
       Parameter item = co_await read_parameter(in, limits, depth + 1);
       items.push_back(std::move(item));

@@ -80,8 +80,9 @@ std::string_view read_family_name(Lexer& in) {
   if (row == kind_table.end()) return name;
   if (is_integer(row->kind) || is_float(row->kind) || row->kind == TypeKind::string) skip_sizes(in);
   if (family != families.end() && is_signed_integer(row->kind)) {
-    if (!in.accept_word("signed") && in.accept_word("unsigned"))
+    if (!in.accept_word("signed") && in.accept_word("unsigned")) {
       row -= &facts(TypeKind::int8) - &facts(TypeKind::uint8);
+    }
     skip_sizes(in);
   }
   return row->name;

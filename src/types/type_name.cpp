@@ -13,8 +13,9 @@ using Arguments = std::vector<std::string>;
 
 std::string call_text(std::string_view name, const Arguments& arguments) {
   std::string text(name);
-  for (const std::string& argument : arguments)
+  for (const std::string& argument : arguments) {
     text.append(&argument == arguments.data() ? "(" : ", ").append(argument);
+  }
   return arguments.empty() ? text : text + ')';
 }
 

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "support/bytes.hpp"
 #include "support/targets.hpp"
 
 namespace colwire::test {

@@ -3,7 +3,6 @@
 #include <random>
 
 #include "compress/codecs/codecs.hpp"
-#include "compress/codecs/values.hpp"
 
 // Two hash tables guess each float, one from the values before it and one from their differences. A nibble names the
 // better guess and counts the high bytes that it got right; the other bytes follow, XORed with the guess.

@@ -75,8 +75,9 @@ std::array<T, group_values> decode_group(const char* planes, const Range& range,
     const char* const plane = planes + shift * group_values / 8;
     const unsigned bits = std::min(range.bits - shift, 8U);
     const BytePlane bytes = only_bit_planes || bits < 8 ? join_bit_planes(plane, bits) : load<BytePlane>(plane);
-    for (std::size_t index = 0; index < group_values; ++index)
+    for (std::size_t index = 0; index < group_values; ++index) {
       values[index] |= static_cast<T>(T{bytes[index]} << shift);
+    }
   }
   for (T& value : values) value = static_cast<T>(((value ^ range.sign_bit) - range.sign_bit) | range.shared);
   return values;

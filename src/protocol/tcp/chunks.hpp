@@ -2,9 +2,9 @@
 
 #include <colwire/stream.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "base/output.hpp"
 
