@@ -68,29 +68,40 @@ void Builder::check_dimension() {
     fail(ErrorCode::type_mismatch, "expected {} values in a {}, found {}", dimension_, type_.name(), found);
 }
 
-std::size_t Builder::add_child(std::string_view name, const Type& type) {
+void Builder::add_child(std::string_view name, const Type& type) {
   Budget::charge(sizeof(Builder) + 2 * name.size());
   children_.push_back(std::make_unique<Builder>(type));
-  names_.emplace_back(name);
-  return positions_[names_.back()] = children_.size() - 1;
+  names_.add(name);
 }
 
-Builder& Builder::alternative(std::size_t index) {
-  const auto narrow = [](std::size_t number) { return static_cast<std::uint32_t>(number); };
-  bytes_.append_fixed(Choice{narrow(size_), narrow(index), narrow(child(index).size())});
+/// The number of children if there is none. Callers keep their types, so the first few are mostly known by address.
+std::size_t Builder::find_alternative(const Type& type) const {
+  constexpr std::size_t few = 8;
+  for (std::size_t i = 0; i < std::min(children_.size(), few); ++i) {
+    if (&children_[i]->type_.node() == &type.node()) return i;
+  }
+  return names_.find(type.name());
+}
+
+[[gnu::flatten]] Builder& Builder::alternative(std::size_t index) {
+  bytes_.extend(sizeof(Choice));
+  Choice& choice = bytes_.as<Choice>().back();  // Filled in place: a copy would stall on the stores of its parts.
+  choice.row = static_cast<std::uint32_t>(size_);
+  choice.alternative = static_cast<std::uint32_t>(index);
+  choice.position = static_cast<std::uint32_t>(child(index).size());
   ++size_;
   return child(index);
 }
 
 Builder& Builder::alternative(const Type& type) {
-  if (last_alternative_ >= children_.size() || child(last_alternative_).type() != type) {
-    const auto known = positions_.find(type.name());
-    if (known == positions_.end() && !types::fits_in_variant(type)) {
+  const std::size_t index = find_alternative(type);
+  if (index == children_.size()) {
+    if (!types::fits_in_variant(type)) {
       fail(ErrorCode::corrupt, "the type {} is not allowed in Dynamic", excerpt(type.name()));
     }
-    last_alternative_ = known != positions_.end() ? known->second : add_child(type.name(), type);
+    add_child(type.name(), type);
   }
-  return alternative(last_alternative_);
+  return alternative(index);
 }
 
 bool Builder::is_typed_path(std::string_view name) const {
@@ -98,15 +109,17 @@ bool Builder::is_typed_path(std::string_view name) const {
 }
 
 Builder& Builder::path(std::string_view name) {
-  const auto known = positions_.find(name);
-  if (known == positions_.end() && children_.size() - type_.children().size() >= max_paths_) {
-    Builder& entry = shared_paths_->child(0);
-    entry.child(0).append_bytes(name);
-    entry.end_tuple();
-    return entry.child(1);
+  const std::size_t index = names_.find(name);
+  if (index == children_.size()) {
+    if (index - type_.children().size() >= max_paths_) {
+      Builder& entry = shared_paths_->child(0);
+      entry.child(0).append_bytes(name);
+      entry.end_tuple();
+      return entry.child(1);
+    }
+    add_child(name, types::dynamic(type_.node().dynamic.max_types));
   }
-  Builder& values = child(known != positions_.end() ? known->second
-                                                    : add_child(name, types::dynamic(type_.node().dynamic.max_types)));
+  Builder& values = child(index);
   if (values.size_ > size_) fail_repeated_path(name);
   values.size_ = size_;  // The rows in between are NULL. A typed path has none in between.
   return values;
@@ -129,6 +142,8 @@ void Builder::sort_shared_paths(std::size_t first) {
     return paths.bytes_.view().substr(offsets[entry], offsets[entry + 1] - offsets[entry]);
   };
   const std::span<std::uint64_t> order = bytes_.as<std::uint64_t>().subspan(first);
+  if (std::ranges::adjacent_find(order, std::greater_equal(), path_at) == order.end())
+    return;  // As a server wrote them.
   std::ranges::sort(order, {}, path_at);
   const auto repeat = std::ranges::adjacent_find(order, {}, path_at);
   if (repeat != order.end()) fail_repeated_path(path_at(*repeat));
@@ -189,7 +204,7 @@ std::vector<std::size_t> Builder::used_children_by_name(std::size_t first) const
     const Builder& part = *children_[i];
     if (part.type().layout() == Layout::variant ? !part.bytes_.empty() : part.size() != 0) order.push_back(i);
   }
-  std::ranges::sort(order, {}, [this](std::size_t i) { return std::string_view(names_[i]); });
+  std::ranges::sort(order, {}, [this](std::size_t i) { return names_[i]; });
   return order;
 }
 
@@ -223,16 +238,15 @@ Column Builder::finish_object() {
   for (std::size_t i = 0; i < typed; ++i) columns.push_back(child(i).finish());
   for (const std::size_t i : used_children_by_name(typed)) {
     child(i).size_ = size_;
-    paths.push_back(names_[i]);
+    paths.emplace_back(names_[i]);
     columns.push_back(child(i).finish());
   }
   const Column unsorted = shared_paths_->finish();
   const Buffer order = std::move(bytes_);
   columns.push_back(with_type(unsorted, unsorted.type(), {unsorted.child(0).take(order.as<std::uint64_t>())}));
 
-  std::erase_if(positions_, [typed](const auto& entry) { return entry.second >= typed; });
   children_.resize(typed);
-  names_.resize(typed);
+  names_.truncate(typed);
   return make_object(type_, std::move(paths), std::move(columns));
 }
 

@@ -4,13 +4,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
-#include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "columns/name_index.hpp"
 
 namespace colwire {
 
@@ -46,6 +46,9 @@ class Builder {
     return values;
   }
 
+  /// Where up to `count` fixed-width values can be written before `extend_fixed` adds them.
+  char* fixed_room(std::size_t count) { return bytes_.room(count * width_); }
+
   /// Write a string's bytes here, then call `end_string`.
   Buffer& string_bytes() { return bytes_; }
   void end_string() { end_at(bytes_.size()); }
@@ -57,7 +60,30 @@ class Builder {
     ++size_;
   }
 
+  /// As `append_bytes`, with fewer branches on the size. @pre `buffer_padding` readable bytes follow `bytes`.
+  [[gnu::always_inline, gnu::flatten]] void append_padded(std::string_view bytes) {
+    constexpr std::size_t worth_a_call = 4 * buffer_padding;
+    char* const out = bytes_.extend(bytes.size());
+    if (bytes.size() > worth_a_call) [[unlikely]] {
+      std::memcpy(out, bytes.data(), bytes.size());
+    } else {
+      std::size_t at = 0;
+      do {
+        std::memcpy(out + at, bytes.data() + at, buffer_padding);
+      } while ((at += buffer_padding) < bytes.size());
+    }
+    if (width_ == 0) return end_string();
+    ++size_;
+  }
+
   // Nullable layout.
+
+  /// Adds `count` rows, whose null map the caller fills. Append a value to the child for each, NULL or not.
+  char* extend_null_map(std::size_t count) {
+    char* const flags = bytes_.extend(count);
+    size_ += count;
+    return flags;
+  }
 
   /// Adds `count` rows that are not NULL. Append their values to the result.
   Builder& present(std::size_t count = 1) {
@@ -83,7 +109,7 @@ class Builder {
   Builder& alternative(const Type& type);
 
   /// Whether a Dynamic has been given a value of `type` since `finish`.
-  bool holds(const Type& type) const { return positions_.contains(type.name()); }
+  bool holds(const Type& type) const { return find_alternative(type) != children_.size(); }
 
   // Object layout.
 
@@ -110,17 +136,14 @@ class Builder {
     std::uint32_t position;
   };
 
-  struct NameHash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-
   void end_at(std::uint64_t offset) {
     offsets_.append_fixed(offset);
     ++size_;
   }
 
   void check_dimension();
-  std::size_t add_child(std::string_view name, const Type& type);
+  void add_child(std::string_view name, const Type& type);
+  std::size_t find_alternative(const Type& type) const;
   void sort_shared_paths(std::size_t first);
   std::vector<std::size_t> used_children_by_name(std::size_t first) const;
   Column finish_values();
@@ -136,10 +159,7 @@ class Builder {
   Buffer offsets_;
   std::vector<std::unique_ptr<Builder>> children_;
 
-  // For Dynamic and JSON: the type or path of each child.
-  std::vector<std::string> names_;
-  std::unordered_map<std::string, std::size_t, NameHash, std::equal_to<>> positions_;
-  std::size_t last_alternative_ = 0;
+  NameIndex names_;  // For Dynamic and JSON: the type or path of each child.
   std::size_t max_paths_;
   std::unique_ptr<Builder> shared_paths_;
 };

@@ -146,14 +146,23 @@ void append_alternative(Builder& builder, const Value& value) {
   fail_conversion(value.type(), type);
 }
 
+/// The position in `given` of each of `wanted`. Empty unless they are the same names in another order.
+std::vector<std::size_t> reordering(std::span<const std::string> given, std::span<const std::string> wanted) {
+  if (given.size() != wanted.size() || std::ranges::equal(given, wanted)) return {};
+  const NameIndex index(given);
+  std::vector<std::size_t> positions;
+  for (const std::string& name : wanted) {
+    if (positions.emplace_back(index.find(name)) == index.size()) return {};
+  }
+  return positions;
+}
+
 /// Elements go by name where both tuples have the same names, and otherwise by position.
 void append_elements(Builder& builder, const Value& tuple) {
-  const auto given = types::unwrapped(tuple.type()).child_names();
-  const auto wanted = builder.value_type().child_names();
-  const bool by_name = !given.empty() && std::ranges::is_permutation(given, wanted);
+  const std::vector<std::size_t> from =
+      reordering(types::unwrapped(tuple.type()).child_names(), builder.value_type().child_names());
   for (std::size_t i = 0; i < tuple.items().size(); ++i) {
-    const std::size_t from = by_name ? std::ranges::find(given, wanted[i]) - given.begin() : i;
-    append_value(builder.child(i), tuple.items()[from]);
+    append_value(builder.child(i), tuple.items()[from.empty() ? i : from[i]]);
   }
   builder.end_tuple();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "columns/name_index.hpp"
 #include "parse/parsers.hpp"
 #include "parse/scanner.hpp"
 
@@ -18,20 +19,21 @@ class NullableParser final : public Parser {
 
   std::size_t append_all(std::span<const Token> tokens, Builder& builder) override {
     for (std::size_t first = 0, last = 0; first < tokens.size(); first = ++last) {
-      while (last < tokens.size() && !is_null(tokens[last])) ++last;
-      if (const std::size_t count = last - first; count != 0) {
-        const std::size_t taken = values_->append_all(tokens.subspan(first, count), builder.present(count));
-        if (taken != count) return first + taken;
-      }
+      while (last < tokens.size() && !spells_null(tokens[last])) ++last;
+      const std::span<const Token> run = tokens.subspan(first, last - first);
+      std::ranges::transform(run, builder.extend_null_map(run.size()),
+                             [](const Token& token) { return token.has_value() ? '\0' : '\1'; });
+      if (const std::size_t taken = values_->append_all(run, builder.child(0)); taken != run.size())
+        return first + taken;
       if (last < tokens.size()) builder.append_default();
     }
     return tokens.size();
   }
 
  private:
-  bool is_null(const Token& token) const {
-    if (!token.has_value()) return true;
-    if (takes_any_text_ || !token.is_field()) return false;
+  /// Whether a field that has a value stands for NULL all the same.
+  bool spells_null(const Token& token) const {
+    if (takes_any_text_ || !token.is_field() || (!token.text.empty() && is_digit(token.text[0]))) return false;
     return is_blank({trimmed(token.text), token.form}) && !type_.child(0).enum_value(token.text);
   }
 
@@ -117,7 +119,8 @@ class MapParser final : public ListParser<MapParser> {
 
 class TupleParser final : public ListParser<TupleParser> {
  public:
-  TupleParser(const Type& type, Context& context) : ListParser(type, context), tokens_(type.children().size()) {
+  TupleParser(const Type& type, Context& context)
+      : ListParser(type, context), names_(type.child_names()), tokens_(type.children().size()) {
     for (const Type& element : type.children()) elements_.push_back(make_parser(element, context));
   }
 
@@ -156,7 +159,6 @@ class TupleParser final : public ListParser<TupleParser> {
 
   bool split_object(Scanner& in) {
     const std::string_view text = in.rest();
-    const std::span<const std::string> names = type_.child_names();
     std::ranges::fill(tokens_, Token{});
     Problem problem = Problem::none;
     std::string_view name;
@@ -164,8 +166,8 @@ class TupleParser final : public ListParser<TupleParser> {
       Token key;
       if (!in.key(key)) return false;
       name = key.unescaped(key_);
-      const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
-      if (index == names.size()) {
+      const std::size_t index = names_.find(name);
+      if (index == names_.size()) {
         problem = Problem::unknown_key;
       } else if (tokens_[index].form != Form::absent) {
         problem = Problem::repeated_key;
@@ -177,6 +179,7 @@ class TupleParser final : public ListParser<TupleParser> {
   }
 
   std::vector<std::unique_ptr<Parser>> elements_;
+  NameIndex names_;
   std::vector<Token> tokens_;
   Buffer key_;
 };

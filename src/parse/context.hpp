@@ -23,6 +23,8 @@ struct Settings {
   bool strict = false;
 
   Limits limits{};
+
+  TimeZone zone_of(const Type& type) const { return type.timezone().empty() ? zone : TimeZone::load(type.timezone()); }
 };
 
 /// What the parsers of one thread share: the settings, and the last value that one of them refused.

@@ -1,8 +1,8 @@
 // The parsers of Variant and Dynamic, whose text does not say what type a value has.
 
 #include <algorithm>
-#include <map>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "parse/guess.hpp"
@@ -77,7 +77,10 @@ class VariantParser final : public ParserOf<VariantParser> {
 class DynamicParser final : public ParserOf<DynamicParser> {
  public:
   DynamicParser(const Type& type, Context& context, const std::optional<Type>& json_type)
-      : ParserOf(type, context), json_type_(json_type) {
+      : ParserOf(type, context),
+        json_type_(json_type),
+        guess_(json_type ? Guess::For::document : Guess::For::dynamic, context),
+        string_(reading_for(types::plain(TypeKind::string))) {
     if (!json_type) return;
     const DynamicSettings& outer = json_type->node().dynamic;
     inner_object_ = types::json({.max_types = outer.max_types / 2, .max_paths = outer.max_paths / 4});
@@ -86,39 +89,56 @@ class DynamicParser final : public ParserOf<DynamicParser> {
   bool read(const Token& written, Builder& builder) {
     // Unlike an array of its own, one in a Dynamic is escaped as a whole.
     const Token token{written.unescaped(scratch_), written.form};
-    Guess guess(json_type_ ? Guess::For::document : Guess::For::dynamic, context_);
-    guess.add(token);
-    Type type = guess.type(inner_object_);
-    const Type& string = types::plain(TypeKind::string);
-    // As in ClickHouse, a path that has held other text does not start to hold dates.
-    if (json_type_ && token.form == Form::string && type != string && builder.holds(string) && !builder.holds(type)) {
-      type = string;
-    }
-    if (type == string && (token.form == Form::json || token.form == Form::literal)) {
+    guess_.clear();
+    guess_.add(token);
+    const Reading* reading = &guessed_reading();
+    if (reading->is_string && is_bare(token.form)) {
       if (json_type_) return refuse(token.text);
-      builder.alternative(string).append_bytes(token.text);
+      builder.alternative(reading->type).append_bytes(token.text);
       return true;
     }
-    return parser_for(type).append(token, builder.alternative(type));
+    // As in ClickHouse, a path that has held other text does not start to hold dates.
+    if (!reading->is_string && json_type_ && token.form == Form::string && builder.holds(string_.type) &&
+        !builder.holds(reading->type)) {
+      reading = &string_;
+    }
+    return reading->parser->append(token, builder.alternative(reading->type));
   }
 
  private:
-  Parser& parser_for(const Type& type) {
-    if (facts(type.kind()).plain) return parser_in(plain_parsers_[static_cast<std::size_t>(type.kind())], type);
-    constexpr std::size_t most_remembered = 1024;
-    if (parsers_.size() == most_remembered) parsers_.clear();
-    return parser_in(parsers_[type.name()], type);
+  struct Reading {
+    Type type;
+    bool is_string;
+    std::unique_ptr<Parser> parser;
+  };
+
+  Reading reading_for(const Type& type) const {
+    return {type, type.kind() == TypeKind::string, make_parser(type, context_, json_type_)};
   }
 
-  Parser& parser_in(std::unique_ptr<Parser>& slot, const Type& type) {
-    if (!slot) slot = make_parser(type, context_, json_type_);
-    return *slot;
+  const Reading& guessed_reading() {
+    const std::optional<std::uint64_t> shape = guess_.shape();
+    if (const auto known = shape ? by_shape_.find(*shape) : by_shape_.end(); known != by_shape_.end()) {
+      return *known->second;
+    }
+    constexpr std::size_t most_remembered = 1024;
+    if (std::max(by_name_.size(), by_shape_.size()) == most_remembered) {
+      by_shape_.clear();
+      by_name_.clear();
+    }
+    const Type type = guess_.type(inner_object_);
+    auto known = by_name_.find(type.name());
+    if (known == by_name_.end()) known = by_name_.emplace(type.name(), reading_for(type)).first;
+    if (shape) by_shape_.emplace(*shape, &known->second);
+    return known->second;
   }
 
   std::optional<Type> json_type_;
   Type inner_object_;
-  std::array<std::unique_ptr<Parser>, kind_table.size()> plain_parsers_;
-  std::map<std::string, std::unique_ptr<Parser>> parsers_;
+  Guess guess_;
+  Reading string_;
+  std::unordered_map<std::string, Reading> by_name_;
+  std::unordered_map<std::uint64_t, const Reading*> by_shape_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "base/calendar.hpp"
 #include "parse/parser.hpp"
+#include "parse/plain.hpp"
 #include "parse/scalars.hpp"
 #include "parse/times.hpp"
 #include "types/make_type.hpp"
@@ -89,6 +90,12 @@ void Guess::add(const Token& token) {
   }
 }
 
+void Guess::clear() {
+  seen_ = 0;
+  parts_.clear();
+  names_.truncate(0);
+}
+
 void Guess::add_field(std::string_view text, bool may_be_number) {
   if (purpose_ == For::column) {
     text = trimmed(text);
@@ -154,12 +161,12 @@ bool Guess::add_members(Scanner& in) {
     Token token;
     if (!in.key(token)) return false;
     const std::string_view name = token.unescaped(scratch);
-    const auto index = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+    const std::size_t index = names_.find(name);
     if (index == most_tuple_names || name.empty()) {
       seen_ |= saw::wide_object;
       return in.value(token);
     }
-    if (index == names_.size()) names_.emplace_back(name);
+    if (index == names_.size()) names_.add(name);
     return part(index).add_next(in);
   });
 }
@@ -175,6 +182,7 @@ std::uint32_t Guess::classify_number(std::string_view text) const {
     const std::uint32_t size = value < -exact_in_float || value > exact_in_float ? saw::long_integer : saw::integer;
     return value < 0 ? size | saw::negative : size;
   }
+  if (PlainNumber number; read_plain_number(text, number) && number.scale != 0) return saw::real;
   if (bool truth = false; read_bool(text, /*strict=*/true, truth)) return saw::boolean;
   if (has_leading_zero(text)) return saw::text;
   if (text != "-0" && text.find_first_not_of("+-0123456789") == std::string_view::npos) {
@@ -191,10 +199,11 @@ std::uint32_t Guess::classify_time(std::string_view text, bool in_field) const {
   constexpr std::ptrdiff_t fewest_digits = 3;  // As in 1-Jan-24.
   constexpr std::size_t longest = 64;
   if (text.size() > longest) return saw::text;
-  const auto digits = std::ranges::count_if(text, is_digit);
-  if (digits < fewest_digits || digits == std::ssize(text)) return saw::text;
   Moment moment;
   const Problem problem = read_moment(text, context_->settings.day_first, moment);
+  if (problem == Problem::malformed) return saw::text;
+  const auto digits = std::ranges::count_if(text, is_digit);
+  if (digits < fewest_digits || digits == std::ssize(text)) return saw::text;
   if (in_field && problem == Problem::day_or_month) return saw::day_or_month;
   if (in_field && problem == Problem::short_year) return saw::short_year;
   if (in_field && problem == Problem::no_such_time) return saw::no_such_time;
@@ -272,12 +281,12 @@ std::optional<Type> Guess::composite_type(const Type& object) const {
   }
   std::vector<std::size_t> order(parts_.size());
   std::iota(order.begin(), order.end(), 0);
-  if (!names_.empty()) std::ranges::sort(order, {}, [this](std::size_t i) { return std::string_view(names_[i]); });
+  if (!names_.empty()) std::ranges::sort(order, {}, [this](std::size_t i) { return names_[i]; });
   std::vector<Type> elements;
   std::vector<std::string> names;
   for (const std::size_t i : order) {
     elements.push_back(inner(i));
-    if (!names_.empty()) names.push_back(names_[i]);
+    if (!names_.empty()) names.emplace_back(names_[i]);
   }
   return types::tuple(std::move(elements), std::move(names));
 }

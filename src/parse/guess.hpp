@@ -4,9 +4,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
+#include "columns/name_index.hpp"
 #include "parse/context.hpp"
 #include "parse/scanner.hpp"
 
@@ -25,6 +25,16 @@ class Guess {
   Guess(For purpose, Context& context) : purpose_(purpose), context_(&context) {}
 
   void add(const Token& token);
+
+  /// Forgets the values, but keeps its memory.
+  void clear();
+
+  /// For scalars and arrays of them, a number that is far cheaper than `type` and decides it.
+  std::optional<std::uint64_t> shape() const {
+    if (parts_.empty()) return seen_;
+    if (parts_.size() > 1 || !parts_[0].parts_.empty() || !names_.empty()) return std::nullopt;
+    return std::uint64_t{1} << 63 | std::uint64_t{parts_[0].seen_} << 32 | seen_;
+  }
 
   /// `object` is the type that a `document` gives to objects in arrays.
   Type type(const Type& object = {}) const;
@@ -54,7 +64,7 @@ class Guess {
   Context* context_;
   std::uint32_t seen_ = 0;
   std::vector<Guess> parts_;  // An array's items, a map's keys and values, or the elements of a tuple or an object.
-  std::vector<std::string> names_;
+  NameIndex names_;
 };
 
 }  // namespace colwire::parse

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/fail.hpp"
+#include "columns/name_index.hpp"
 #include "parse/parsers.hpp"
 #include "parse/scanner.hpp"
 #include "types/make_type.hpp"
@@ -21,7 +22,9 @@ bool is_below(std::string_view path, std::string_view parent) {
 class JsonParser final : public ParserOf<JsonParser> {
  public:
   JsonParser(const Type& type, Context& context)
-      : ParserOf(type, context), dynamic_(make_parser(types::dynamic(), context, type)) {
+      : ParserOf(type, context),
+        dynamic_(make_parser(types::dynamic(), context, type)),
+        typed_paths_(type.child_names()) {
     for (const Type& typed : type.children()) typed_.push_back(make_parser(typed, context, type));
     for (const std::string& pattern : type.node().dynamic.skipped_patterns) {
       if (skipped_patterns_.emplace_back(pattern, RE2::Quiet).ok()) continue;
@@ -60,10 +63,8 @@ class JsonParser final : public ParserOf<JsonParser> {
     Token value;
     if (is_skipped(path)) return in.value(value);
 
-    const std::span<const std::string> names = type_.child_names();
-    const auto found = std::ranges::lower_bound(names, path, std::less<>());
-    const auto index = static_cast<std::size_t>(found - names.begin());
-    const bool typed = found != names.end() && *found == path;
+    const std::size_t index = typed_paths_.find(path);
+    const bool typed = index != typed_paths_.size();
     if (in.peek() == '{' && !(typed && takes_object(index, builder))) {
       path_.push('.');
       return read_object(in, builder);
@@ -77,18 +78,23 @@ class JsonParser final : public ParserOf<JsonParser> {
   /// If not, the object's members are paths of their own, beside the typed one.
   bool takes_object(std::size_t index, Builder& builder) const {
     const std::span<const std::string> names = type_.child_names();
-    return builder.child(index).size() == builder.size() &&
-           std::ranges::none_of(names, [&](const std::string& other) { return is_below(other, names[index]); });
+    const auto next = std::ranges::lower_bound(names, names[index] + '.');
+    return builder.child(index).size() == builder.size() && (next == names.end() || !is_below(*next, names[index]));
   }
 
   bool is_skipped(std::string_view path) const {
-    const auto covers = [path](const std::string& skipped) { return path == skipped || is_below(path, skipped); };
-    const auto matches = [path](const RE2& pattern) { return RE2::PartialMatch(path, pattern); };
-    return std::ranges::any_of(type_.node().dynamic.skipped_paths, covers) ||
-           std::ranges::any_of(skipped_patterns_, matches);
+    const std::vector<std::string>& skipped = type_.node().dynamic.skipped_paths;
+    for (std::size_t end = 0; !skipped.empty() && end <= path.size(); ++end) {
+      end = std::min(path.find('.', end), path.size());
+      if (std::ranges::binary_search(skipped, path.substr(0, end), std::less<>())) return true;
+    }
+    return !skipped_patterns_.empty() && std::ranges::any_of(skipped_patterns_, [path](const RE2& pattern) {
+      return RE2::PartialMatch(path, pattern);
+    });
   }
 
   std::unique_ptr<Parser> dynamic_;
+  NameIndex typed_paths_;
   std::vector<std::unique_ptr<Parser>> typed_;
   std::deque<RE2> skipped_patterns_;
   Buffer path_;

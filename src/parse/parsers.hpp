@@ -26,7 +26,10 @@ class ParserOf : public Parser {
   }
 };
 
+/// The first reads plain values itself, and leaves the others to the second, which knows every spelling.
 std::unique_ptr<Parser> make_scalar_parser(const Type& type, Context& context);
+std::unique_ptr<Parser> make_careful_scalar_parser(const Type& type, Context& context);
+
 std::unique_ptr<Parser> make_variant_parser(const Type& type, Context& context);
 std::unique_ptr<Parser> make_json_parser(const Type& type, Context& context);
 std::unique_ptr<Parser> make_dynamic_parser(const Type& type, Context& context, const std::optional<Type>& json_type);

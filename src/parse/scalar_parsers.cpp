@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "columns/convert.hpp"
 #include "parse/parsers.hpp"
+#include "parse/plain.hpp"
 #include "parse/scalars.hpp"
 #include "parse/times.hpp"
 #include "types/kind_table.hpp"
@@ -116,19 +117,6 @@ class ExactNumber {
   std::optional<Magnitude> bound_;
 };
 
-template <typename T>
-std::unique_ptr<Parser> integer(const Type& type, Context& context) {
-  return fixed(type, context,
-               [exact = ExactNumber(type, context.settings)](std::string_view text, Form form, char* out) {
-                 T value = 0;
-                 if (!read_plain_integer(text, value)) [[unlikely]] {
-                   return exact(text, form, out);
-                 }
-                 store(out, value);
-                 return Problem::none;
-               });
-}
-
 template <typename Float, typename Stored = Float>
 std::unique_ptr<Parser> floating(const Type& type, Context& context) {
   return fixed(type, context, [&settings = context.settings](std::string_view text, Form form, char* out) {
@@ -143,8 +131,6 @@ std::unique_ptr<Parser> floating(const Type& type, Context& context) {
     return problem;
   });
 }
-
-bool is_bare(Form form) { return form == Form::json || form == Form::literal; }
 
 template <typename Stored>
 std::unique_ptr<Parser> date(const Type& type, Context& context) {
@@ -164,7 +150,7 @@ std::unique_ptr<Parser> date(const Type& type, Context& context) {
 template <typename Stored>
 std::unique_ptr<Parser> datetime(const Type& type, Context& context) {
   const Settings& settings = context.settings;
-  TimeZone zone = type.timezone().empty() ? settings.zone : TimeZone::load(type.timezone());
+  TimeZone zone = settings.zone_of(type);
   return fixed(type, context,
                [&settings, zone, scale = type.scale()](std::string_view text, Form form, char* out) mutable {
                  Moment moment;
@@ -218,16 +204,26 @@ class StringParser final : public ParserOf<StringParser> {
  public:
   using ParserOf::ParserOf;
 
-  bool read(const Token& token, Builder& builder) {
+  [[gnu::always_inline]] bool read(const Token& token, Builder& builder) {
     if (token.form == Form::literal) return refuse(token.text);
+    const std::uint64_t most = context_.settings.limits.max_string_bytes;
+    if (token.escapes == Escapes::none && token.text.size() <= most) {
+      builder.append_padded(token.text);
+    } else {
+      append_unescaped(token, most, builder);
+    }
+    return true;
+  }
+
+ private:
+  [[gnu::noinline]] static void append_unescaped(const Token& token, std::uint64_t most, Builder& builder) {
     Buffer& bytes = builder.string_bytes();
     const std::size_t before = bytes.size();
     token.unescape_to(bytes);
-    if (const std::uint64_t most = context_.settings.limits.max_string_bytes; bytes.size() - before > most) {
+    if (bytes.size() - before > most) {
       fail_limit(fmt::format("a string of {} bytes", bytes.size() - before), "max_string_bytes", most);
     }
     builder.end_string();
-    return true;
   }
 };
 
@@ -243,20 +239,11 @@ class StateParser final : public ParserOf<StateParser> {
 
 }  // namespace
 
-std::unique_ptr<Parser> make_scalar_parser(const Type& type, Context& context) {
+std::unique_ptr<Parser> make_careful_scalar_parser(const Type& type, Context& context) {
   switch (type.kind()) {
     case TypeKind::nothing:
       return fixed(type, context, [](std::string_view, Form, char*) { return Problem::malformed; });
     case TypeKind::boolean: return boolean(type, context);
-    case TypeKind::uint8: return integer<std::uint8_t>(type, context);
-    case TypeKind::uint16: return integer<std::uint16_t>(type, context);
-    case TypeKind::uint32: return integer<std::uint32_t>(type, context);
-    case TypeKind::uint64: return integer<std::uint64_t>(type, context);
-    case TypeKind::int8: return integer<std::int8_t>(type, context);
-    case TypeKind::int16: return integer<std::int16_t>(type, context);
-    case TypeKind::int32: return integer<std::int32_t>(type, context);
-    case TypeKind::interval:
-    case TypeKind::int64: return integer<std::int64_t>(type, context);
     case TypeKind::bfloat16: return floating<float, BFloat16>(type, context);
     case TypeKind::float32: return floating<float>(type, context);
     case TypeKind::float64: return floating<double>(type, context);

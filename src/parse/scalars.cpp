@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "base/ascii.hpp"
+#include "base/bytes.hpp"
 
 namespace colwire::parse {
 namespace {
@@ -60,8 +61,11 @@ Problem read_exact(std::string_view text, unsigned scale, Magnitude& value) {
   std::int64_t wanted = std::ssize(whole) + scale;
   if (take(text, 'e')) {
     const bool down = take_sign(text);
-    std::uint64_t exponent = 0;
-    if (!read_digits(take_digits(text), exponent) || exponent > INT32_MAX) return Problem::malformed;
+    const std::string_view digits = take_digits(text);
+    std::int32_t exponent = 0;
+    if (digits.size() > 20 || std::from_chars(digits.data(), text.data(), exponent).ec != std::errc()) {
+      return Problem::malformed;
+    }
     wanted += static_cast<std::int64_t>(exponent) * (down ? -1 : 1);
   }
   if (!text.empty() || (whole.empty() && fraction.empty())) return Problem::malformed;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "base/fail.hpp"
 #include "base/unescape.hpp"
@@ -9,17 +10,6 @@
 
 namespace colwire::parse {
 namespace {
-
-enum class Character : std::uint8_t { other, numeric, letter };
-
-constexpr std::array<Character, 256> characters = [] {
-  std::array<Character, 256> table{};
-  for (char c = 'a'; c <= 'z'; ++c) table[c] = table[c - 'a' + 'A'] = Character::letter;
-  for (const char c : std::string_view("0123456789+-.eE")) table[c] = Character::numeric;
-  return table;
-}();
-
-Character class_of(char c) { return characters[static_cast<std::uint8_t>(c)]; }
 
 /// JSON has no words for what is not finite, but Python and JavaScript write theirs.
 bool is_keyword(std::string_view word) {
@@ -33,13 +23,49 @@ char* undouble_quotes(std::string_view text, char* out) {
   return out;
 }
 
+/// Most escapes in ClickHouse's JSON are `\/` and `\"`. From the first other one, `unescape_json` does the rest.
+char* unescape_padded_json(std::string_view text, char* out) {
+  const char* const end = text.data() + text.size();
+  const char* copied = text.data();
+  const auto copy_until = [&](const char* stop) {
+    std::memcpy(out, copied, stretch_bytes);
+    out += stop - copied;
+    copied = stop;
+  };
+  for (const char* at = copied; at < end; at += stretch_bytes) {
+    const auto size = std::min(static_cast<std::size_t>(end - at), stretch_bytes);
+    for (Marks left = marks_of(at, '\\') & first_bytes(size); left != 0; left &= left - 1) {
+      copy_until(at + first_of(left));
+      if (copied + 1 == end || (copied[1] != '/' && copied[1] != '"')) return unescape_json({copied, end}, out);
+      ++copied;
+    }
+    copy_until(at + size);
+  }
+  return out;
+}
+
 }  // namespace
 
 void Token::resolve_escapes(Buffer& out) const {
   char* const to = out.room(text.size());
-  if (escapes == Escapes::json) return out.commit(unescape_json(text, to));
+  if (escapes == Escapes::json) return out.commit(unescape_padded_json(text, to));
   if (escapes == Escapes::csv) return out.commit(undouble_quotes(text, to));
   out.commit(unescape_backslashes(text, to, escapes == Escapes::sql ? std::optional('\'') : std::nullopt));
+}
+
+bool Scanner::string_by_steps(Token& token, char quote, Escapes if_escaped) {
+  const char* const first = ++at_;
+  Escapes escapes = Escapes::none;
+  while ((at_ = find_any(at_, end_, quote, '\\')) != end_) {
+    const bool has_next = end_ - at_ > 1;
+    if (*at_ == quote && !(quote == '\'' && has_next && at_[1] == quote)) {
+      token.set(first, at_++, Form::string, escapes);
+      return true;
+    }
+    escapes = if_escaped;
+    at_ += has_next ? 2 : 1;
+  }
+  return false;
 }
 
 bool Scanner::word(Token& token) {
@@ -49,7 +75,7 @@ bool Scanner::word(Token& token) {
   const char* const after_number = last;
   while (last != end_ && class_of(*last) != Character::other) ++last;
 
-  token = {{first, last}, syntax_};
+  token.set(first, last, syntax_);
   at_ = last;
   if (last == after_number && last != first) return true;
   if (equal_ignoring_case(token.text, "null")) token.form = Form::null;
@@ -58,7 +84,34 @@ bool Scanner::word(Token& token) {
   return false;
 }
 
+/// Looks only at the brackets outside double quotes, for as long as those are the only quotes and none is escaped.
 bool Scanner::brackets(Token& token) {
+  std::uint64_t depth = 0;
+  Marks quoted = 0;
+  for (const char* at = at_; at < end_; at += stretch_bytes) {
+    const Marks quotes = marks_of(at, '"');
+    const Marks after_backslashes = marks_of(at, '\\') << 1 | (at != at_ && at[-1] == '\\' ? 1 : 0);
+    const Marks doubtful = (quotes & after_backslashes) | (syntax_ == Form::literal ? marks_of(at, '\'') : 0);
+    const bool starts_quoted = quoted >> (stretch_bytes - 1) != 0;
+    quoted = between_pairs(quotes ^ (starts_quoted ? 1 : 0));
+    const Marks brackets = marks_of(at, '[', ']', '{', '}', '(', ')');
+    for (Marks left = brackets & ~quoted & before_first(doubtful); left != 0; left &= left - 1) {
+      const char* const bracket = at + first_of(left);
+      if (bracket >= end_) break;
+      if (opens(*bracket)) {
+        check_depth(depth_ + ++depth);
+      } else if (--depth == 0) {
+        token.set(at_, bracket + 1, syntax_);
+        at_ = bracket + 1;
+        return true;
+      }
+    }
+    if (doubtful != 0) break;
+  }
+  return brackets_by_steps(token);
+}
+
+bool Scanner::brackets_by_steps(Token& token) {
   const char* const first = at_;
   for (std::uint64_t depth = 0; at_ != end_;) {
     const char c = *at_;
@@ -67,10 +120,10 @@ bool Scanner::brackets(Token& token) {
       continue;
     }
     ++at_;
-    if (c == '[' || c == '{' || c == '(') {
+    if (opens(c)) {
       check_depth(depth_ + ++depth);
     } else if ((c == ']' || c == '}' || c == ')') && --depth == 0) {
-      token = {{first, at_}, syntax_};
+      token.set(first, at_, syntax_);
       return true;
     }
   }
@@ -80,8 +133,9 @@ bool Scanner::brackets(Token& token) {
 void Scanner::fail_depth() const { fail_limit("the nesting of a value", "max_depth", max_depth_); }
 
 bool CsvScanner::spreads(const Type& type) {
-  const TypeKind kind = types::unwrapped(type).kind();
-  return kind == TypeKind::tuple || kind == TypeKind::qbit;
+  const TypeNode& node = type.node();
+  return node.kind == TypeKind::tuple || node.kind == TypeKind::qbit ||
+         (node.kind == TypeKind::nullable && spreads(node.children[0]));
 }
 
 /// ClickHouse writes a QBit's commas without quotes around them.
@@ -92,7 +146,7 @@ bool CsvScanner::vector(Token& token) {
   while (!token.text.ends_with(']')) {
     if (!accept_delimiter() || !field(token)) return false;
   }
-  token = {{first, at_}, Form::field};
+  token.set(first, at_, Form::field);
   return true;
 }
 
@@ -109,7 +163,7 @@ bool CsvScanner::value(const Type& type, Token& token) {
   for (const Type& element : elements) {
     if ((&element != elements.data() && !accept_delimiter()) || !value(element, token)) return false;
   }
-  token = {{first, at_}, Form::csv_tuple};
+  token.set(first, at_, Form::csv_tuple);
   return true;
 }
 

@@ -2,17 +2,30 @@
 
 #include <colwire/type.hpp>
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
 #include "base/ascii.hpp"
-#include "base/find.hpp"
+#include "parse/marks.hpp"
 #include "parse/token.hpp"
 
 // Cutting text into tokens. A call that returns false has stopped where the text is wrong, or at its end if it may
-// only be incomplete.
+// only be incomplete. The text must be padded, as a token's is.
 
 namespace colwire::parse {
+
+enum class Character : std::uint8_t { other, numeric, letter };
+
+inline Character class_of(char c) {
+  static constexpr std::array<Character, 256> characters = [] {
+    std::array<Character, 256> table{};
+    for (char letter = 'a'; letter <= 'z'; ++letter) table[letter] = table[letter - 'a' + 'A'] = Character::letter;
+    for (const char numeric : std::string_view("0123456789+-.eE")) table[numeric] = Character::numeric;
+    return table;
+  }();
+  return characters[static_cast<std::uint8_t>(c)];
+}
 
 /// JSON, or SQL literals. The literals may also have JSON's strings, as arrays in CSV files often do.
 class Scanner {
@@ -25,13 +38,17 @@ class Scanner {
   std::string_view rest() const { return {at_, end_}; }
 
   /// The next character after any spaces; NUL at the end.
-  char peek() {
-    while (at_ != end_ && *at_ <= ' ' && is_space(*at_)) ++at_;
-    return at_ != end_ ? *at_ : '\0';
+  [[gnu::always_inline]] char peek() {
+    for (; at_ != end_; ++at_) {
+      if (*at_ > ' ' || !is_space(*at_)) [[likely]] {
+        return *at_;
+      }
+    }
+    return '\0';
   }
   bool at_end() { return peek() == '\0' && at_ == end_; }
 
-  bool accept(char symbol) {
+  [[gnu::always_inline]] bool accept(char symbol) {
     if (peek() != symbol) return false;
     ++at_;
     return true;
@@ -55,15 +72,18 @@ class Scanner {
   }
 
   /// Any value. Of what stands in brackets, only the strings and the depth are looked at.
-  bool value(Token& token) {
+  [[gnu::always_inline]] bool value(Token& token) {
     const char first = peek();
     if (first == '"') return string(token, '"', Escapes::json);
     if (first == '\'' && syntax_ == Form::literal) return string(token, '\'', Escapes::sql);
-    return first == '[' || first == '{' || first == '(' ? brackets(token) : word(token);
+    return opens(first) ? brackets(token) : number(token) || word(token);
   }
 
   /// A key and its colon. JSON's keys are strings.
-  bool key(Token& token) { return (syntax_ == Form::literal || peek() == '"') && value(token) && accept(':'); }
+  bool key(Token& token) {
+    return (peek() == '"' ? string(token, '"', Escapes::json) : syntax_ == Form::literal && value(token)) &&
+           accept(':');
+  }
 
   /// Calls `item`, which returns whether to go on, for each of `open item, item, ... close`. A last comma is allowed.
   template <typename Item>
@@ -78,27 +98,44 @@ class Scanner {
   }
 
  private:
-  bool string(Token& token, char quote, Escapes if_escaped) {
-    const char* const first = ++at_;
-    Escapes escapes = Escapes::none;
-    while ((at_ = find_any(at_, end_, quote, '\\')) != end_) {
-      const bool has_next = end_ - at_ > 1;
-      if (*at_ == quote && !(quote == '\'' && has_next && at_[1] == quote)) {
-        token = {{first, at_++}, Form::string, escapes};
-        return true;
-      }
-      escapes = if_escaped;
-      at_ += has_next ? 2 : 1;
+  static bool opens(char c) { return c == '[' || c == '{' || c == '('; }
+
+  /// The next quote ends a string, unless it may be escaped.
+  [[gnu::always_inline]] bool string(Token& token, char quote, Escapes if_escaped) {
+    const char* const first = at_ + 1;
+    Marks backslashes = 0;
+    for (const char* at = first; at < end_; at += stretch_bytes) {
+      const Marks quotes = marks_of(at, quote);
+      backslashes |= marks_of(at, '\\') & before_first(quotes);
+      if (quotes == 0) continue;
+      const char* const last = at + first_of(quotes);
+      if (last >= end_ || last[-1] == '\\' || (quote == '\'' && last[1] == quote)) break;
+      token.set(first, last, Form::string, backslashes != 0 ? if_escaped : Escapes::none);
+      at_ = last + 1;
+      return true;
     }
-    return false;
+    return string_by_steps(token, quote, if_escaped);
+  }
+
+  /// A word of only digits, points and minuses. Takes nothing if the word is of another kind.
+  [[gnu::always_inline]] bool number(Token& token) {
+    const Marks numeric =
+        marks_where(at_, [](Lanes lanes) { return (lanes >= '-') & (lanes <= '9') & (lanes != '/'); });
+    const char* const last = at_ + first_of(~numeric);
+    if (last == at_ || last >= end_ || class_of(*last) != Character::other) return false;
+    token.set(at_, last, syntax_);
+    at_ = last;
+    return true;
   }
 
   void check_depth(std::uint64_t depth) const {
     if (depth > max_depth_) fail_depth();
   }
 
+  bool string_by_steps(Token& token, char quote, Escapes if_escaped);
   bool word(Token& token);
   bool brackets(Token& token);
+  bool brackets_by_steps(Token& token);
   [[noreturn]] void fail_depth() const;
 
   const char* at_;
@@ -107,6 +144,11 @@ class Scanner {
   std::uint64_t max_depth_;
   std::uint64_t depth_ = 0;
 };
+
+/// Whether a field is `\N`. Its first character decides, since its size is hard to predict.
+inline bool is_escaped_null(const char* first, const char* last) {
+  return first[0] == '\\' && first[1] == 'N' && last - first == 2;
+}
 
 /// The fields of CSV. After one, it stands at the delimiter, the line's end, or whatever follows a closing quote.
 class CsvScanner {
@@ -123,14 +165,13 @@ class CsvScanner {
   }
 
   /// Spaces around a field are not part of it, as in ClickHouse.
-  bool field(Token& token) {
+  [[gnu::always_inline]] bool field(Token& token) {
     skip_blanks();
     if (at_ != end_ && *at_ == '"') return quoted_field(token);
     const char* const first = at_;
-    const char* last = at_ = find_any(at_, end_, delimiter_, '\n', '\r');
+    const char* last = at_ = find_padded(at_, end_, delimiter_, '\n', '\r');
     while (last != first && is_blank(last[-1])) --last;
-    const std::string_view text(first, last);
-    token = {text, text.empty() ? Form::absent : text == "\\N" ? Form::null : Form::field};
+    token.set(first, last, first == last ? Form::absent : is_escaped_null(first, last) ? Form::null : Form::field);
     return true;
   }
 
@@ -141,18 +182,18 @@ class CsvScanner {
   static bool spreads(const Type& type);
 
  private:
-  bool is_blank(char c) const { return (c == ' ' || c == '\t') && c != delimiter_; }
+  bool is_blank(char c) const { return c <= ' ' && (c == ' ' || c == '\t') && c != delimiter_; }
 
   void skip_blanks() {
-    while (at_ != end_ && is_blank(*at_)) ++at_;
+    while (is_blank(*at_) && at_ != end_) ++at_;
   }
 
-  bool quoted_field(Token& token) {
+  [[gnu::always_inline]] bool quoted_field(Token& token) {
     const char* const first = ++at_;
     Escapes escapes = Escapes::none;
-    for (; (at_ = find_any(at_, end_, '"')) != end_; at_ += 2, escapes = Escapes::csv) {
-      if (end_ - at_ > 1 && at_[1] == '"') continue;
-      token = {{first, at_++}, Form::quoted_field, escapes};
+    for (; (at_ = find_padded(at_, end_, '"')) != end_; at_ += 2, escapes = Escapes::csv) {
+      if (at_[1] == '"' && end_ - at_ > 1) continue;
+      token.set(first, at_++, Form::quoted_field, escapes);
       skip_blanks();
       return true;
     }

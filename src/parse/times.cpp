@@ -5,14 +5,10 @@
 
 #include "base/ascii.hpp"
 #include "base/calendar.hpp"
-#include "parse/scalars.hpp"
+#include "parse/plain.hpp"
 
 namespace colwire::parse {
 namespace {
-
-constexpr unsigned finest_scale = 9;
-constexpr std::array<std::uint32_t, finest_scale + 1> powers_of_ten{
-    1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
 
 constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
                                                   "may",       "june",     "july",     "august",
@@ -62,8 +58,12 @@ class Parts {
 
   /// Takes one of `names` or its first three letters, and returns its number from 1; or else 0.
   unsigned name(std::span<const std::string_view> names) {
-    for (unsigned i = 0; is_letter(peek()) && i < names.size(); ++i) {
-      if (accept_word(names[i]) || accept_word(names[i].substr(0, 3))) return i + 1;
+    if (end_ - at_ < 3 || !is_letter(*at_)) return 0;
+    const std::array start{to_lower(at_[0]), to_lower(at_[1]), to_lower(at_[2])};
+    for (unsigned i = 0; i < names.size(); ++i) {
+      if (names[i][0] != start[0] || names[i][1] != start[1] || names[i][2] != start[2]) continue;
+      if (!accept_word(names[i])) at_ += start.size();
+      return i + 1;
     }
     return 0;
   }
@@ -167,7 +167,7 @@ Problem read_clock(Parts& in, Moment& moment) {
 }
 
 Problem scaled(std::int64_t seconds, std::uint32_t nanoseconds, unsigned scale, std::int64_t& ticks) {
-  const std::uint32_t tick = powers_of_ten[finest_scale - scale];
+  const auto tick = static_cast<std::uint32_t>(powers_of_ten[finest_scale - scale]);
   if (nanoseconds % tick != 0) return Problem::inexact;
   const __int128_t wide = __int128_t{seconds} * powers_of_ten[scale] + nanoseconds / tick;
   ticks = static_cast<std::int64_t>(wide);

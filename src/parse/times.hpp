@@ -11,6 +11,8 @@
 
 namespace colwire::parse {
 
+inline constexpr unsigned finest_scale = 9;
+
 /// A date, perhaps with a time, as it was written.
 struct Moment {
   std::int64_t local = 0;  ///< Seconds since 1970 on the writer's clock.
@@ -29,6 +31,7 @@ Problem read_moment(std::string_view text, std::optional<bool> day_first, Moment
 
 /// Seconds since 1970, with any fraction; or milliseconds, microseconds or nanoseconds, told by their length.
 /// Unless `any_length`, a number too short to be a recent time is refused: it may be a spreadsheet's day number.
+/// @pre `text` is padded, as a token's is.
 Problem read_timestamp(std::string_view text, bool any_length, Moment& moment);
 
 /// The instant of `moment` in units of 10^-scale seconds. `zone` is used if it has no offset.

@@ -19,13 +19,24 @@ enum class Form : std::uint8_t {
   csv_tuple,     ///< The CSV fields that a tuple is spread over.
 };
 
+/// Whether a value stands outside quotes in a syntax that has them around strings.
+constexpr bool is_bare(Form form) { return form == Form::json || form == Form::literal; }
+
 enum class Escapes : std::uint8_t { none, tsv, sql, csv, json };
 
 /// One value, found but not yet read. Every format is cut into these, so each type has one parser for all of them.
 struct Token {
-  std::string_view text{};
+  std::string_view text{};  ///< Padded: it stands in a `Buffer`, so `buffer_padding` bytes after it can be read.
   Form form = Form::absent;
   Escapes escapes = Escapes::none;
+
+  /// For the loops that find tokens. GCC assigns a whole one by way of the stack, with loads that stall on the stores.
+  [[gnu::always_inline]] void set(const char* first, const char* last, Form new_form,
+                                  Escapes new_escapes = Escapes::none) {
+    text = {first, static_cast<std::size_t>(last - first)};
+    form = new_form;
+    escapes = new_escapes;
+  }
 
   bool has_value() const { return form > Form::null; }
   bool is_field() const { return form == Form::field || form == Form::quoted_field; }

@@ -20,12 +20,16 @@ struct detail::TextParser {
 
   parse::Context context;
   std::unique_ptr<parse::Parser> parser;
+  Buffer padded_text;
 };
 
 void ColumnBuilder::append_text(std::string_view text) {
   if (!text_parser_) text_parser_ = std::make_shared<detail::TextParser>(type(), Limits{});
+  Buffer& padded = text_parser_->padded_text;
+  padded.clear();
+  padded.append(text);
   // As a field, a blank would be taken for the default value of any type.
-  parse::Token token{text, parse::Form::field};
+  parse::Token token{padded.view(), parse::Form::field};
   if (trimmed(text).empty() || (!type().admits_null() && parse::is_blank(token))) token.form = parse::Form::string;
   all_or_nothing([&] { text_parser_->append(token, *builder_, *name_); });
 }

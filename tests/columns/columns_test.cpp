@@ -306,6 +306,29 @@ TEST(Value, TakesItsTypeFromItsParts) {
   EXPECT_EQ(error_from([] { null.get<int>(); }).code(), ErrorCode::type_mismatch);
 }
 
+TEST(Dictionary, NumbersValuesThatDifferInAnyByteOrOnlyInSize) {
+  Strings distinct{""};
+  for (std::size_t size = 1; size <= 70; ++size) {
+    distinct.emplace_back(size, '\0');
+    for (std::size_t at = 0; at < size; ++at) distinct.emplace_back(size, '\0')[at] = 'x';
+  }
+  for (int number = 0; number < 200'000; ++number) distinct.push_back(std::to_string(number));  // Some hashes collide.
+  BlockBuilder builder(Schema::parse("c LowCardinality(String)"));
+  builder.column<std::string_view>(0).extend(distinct);
+  builder.column<std::string_view>(0).extend(distinct);
+  const Column column = builder.finish().column(0);
+  ASSERT_EQ(column.child(0).size(), distinct.size());
+  const Indexes keys = column.indexes();
+  for (std::size_t row = 0; row < keys.size(); ++row) ASSERT_EQ(keys[row], row % distinct.size());
+}
+
+TEST(Tuple, TakesElementsByNameOnlyIfItHasAllTheNames) {
+  const Value given = as("Tuple(a UInt8, b UInt8, c UInt8)", Value::tuple({1, 2, 3}));
+  const auto first_in = [&](const std::string& type) { return as(type, given).items()[0].get<int>(); };
+  EXPECT_EQ(first_in("Tuple(c UInt8, a UInt8, b UInt8)"), 3);
+  EXPECT_EQ(first_in("Tuple(c UInt8, a UInt8, d UInt8)"), 1);
+}
+
 TEST(RowForm, KeepsLowCardinalityInsideADynamic) {
   const Column read = from_row_forms("Dynamic", hex("26 15 01 61"));
   EXPECT_EQ(row_forms(column_of("Dynamic", {read.at(0)})), Strings{hex("26 15 01 61")});

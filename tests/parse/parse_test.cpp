@@ -295,6 +295,13 @@ TEST(Structure, IsMatchedByName) {
             "x\t7\t0\n");
 }
 
+TEST(Structure, GivesEachMissingColumnItsOwnDefault) {
+  InputOptions options = as("CSVWithNames", "a UInt8, b String, c String");
+  options.columns = {"a", "b", "c"};
+  options.optional_columns = {{"b", "'x'"}, {"c", "'y'"}};
+  EXPECT_EQ(read("a\n" + repeated("1\n", 2000), options), repeated("1\tx\ty\n", 2000));
+}
+
 TEST(Tsv, KeepsQuotesThatAreData) {
   for (const std::string text : {"1\t\"\n2\t\"\n", "1\t\"a\"\n", "\\N\t\"a\"\"b\"\n"})
     EXPECT_EQ(read(text, as("TSV")), text);

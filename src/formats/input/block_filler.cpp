@@ -36,7 +36,11 @@ void BlockFiller::select(const Schema& all) {
   ended_ = all.empty();
   if (ended_) return;
   if (options_.columns.empty()) selected_ = in_order(all.size());
-  for (const std::string& name : options_.columns) selected_.push_back(all.index_of(name));
+  const ColumnNames names(options_.columns.empty() ? Schema() : all);
+  for (const std::string& name : options_.columns) {
+    const std::size_t column = names.find(name);
+    selected_.push_back(column != no_column && all[column].name == name ? column : all.index_of(name));
+  }
   builders_.resize(all.size());
   std::vector<Field> fields;
   for (const std::size_t column : selected_) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_set>
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
@@ -62,25 +63,40 @@ std::vector<std::size_t> ColumnNames::match(std::span<const std::string> names, 
 }
 
 std::vector<std::string> ColumnNames::join_tuples(std::vector<std::string> names) const {
+  std::unordered_map<std::string, std::vector<std::size_t>> places;
+  for (std::size_t place = 0; place < names.size(); ++place) places[names[place]].push_back(place);
+  std::vector<bool> joined(names.size());
   for (const Field& field : structure_) {
     std::vector<std::string> parts;
     add_field_names(field.name, field.type, parts);
     if (parts[0] == field.name) continue;
-    const auto first = std::search(names.begin(), names.end(), parts.begin(), parts.end());
-    if (first == names.end()) continue;
-    *first = field.name;
-    names.erase(first + 1, first + std::ssize(parts));
+    for (const std::size_t first : places[parts[0]]) {
+      const auto listed = std::span(names).subspan(first, std::min(parts.size(), names.size() - first));
+      const auto marks = joined.begin() + static_cast<std::ptrdiff_t>(first);
+      if (!std::ranges::equal(listed, parts) || std::count(marks, marks + std::ssize(parts), true) != 0) continue;
+      listed[0] = field.name;
+      std::fill_n(marks + 1, parts.size() - 1, true);
+      break;
+    }
   }
-  return names;
+  std::vector<std::string> kept;
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    if (!joined[place]) kept.push_back(std::move(names[place]));
+  }
+  return kept;
 }
 
 Schema ColumnNames::without_unnamed(const InputOptions& options, std::span<const std::string> names) const {
   if (options.optional_columns.empty()) return structure_;
-  const std::vector<std::size_t> named = match(names, options.skip_unknown_columns);
+  std::vector<bool> named(structure_.size());
+  for (const std::size_t column : match(names, options.skip_unknown_columns)) {
+    if (column != no_column) named[column] = true;
+  }
+  const std::unordered_set<std::string_view> asked_for(options.columns.begin(), options.columns.end());
   std::vector<Field> kept;
   for (std::size_t column = 0; column < structure_.size(); ++column) {
     const Field& field = structure_[column];
-    const bool wanted = std::ranges::count(named, column) != 0 || std::ranges::count(options.columns, field.name) != 0;
+    const bool wanted = named[column] || asked_for.contains(field.name);
     if (wanted || !options.optional_columns.contains(field.name)) kept.push_back(field);
   }
   return kept.empty() ? structure_ : Schema(std::move(kept));

@@ -20,6 +20,14 @@ class RowBinaryReader final : public BlockFiller {
     Field field;
     std::size_t column;
     std::unique_ptr<Builder> unwanted{};
+
+    // What `append_bytes` needs to know of the type, which is a string or has this width if either.
+    bool is_string = plain_type().kind() == TypeKind::string;
+    std::size_t width = plain_type().kind() == TypeKind::nothing ? 0 : plain_type().width();
+
+    const Type& plain_type() const {
+      return field.type.layout() == Layout::dictionary ? field.type.child(0) : field.type;
+    }
   };
 
   Schema start() override {
@@ -118,7 +126,8 @@ class RowBinaryReader final : public BlockFiller {
     for (Slot& slot : slots_) {
       const char* const first = in.rest().data();
       try {
-        values_.read(in, builder_for(slot));
+        Builder& values = builder_for(slot);
+        if (!append_bytes(slot, in, values)) values_.read(in, values);
       } catch (const Error& error) {
         if (error.code() != ErrorCode::truncated)
           throw window_.error_at(first, error.within({.column = slot.field.name}));
@@ -132,8 +141,24 @@ class RowBinaryReader final : public BlockFiller {
     return true;
   }
 
+  /// The short way for a fixed-width value, or a string of up to 127 bytes. False, with nothing read, for any other.
+  [[gnu::always_inline]] bool append_bytes(const Slot& slot, Cursor& in, Builder& values) const {
+    const std::string_view rest = in.rest();
+    if (rest.empty() || (!slot.is_string && slot.width == 0)) return false;
+    const std::size_t first = slot.is_string ? 1 : 0;
+    const std::size_t size = slot.is_string ? static_cast<std::uint8_t>(rest[0]) : slot.width;
+    if (first + size > rest.size() || (slot.is_string && size > longest_short_string_)) return false;
+    values.append_padded({rest.data() + first, size});
+    in = Cursor({rest.data() + first + size, rest.size() - first - size});
+    return true;
+  }
+
   Builder& builder_for(Slot& slot) {
-    if (slot.column != no_column && builder(slot.column) != nullptr) return *builder(slot.column);
+    const bool wanted = slot.column != no_column && builder(slot.column) != nullptr;
+    return wanted ? *builder(slot.column) : unwanted_builder(slot);
+  }
+
+  Builder& unwanted_builder(Slot& slot) const {
     // A Dynamic or a JSON remembers the types and paths that it has met, so it is renewed now and then.
     if (!slot.unwanted || rows_ == 0) slot.unwanted = std::make_unique<Builder>(slot.field.type);
     slot.unwanted->truncate(0);
@@ -141,6 +166,7 @@ class RowBinaryReader final : public BlockFiller {
   }
 
   RowFormReader values_;
+  std::uint64_t longest_short_string_ = std::min<std::uint64_t>(127, options_.limits.max_string_bytes);
   std::vector<Slot> slots_;
   std::vector<std::size_t> missing_;
 };

@@ -32,10 +32,34 @@ bool end_line(std::string_view& text, std::string_view rest, bool last) {
 }
 
 void skip_any(std::string_view& text, std::string_view marks) {
-  while (!text.empty() && (is_space(text.front()) || marks.find(text.front()) != std::string_view::npos)) {
+  while (!text.empty() && (is_space(text.front()) || std::ranges::count(marks, text.front()) != 0)) {
     text.remove_prefix(1);
   }
 }
+
+/// Overwrites the tokens of a row, which mostly has as many as the row before.
+class RowFiller {
+ public:
+  explicit RowFiller(Row& row) : row_(row), next_(row.begin()) {}
+  RowFiller(const RowFiller&) = delete;
+  RowFiller& operator=(const RowFiller&) = delete;
+  ~RowFiller() { row_.erase(next_, row_.end()); }
+
+  std::size_t count() const { return next_ - row_.begin(); }
+
+  Token& add() {
+    if (next_ == row_.end()) [[unlikely]] {
+      next_ = grow(row_);
+    }
+    return *next_++;
+  }
+
+ private:
+  [[gnu::noinline]] static Row::iterator grow(Row& row) { return row.emplace(row.end()); }
+
+  Row& row_;
+  Row::iterator next_;
+};
 
 class CsvSplitter final : public Splitter {
  public:
@@ -43,25 +67,39 @@ class CsvSplitter final : public Splitter {
 
   bool split(std::string_view& text, bool last, Row& row) override {
     if (text.empty()) return false;
-    parse::CsvScanner in(text, delimiter_);
-    const std::size_t typed = at_line_end(text) ? 0 : types_.size();
-    row.clear();
-    do {
-      const std::size_t place = row.size();
-      Token& token = row.emplace_back();
-      if (!(place < typed ? in.value(types_[place], token) : in.field(token))) [[unlikely]] {
-        return incomplete_or_fail(text, in.rest(), "a field for each element of a tuple");
-      }
-    } while (in.accept_delimiter());
-    if (at_line_end(in.rest())) return end_line(text, in.rest(), last);
-    return incomplete_or_fail(text, in.rest(),
+    const auto [stop, good] =
+        types_.empty() || at_line_end(text) ? split_fields<false>(text, row) : split_fields<true>(text, row);
+    const std::string_view rest(stop, text.data() + text.size());
+    if (!good) {
+      return incomplete_or_fail(text, rest, "a field for each element of a tuple");
+    }
+    if (at_line_end(rest)) return end_line(text, rest, last);
+    return incomplete_or_fail(text, rest,
                               fmt::format("{} or the end of the line after a closing quote (a quote inside a field is "
                                           "written twice)",
                                           excerpt({&delimiter_, 1})));
   }
 
  private:
+  struct Stop {
+    const char* at;
+    bool good;
+  };
+
   static bool at_line_end(std::string_view rest) { return rest.empty() || rest[0] == '\n' || rest[0] == '\r'; }
+
+  /// Without types, nothing in the loop is a call, and the scanner stays in registers.
+  template <bool Typed>
+  [[gnu::flatten]] Stop split_fields(std::string_view text, Row& row) const {
+    parse::CsvScanner in(text, delimiter_);
+    RowFiller fields(row);
+    bool good = true;
+    do {
+      const std::size_t place = fields.count();
+      good = Typed && place < types_.size() ? in.value(types_[place], fields.add()) : in.field(fields.add());
+    } while (good && in.accept_delimiter());
+    return {in.rest().data(), good};
+  }
 
   char delimiter_;
   std::vector<Type> types_;
@@ -71,21 +109,22 @@ class TsvSplitter final : public Splitter {
  public:
   TsvSplitter(bool raw, char line_end) : escape_(raw ? '\t' : '\\'), line_end_(line_end) {}
 
-  bool split(std::string_view& text, bool last, Row& row) override {
+  [[gnu::flatten]] bool split(std::string_view& text, bool last, Row& row) override {
     if (text.empty()) return false;
     const char* const end = text.data() + text.size();
-    row.clear();
+    const char line_end = line_end_;
+    const char escape = escape_;
+    RowFiller fields(row);
     for (const char* at = text.data();; ++at) {
       const char* const first = at;
       Escapes escapes = Escapes::none;
-      while ((at = find_any(at, end, '\t', line_end_, escape_)) != end && *at == '\\') {
+      while ((at = parse::find_padded(at, end, '\t', line_end, escape)) != end && *at == '\\') {
         escapes = Escapes::tsv;
         at += end - at > 1 ? 2 : 1;
       }
       const bool ends_row = at == end || *at != '\t';
-      std::string_view field(first, at);
-      if (ends_row && field.ends_with('\r')) field.remove_suffix(1);
-      row.push_back({field, field == "\\N" ? Form::null : Form::field, escapes});
+      const char* const stop = ends_row && at != first && at[-1] == '\r' ? at - 1 : at;
+      fields.add().set(first, stop, parse::is_escaped_null(first, stop) ? Form::null : Form::field, escapes);
       if (ends_row) return end_line(text, {at, end}, last);
     }
   }

@@ -13,7 +13,7 @@ namespace colwire::formats {
 
 using Row = std::vector<parse::Token>;
 
-/// Cuts a text format into rows of tokens, which point into the text.
+/// Cuts a text format into rows of tokens, which point into the text. It must be padded, as theirs is.
 class Splitter {
  public:
   virtual ~Splitter() = default;

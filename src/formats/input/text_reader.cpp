@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <map>
 
 #include "base/fail.hpp"
+#include "base/text_appender.hpp"
 #include "formats/input/block_filler.hpp"
 #include "formats/input/column_names.hpp"
 #include "formats/input/sample.hpp"
@@ -126,9 +128,12 @@ class TextReader final : public BlockFiller {
       fault = {error, start_of(index)};
       return false;
     }
-    for (std::size_t place = 0; place < width; ++place) {
-      const std::size_t column = layout_.columns[place];
-      if (column != no_column) tokens_[column * batch_rows_ + index] = row_[place];
+    const Token* token = row_.data();
+    Token* const first_column = tokens_.data() + index;
+    const std::size_t stride = batch_rows_;
+    for (const std::size_t column : layout_.columns) {
+      if (column != no_column) first_column[column * stride] = *token;
+      ++token;
     }
     return true;
   }
@@ -155,7 +160,8 @@ class TextReader final : public BlockFiller {
   std::optional<Token> literal_for(std::size_t column, std::string_view sql) {
     const bool word = sql.empty() || (is_word_character(sql[0]) && !is_digit(sql[0])) || sql[0] == '`';
     if (word && sql != "NULL" && sql != "true" && sql != "false") return std::nullopt;
-    parse::Scanner in(sql, parse::Form::literal, options_.limits.max_depth);
+    const PaddedString& padded = default_texts_.try_emplace(column, sql).first->second;
+    parse::Scanner in(padded.view().view(), parse::Form::literal, options_.limits.max_depth);
     Builder trial(layout_.schema[column].type);
     Token token;
     if (!in.value(token) || !in.at_end() || !parser_of(column).append(token, trial)) return std::nullopt;
@@ -226,6 +232,7 @@ class TextReader final : public BlockFiller {
   std::vector<Token> tokens_;  // Column by column.
   std::vector<std::string_view> lines_;
   Row row_;
+  std::map<std::size_t, PaddedString> default_texts_;  // By column. Tokens point into them.
 };
 
 }  // namespace

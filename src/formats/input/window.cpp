@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/find.hpp"
 #include "protocol/trailer.hpp"
+#include "simd/checks.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -49,7 +50,7 @@ void Window::expect_end() const {
 
 void Window::drop_passed_bytes() {
   if (first_ == 0) return;
-  if (line_end_) dropped_lines_ += count_of(*line_end_, buffer_.data(), buffer_.data() + first_);
+  if (line_end_) dropped_lines_ += simd::count_equal(buffer_.as<std::uint8_t>().first(first_), *line_end_);
   dropped_bytes_ += first_;
   std::memmove(buffer_.data(), buffer_.data() + first_, buffer_.size() - first_);
   buffer_.truncate(buffer_.size() - first_);
@@ -58,14 +59,16 @@ void Window::drop_passed_bytes() {
 
 void Window::read_until(std::size_t size) {
   while (!ended_ && buffer_.size() < size) {
+    const std::size_t wanted = std::min(size - buffer_.size(), step_bytes);
+    const std::span<char> room(buffer_.room(wanted), wanted);
     try {
-      if (unread_.empty()) unread_ = source_->read();
+      if (unread_.empty()) unread_ = source_->read_into(room);
     } catch (const Error& error) {
       failure_ = error;
     }
     ended_ = unread_.empty();
-    const std::string_view taken = unread_.substr(0, size - buffer_.size());
-    buffer_.append(taken);
+    const std::string_view taken = unread_.substr(0, wanted);
+    taken.data() == room.data() ? buffer_.commit(taken.data() + taken.size()) : buffer_.append(taken);
     unread_.remove_prefix(taken.size());
   }
 }

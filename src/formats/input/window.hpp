@@ -21,7 +21,7 @@ class Window {
  public:
   Window(std::unique_ptr<Source> source, const Limits& limits) : source_(std::move(source)), limits_(limits) {}
 
-  /// Valid until the next `fill` or `extend`.
+  /// Padded, and valid until the next `fill` or `extend`.
   std::string_view bytes() const { return {buffer_.data() + first_, last_ - first_}; }
 
   /// Whether no more bytes will come, and whether that is because the source ended well.
