@@ -1,26 +1,28 @@
 cmake_minimum_required(VERSION 3.22)
 project(colwire VERSION 0.1.0 DESCRIPTION "Everything ClickHouse puts on a wire" LANGUAGES CXX)
 
-option(COLWIRE_BUILD_TESTS "Build the tests" OFF)
-option(COLWIRE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
-option(COLWIRE_BUILD_PYTHON "Build the Python module; it needs CMAKE_POSITION_INDEPENDENT_CODE" OFF)
-set(COLWIRE_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined")
-
+include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-colwire_add_library(core)
-target_link_libraries(colwire_core PRIVATE PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB hwy::hwy cctz::cctz)
-
-# The layers, in order: each includes only those before it.
-foreach(layer base simd types states columns print parse compress native protocol framing io formats arrow client gateway)
-  add_subdirectory(src/${layer})
+foreach(component IN LISTS colwire_libraries)
+  colwire_find_dependencies(${component} REQUIRED)
+  colwire_add_library(${component})
 endforeach()
-add_subdirectory(cli)
 
-if(COLWIRE_BUILD_PYTHON)
-  add_subdirectory(python)
-endif()
+# A line of layers.txt has a folder, the component that it belongs to, and the headers that it brings.
+set(colwire_headers "")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layers.txt)
+file(STRINGS layers.txt layers REGEX "^[a-z]")
+foreach(layer IN LISTS layers)
+  separate_arguments(layer UNIX_COMMAND "${layer}")
+  list(POP_FRONT layer folder component)
+  if(component IN_LIST colwire_components)
+    add_subdirectory(${folder})
+    list(FILTER layer INCLUDE REGEX "^colwire/")
+    list(APPEND colwire_headers ${layer})
+  endif()
+endforeach()
 
 if(COLWIRE_BUILD_TESTS)
   enable_testing()
@@ -33,3 +35,10 @@ if(COLWIRE_BUILD_BENCHMARKS)
 endif()
 
 colwire_group_sources_by_folder("${PROJECT_SOURCE_DIR}")
+
+if(COLWIRE_INSTALL)
+  include(cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/debian.cmake)
+  endif()
+endif()

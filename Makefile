@@ -1,7 +1,7 @@
 # Short names for the presets in CMakePresets.json. Each target first installs what it lacks of packages.txt.
 
 .DEFAULT_GOAL := colwire
-.PHONY: colwire demo test sanitize races bench bench-docs bench-python wheel lint packages release-tree
+.PHONY: colwire demo test sanitize races bench bench-docs bench-python wheel deb test-package lint packages release-tree
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -42,11 +42,22 @@ bench-python: release-tree
 	cmake --build --preset release --target colwire_python --parallel $(JOBS)
 	PYTHONPATH=build/python:tools tools/python bench/dataframes.py
 
-wheel: packages
+wheel:
+	@tools/install-packages wheel
 	tools/check-wheel build/dist
+
+deb: colwire
+	@tools/install-packages deb
+	cpack --config build/CPackConfig.cmake
+
+test-package: release-tree
+	@tools/install-packages test-package
+	cmake --build --preset command --parallel $(JOBS)
+	tools/python -m pytest --quiet tests/package
 
 lint:
 	@tools/install-packages lint
+	tools/python tools/check_includes.py
 	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 	tools/python -m ruff check
 	tools/python -m ruff format --check

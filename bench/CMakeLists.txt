@@ -11,7 +11,8 @@ target_compile_definitions(colwire_bench PRIVATE
   COLWIRE_BENCH_OUTPUT="${CMAKE_CURRENT_BINARY_DIR}"
   COLWIRE_BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 target_link_libraries(colwire_bench PRIVATE
-  colwire::core colwire::formats colwire::client CURL::libcurl OpenSSL::Crypto PkgConfig::lz4 PkgConfig::zstd hwy::hwy)
+  colwire::core colwire::formats colwire::client CURL::libcurl OpenSSL::Crypto hwy::hwy
+  PkgConfig::colwire_lz4 PkgConfig::colwire_zstd)
 
 add_custom_target(run_benchmarks
   COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" -- $<TARGET_FILE:colwire_bench>

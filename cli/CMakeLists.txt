@@ -1,11 +1,18 @@
-find_package(CLI11 REQUIRED)
+colwire_find_target(CLI11::CLI11 CLI11 REQUIRED)
 
-add_executable(colwire check.cpp compress.cpp copy.cpp framing.cpp input.cpp insert.cpp inspect.cpp main.cpp
-  messages.cpp output.cpp progress.cpp query.cpp serve.cpp)
-colwire_configure(colwire)
-target_compile_definitions(colwire PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(colwire PRIVATE colwire::client colwire::formats colwire_gateway CLI11::CLI11)
+# CLI11 is slow to compile, so only this folder includes it. It takes no time to run, and much to optimise.
+add_library(colwire_arguments OBJECT
+  arguments/command_line.cpp arguments/describe.cpp arguments/groups.cpp arguments/values.cpp)
+target_compile_options(colwire_arguments PRIVATE -O0)
+target_link_libraries(colwire_arguments PRIVATE colwire::core CLI11::CLI11)
+
+add_executable(colwire check.cpp completions.cpp compress.cpp copy.cpp framing.cpp input.cpp insert.cpp inspect.cpp
+  main.cpp man_page.cpp messages.cpp output.cpp progress.cpp query.cpp serve.cpp)
+target_link_libraries(colwire PRIVATE colwire_arguments colwire::client colwire::formats colwire_gateway)
 set_target_properties(colwire PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-# Parsing the arguments takes no time to run, and much to optimise.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+foreach(target colwire colwire_arguments)
+  colwire_configure(${target})
+  target_include_directories(${target} PRIVATE .)
+  target_compile_definitions(${target} PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
+endforeach()

@@ -2,7 +2,9 @@
 function(colwire_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor)
+  if(PROJECT_IS_TOP_LEVEL)  # Another project's -Werror, with a newer compiler, must not stop its build.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # g++ 12 reports overlapping copies inside std::string's operator+ that cannot happen.
     target_compile_options(${target} PRIVATE -Wno-restrict)
@@ -11,9 +13,9 @@ function(colwire_configure target)
     # g++ takes an included source file for a header.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
   endif()
-  if(CMAKE_POSITION_INDEPENDENT_CODE AND CMAKE_BUILD_TYPE STREQUAL Release)
+  if(CMAKE_POSITION_INDEPENDENT_CODE OR BUILD_SHARED_LIBS)
     # Or else g++ inlines no function that another library could replace.
-    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-fno-semantic-interposition>)
   endif()
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
@@ -24,12 +26,24 @@ function(colwire_configure target)
   endif()
 endfunction()
 
+# A minor release may add members to the structs of options, so it keeps source compatibility but not the ABI.
+set(colwire_soversion ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
 # Adds the library colwire::<name>. The folders in src/ give it their sources.
 function(colwire_add_library name)
   add_library(colwire_${name})
   add_library(colwire::${name} ALIAS colwire_${name})
   colwire_configure(colwire_${name})
   target_include_directories(colwire_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+  target_link_libraries(colwire_${name} PRIVATE ${colwire_${name}_links})
+  set_target_properties(colwire_${name} PROPERTIES
+    EXPORT_NAME ${name}
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${colwire_soversion}
+    CXX_VISIBILITY_PRESET default)  # Each library calls the internals of those below it.
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT COLWIRE_INSTALL)
+    set_target_properties(colwire_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
 # Under CMAKE_UNITY_BUILD each folder is one translation unit, which compiles and lints several times faster.

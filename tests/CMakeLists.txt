@@ -6,6 +6,12 @@ add_custom_target(unit_tests)  # All that the sanitizers run, and so all that th
 # program once beside each of these versions.
 function(colwire_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES;SERVERS")
+  foreach(library IN LISTS arg_LIBRARIES)
+    if(library MATCHES "^colwire::" AND NOT TARGET ${library})
+      message(STATUS "Leaving out ${name}_test: COLWIRE_COMPONENTS does not bring ${library}")
+      return()
+    endif()
+  endforeach()
   if(NOT arg_LABEL)
     set(arg_LABEL unit)
   endif()

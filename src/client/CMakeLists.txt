@@ -1,10 +1,6 @@
-find_package(Boost 1.74 REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(CURL REQUIRED)
+colwire_find_target(Boost::headers Boost 1.74 REQUIRED)
 
-colwire_add_library(client)
 target_sources(colwire_client PRIVATE
   client.cpp description.cpp http_channel.cpp http_connection.cpp http_native.cpp http_response.cpp http_text.cpp
   job.cpp match_columns.cpp pool.cpp quoting.cpp socket.cpp statement.cpp tcp_connection.cpp url.cpp)
-target_link_libraries(colwire_client PUBLIC colwire::core
-  PRIVATE colwire::formats Boost::headers OpenSSL::SSL OpenSSL::Crypto CURL::libcurl)
+target_link_libraries(colwire_client PUBLIC colwire::core PRIVATE colwire::formats $<BUILD_INTERFACE:Boost::headers>)

@@ -1,4 +1,3 @@
-colwire_add_library(formats)
 target_link_libraries(colwire_formats PUBLIC colwire::core)
 target_sources(colwire_formats PRIVATE format.cpp)
 

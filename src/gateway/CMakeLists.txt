@@ -1,5 +1,4 @@
-find_package(Boost 1.74 REQUIRED)
-find_package(OpenSSL REQUIRED)
+colwire_find_target(Boost::headers Boost 1.74 REQUIRED)
 
 file(READ play.html PLAY_HTML)
 file(READ play.js PLAY_SCRIPT)
@@ -13,4 +12,4 @@ add_library(colwire_gateway STATIC
 colwire_configure(colwire_gateway)
 target_include_directories(colwire_gateway PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(colwire_gateway PUBLIC colwire::client
-  PRIVATE colwire::formats Boost::headers OpenSSL::SSL PkgConfig::re2)
+  PRIVATE colwire::formats Boost::headers OpenSSL::SSL PkgConfig::colwire_re2)

@@ -1,3 +1,8 @@
+if(NOT TARGET colwire)
+  message(STATUS "Leaving out the end-to-end tests: COLWIRE_COMPONENTS does not bring the command")
+  return()
+endif()
+
 add_test(NAME e2e
   COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -m pytest --quiet tests/e2e --ignore tests/e2e/python
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

@@ -1,3 +1,2 @@
 target_sources(colwire_formats PRIVATE binary_rows.cpp create.cpp json_document.cpp lines.cpp pretty.cpp row_printer.cpp
   row_sink.cpp shared_printing.cpp terminal_text.cpp)
-target_link_libraries(colwire_formats PRIVATE PkgConfig::utf8proc)

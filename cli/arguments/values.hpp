@@ -1,0 +1,50 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/fail.hpp"
+#include "base/split.hpp"
+
+// Options by the kind of their value. Each keeps a reference to its `target`.
+
+namespace colwire::cli {
+
+/// An option whose text is given to `store`. Whatever that throws is the user's mistake.
+CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& value_name,
+                        const std::string& help, std::function<void(const std::string&)> store);
+
+/// An option that takes one of a few words, in any letter case.
+template <typename Value, typename Target>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, const std::string& help,
+                        const std::map<std::string, Value>& choices, Target& target) {
+  std::string words;
+  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+  return add_parsed(command, name, words, help, [choices, words, &target](const std::string& text) {
+    const auto choice = choices.find(CLI::detail::to_lower(text));
+    if (choice == choices.end()) fail(ErrorCode::invalid_argument, "expected {}, found {}", words, excerpt(text));
+    target = choice->second;
+  });
+}
+
+/// Decimal digits only: CLI11 would take `-1` as a huge count, and `010` as 8.
+template <typename Target>
+CLI::Option* add_count(CLI::App& command, const std::string& name, const std::string& help, Target& target) {
+  return add_parsed(command, name, "N", help, [&target](const std::string& text) {
+    const std::optional<std::uint64_t> count = parse_number<std::uint64_t>(text);
+    if (!count) fail(ErrorCode::invalid_argument, "expected a whole number, found {}", excerpt(text));
+    target = *count;
+  });
+}
+
+/// One character, or `\t`.
+CLI::Option* add_delimiter(CLI::App& command, const std::string& name, const std::string& help, char& target);
+
+/// An option that may be repeated.
+void add_pairs(CLI::App& command, const std::string& name, const std::string& value_name, const std::string& help,
+               std::map<std::string, std::string>& target);
+
+}  // namespace colwire::cli

@@ -1,0 +1,10 @@
+# CPack runs this on the staged files, to put them as Debian expects them.
+foreach(component IN LISTS CPACK_COMPONENTS_ALL)
+  string(TOUPPER ${component} key)
+  set(share "${CPACK_TEMPORARY_DIRECTORY}/${component}${CPACK_PACKAGING_INSTALL_PREFIX}/share")
+  configure_file("${CPACK_COLWIRE_LICENSE}" "${share}/doc/${CPACK_DEBIAN_${key}_PACKAGE_NAME}/copyright" COPYONLY)
+  if(EXISTS "${share}/man")
+    execute_process(COMMAND gzip --best --no-name --recursive "${share}/man" COMMAND_ERROR_IS_FATAL ANY)
+    file(RENAME "${share}/zsh/site-functions" "${share}/zsh/vendor-completions")
+  endif()
+endforeach()
