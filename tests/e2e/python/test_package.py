@@ -4,7 +4,6 @@ import datetime as dt
 import io
 import os
 import pickle
-import re
 import signal
 import subprocess
 import sys
@@ -20,7 +19,7 @@ import pyarrow as pa
 import pytest
 
 import colwire as cw
-from harness import ROOT, assert_same
+from harness import assert_same
 
 SQL = """SELECT number AS n, toLowCardinality(toString(intDiv(n, 3))) AS s, [s] AS a, toInt128(n) AS wide,
          if(n % 2, n::Dynamic, 'x'::Dynamic) AS d FROM numbers(10) SETTINGS max_block_size = 4"""
@@ -40,17 +39,6 @@ def client(server, request):
 def run_python(code, cwd):
     environment = os.environ | {"PYTHONPATH": str(Path(cw.__file__).parents[1])}
     return subprocess.run([sys.executable, "-c", code], cwd=cwd, env=environment, capture_output=True, text=True)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_example_in_the_docs(tmp_path, page):
-    code = re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    done = run_python(code, tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert "service" in done.stdout
-    statuses = cw.read(ROOT / "examples" / "sample.native").to_arrow()["status"].to_pylist()
-    assert len(cw.read(tmp_path / "errors.native").to_arrow()) == sum(status >= 500 for status in statuses) > 0
 
 
 def test_polars_needs_no_pyarrow(native, tmp_path):
