@@ -2,6 +2,7 @@
 #include <exception>
 
 #include "arguments/command_line.hpp"
+#include "messages.hpp"
 
 int main(int argc, char** argv) {
   namespace cli = colwire::cli;

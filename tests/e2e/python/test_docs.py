@@ -30,6 +30,7 @@ FENCE = re.compile(r"^ *```(.*)\n((?s:.*?))^ *```\n(?:\n```text\n((?s:.*?))^```\
 NOT_RUN = {
     ("README.md", "make demo"): "it installs packages, and runs these tests",
     ("docs/python.md", "make packages"): "it installs packages; `make wheel` tries the same install",
+    ("docs/install.md", "tools/arm64-sysroot"): "it downloads another architecture's packages, and takes minutes",
     ("docs/performance.md", "make bench"): "it takes minutes, and the whole machine",
     ("docs/gateway.md", "PYTHONPATH=tools"): "a benchmark that takes minutes",
 }
