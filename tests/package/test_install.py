@@ -147,7 +147,9 @@ def test_fetch_content_builds_the_core_and_imposes_nothing(tmp_path, two_rows):
     run("cmake", "--build", tmp_path)
     assert run(tmp_path / "core", two_rows) == "2 rows\n"
 
-    commands = {entry["file"]: entry["command"] for entry in json.loads((tmp_path / "compile_commands.json").read_text())}
+    commands = {
+        entry["file"]: entry["command"] for entry in json.loads((tmp_path / "compile_commands.json").read_text())
+    }
     own = commands.pop(str(PROJECT / "core.cpp"))
     headers = tmp_path / "_deps" / "colwire-src" / "include"
     assert [flag for flag in shlex.split(own) if flag.startswith("-")] == [f"-I{headers}", "-std=gnu++20", "-o", "-c"]
