@@ -8,7 +8,7 @@ It prints its address as HOST:HTTP_PORT:TCP_PORT, and COMMAND finds that in COLW
 password, and "reader", who has readonly=1, has "open sesame".
 
 Engines are installed on first use under ~/.cache/colwire. 26.7 and 26.9 are chDB, ClickHouse's embedded build.
-chDB sends clients no log, and its 26.7 crashes after a failed login over TCP or a request that is cut short.
+chDB sends clients no log, and its 26.7 can crash after a failed or changed TCP login, or a request that is cut short.
 18.16 is the program in apt's clickhouse-server package, which is unpacked and never installed as a service.
 """
 
