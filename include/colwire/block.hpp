@@ -43,7 +43,7 @@ class Block {
   const Column& column(std::size_t index) const;
   const Column& column(std::string_view name) const { return columns_[schema_.index_of(name)]; }
 
-  /// A copy of `count` rows. Throws if there are fewer.
+  /// `count` rows, which share the values and so keep all of them alive. Throws if there are fewer.
   Block slice(std::size_t first, std::size_t count) const;
 
  private:

@@ -132,8 +132,10 @@ class Column {
   /// One value of any type. It allocates, and throws if there is no such row.
   Value at(std::size_t row) const;
 
-  /// Copies of the given rows, which may repeat. These throw if there is no such row.
+  /// Copies of the given rows, which may repeat. Throws if there is no such row.
   Column take(std::span<const std::uint64_t> rows) const;
+
+  /// `count` rows, which share the values and so keep all of them alive. Throws if there are fewer.
   Column slice(std::size_t first, std::size_t count) const;
 
   /// The parts that the table above names.

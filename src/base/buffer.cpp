@@ -18,6 +18,15 @@ Buffer Buffer::filled(std::uint64_t size, char byte) {
   return buffer;
 }
 
+std::shared_ptr<const Buffer> Buffer::part_of(std::shared_ptr<const Buffer> whole, std::size_t first,
+                                              std::size_t size) {
+  const auto owner = std::make_shared<std::pair<std::shared_ptr<const Buffer>, Buffer>>(std::move(whole), Buffer());
+  Buffer& part = owner->second;  // With no capacity, it releases nothing.
+  part.data_ = owner->first->data_ + first;
+  part.size_ = size;
+  return {owner, &part};
+}
+
 void Buffer::grow(std::size_t more) {
   const std::size_t capacity = pool::round_up(std::max(size_ + Budget::require(more), capacity_ + capacity_ / 2));
   Budget::charge(capacity - capacity_);

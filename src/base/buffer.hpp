@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -29,6 +30,10 @@ class Buffer {
   /// Room for `count` values of `each` bytes, all counted in `size()`.
   static Buffer uninitialized(std::uint64_t count, std::size_t each = 1);
   static Buffer filled(std::uint64_t size, char byte);
+
+  /// Some of the bytes of `whole`, which they keep alive. They are aligned only as far as `first` is.
+  static std::shared_ptr<const Buffer> part_of(std::shared_ptr<const Buffer> whole, std::size_t first,
+                                               std::size_t size);
 
   char* data() { return data_; }
   const char* data() const { return data_; }

@@ -41,7 +41,7 @@ class Pipeline {
   /// Each job is made from `arguments`.
   template <typename... Arguments>
   explicit Pipeline(unsigned threads, Arguments... arguments) : workers_(threads) {
-    while (jobs_.size() < std::size_t{2} * threads) jobs_.emplace_back(arguments...);
+    while (jobs_.size() < jobs_per_thread * threads) jobs_.emplace_back(arguments...);
   }
 
   bool empty() const { return running_ == 0; }
@@ -70,6 +70,8 @@ class Pipeline {
   }
 
  private:
+  static constexpr std::size_t jobs_per_thread = 4;  // With fewer, the others run dry while the owner runs a long one.
+
   std::deque<Job> jobs_;
   std::size_t oldest_ = 0;
   std::size_t running_ = 0;

@@ -1,4 +1,4 @@
-// Copying consecutive rows of a column.
+// Consecutive rows of a column. They share its values; only offsets are copied, since those start at 0.
 
 #include <colwire/column.hpp>
 
@@ -17,18 +17,12 @@ struct Stretch {
 
 Column slice_rows(const Column& column, Stretch rows);
 
-Buffer copy_values(const Buffer& values, std::size_t width, Stretch rows) {
-  Buffer copy;
-  copy.append(values.view().substr(rows.first * width, rows.count * width));
-  return copy;
-}
-
-Buffer offsets_from_zero(const Column& column, Stretch rows) {
+SharedBuffer offsets_from_zero(const Column& column, Stretch rows) {
   const std::span<const std::uint64_t> from = column.offsets().subspan(rows.first, rows.count + 1);
   Buffer offsets = Buffer::uninitialized(from.size(), sizeof(std::uint64_t));
   std::ranges::transform(from, offsets.as<std::uint64_t>().begin(),
                          [start = from.front()](std::uint64_t offset) { return offset - start; });
-  return offsets;
+  return std::make_shared<const Buffer>(std::move(offsets));
 }
 
 /// The bytes of these strings, or the items of these arrays.
@@ -62,32 +56,33 @@ std::vector<Column> slice_children(const Column& column, Stretch rows) {
   return children;
 }
 
-Column slice_values(const Column& column, Stretch rows) {
-  const ColumnData& data = column.data();
-  const auto indexes = [&] { return copy_values(*data.bytes, data.index_width, rows); };
-  switch (data.type.layout()) {
-    case Layout::fixed: return make_fixed(data.type, copy_values(*data.bytes, data.type.width(), rows));
-    case Layout::string:
-      return make_string(data.type, offsets_from_zero(column, rows),
-                         copy_values(*data.bytes, 1, content_of(column, rows)));
-    case Layout::nullable:
-      return make_nullable(data.type, copy_values(*data.bytes, 1, rows), slice_rows(column.child(0), rows));
-    case Layout::array:
-      return make_array(data.type, offsets_from_zero(column, rows),
-                        slice_rows(column.child(0), content_of(column, rows)));
-    case Layout::tuple: return make_tuple(data.type, rows.count, slice_children(column, rows));
-    case Layout::dictionary: return make_dictionary(data.type, indexes(), data.index_width, column.child(0));
-    case Layout::variant: return make_variant(data.type, indexes(), data.index_width, slice_alternatives(column, rows));
-    case Layout::object: break;
-  }
-  return make_object(data.type, data.paths, slice_children(column, rows));
-}
-
 Column slice_rows(const Column& column, Stretch rows) {
   if (rows.count == column.size()) return column;
-  const Column sliced = slice_values(column, rows);
-  const std::optional<Column>& source = column.data().source;
-  return source ? with_source(sliced, slice_rows(*source, rows)) : sliced;
+  const ColumnData& whole = column.data();
+  const auto values = [&](std::size_t width, Stretch stretch) {
+    return Buffer::part_of(whole.bytes, stretch.first * width, stretch.count * width);
+  };
+  ColumnData part{.type = whole.type, .rows = rows.count, .index_width = whole.index_width, .paths = whole.paths};
+  if (whole.offsets) part.offsets = offsets_from_zero(column, rows);
+  if (whole.source) part.source = slice_rows(*whole.source, rows);
+  switch (whole.type.layout()) {
+    case Layout::fixed: part.bytes = values(whole.type.width(), rows); break;
+    case Layout::string: part.bytes = values(1, content_of(column, rows)); break;
+    case Layout::array: part.children = slice_children(column, content_of(column, rows)); break;
+    case Layout::nullable: part.bytes = values(1, rows); [[fallthrough]];
+    case Layout::tuple:
+    case Layout::object: part.children = slice_children(column, rows); break;
+    case Layout::dictionary:
+      part.bytes = values(whole.index_width, rows);
+      part.children = whole.children;
+      break;
+    case Layout::variant:
+      part.bytes = values(whole.index_width, rows);
+      part.children = slice_alternatives(column, rows);
+      part.positions = std::make_shared<LazyPositions>();
+      break;
+  }
+  return Column(std::make_shared<const ColumnData>(std::move(part)));
 }
 
 }  // namespace

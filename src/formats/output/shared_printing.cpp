@@ -6,8 +6,8 @@ namespace colwire::formats {
 namespace {
 
 /// The text that a slice is to have: enough to pay for making its printers.
-constexpr std::size_t slice_bytes = std::size_t{768} << 10;
-constexpr std::size_t most_slice_bytes = 4 * slice_bytes;
+constexpr std::size_t slice_bytes = std::size_t{1536} << 10;
+constexpr std::size_t most_slice_bytes = 2 * slice_bytes;
 
 }  // namespace
 
