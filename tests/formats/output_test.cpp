@@ -1,5 +1,6 @@
 #include <colwire/formats.hpp>
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "columns/column_data.hpp"
@@ -393,7 +394,7 @@ TEST(Vertical, SpellsOutALoneByteAtEveryPosition) {
       // The next value starts with a byte that would continue a character.
       const std::string lead(at, 'x');
       EXPECT_EQ(printed(block_of("s String", str(lead + byte) + str("\xa9"), 2), "Vertical"),
-                "Row 1:\n──────\ns: " + lead + spelling + "\n\nRow 2:\n──────\ns: \\xA9\n");
+                fmt::format("Row 1:\n──────\ns: {}{}\n\nRow 2:\n──────\ns: \\xA9\n", lead, spelling));
     }
   }
 }

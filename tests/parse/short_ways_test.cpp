@@ -166,7 +166,7 @@ TEST(Scanner, FindsTheEndOfANumberOfAnyLength) {
   for (std::size_t size = 1; size < 70; ++size) {
     for (const std::string tail : {"", ".5", "e+7"}) {
       for (const std::string rest : {"", ",1", "/1", "]"}) {
-        const Padded text(std::string(size, '1') + tail + rest, '1');
+        const Padded text(std::string(size, '1').append(tail).append(rest), '1');
         Scanner in(text.view(), Form::json, 100);
         Token token;
         ASSERT_TRUE(in.value(token));
