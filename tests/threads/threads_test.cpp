@@ -2,6 +2,7 @@
 
 #include <colwire/formats.hpp>
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <latch>
@@ -69,8 +70,9 @@ Block events() {
   for (int row = 0; row < 1500; ++row) {
     const std::string n = std::to_string(row);
     const std::string mixed = row % 3 == 0 ? n : row % 3 == 1 ? "[\"" + n + "\"]" : "null";
-    lines += R"({"t":)" + n + R"(,"k":"k)" + std::to_string(row % 700) + R"(","d":)" + mixed + R"(,"j":{"a":{"b":)" +
-             n + R"(},"p)" + std::to_string(row % 5) + "\":" + mixed + "}}\n";
+    lines += fmt::format(R"({{"t":{0},"k":"k{1}","d":{2},"j":{{"a":{{"b":{0}}},"p{3}":{2}}}}})", n, row % 700, mixed,
+                         row % 5);
+    lines += '\n';
   }
   return block_from_json(
       "t DateTime('Europe/Berlin'), k LowCardinality(String), d Dynamic, j JSON(max_dynamic_paths=3)", lines);
