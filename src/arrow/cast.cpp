@@ -114,6 +114,16 @@ Column uuids_from_bytes(const Column& values, const Type& to) {
                     }));
 }
 
+/// Printed decimals, even those with more digits than their precision, which a parser would refuse.
+std::optional<Column> stored_decimals(const Column& texts, const Type& to) {
+  Buffer out = Buffer::uninitialized(texts.size(), to.width());
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    const std::optional<Magnitude> number = Magnitude::parse(bytes_at(texts, row), to.scale());
+    if (!number || !number->to_bytes(out.data() + row * to.width(), to.width(), true)) return std::nullopt;
+  }
+  return make_fixed(to, std::move(out));
+}
+
 Column value_by_value(const Column& values, const Type& to) {
   const Type& from = values.type();
   const bool raw = to.layout() == Layout::string || to.kind() == TypeKind::fixed_string || is_enum(to.kind());
@@ -167,6 +177,9 @@ Column cast(const Column& values, const Type& to, bool any_stored) {
   if (from.kind() == TypeKind::fixed_string && from.width() == to.width() && to.width() >= 16) {
     if (to.kind() == TypeKind::uuid) return uuids_from_bytes(values, to);
     if (to.kind() == TypeKind::ipv6 || is_integer(to.kind())) return with_type(values, to, {});
+  }
+  if (any_stored && from.kind() == TypeKind::string && to.kind() == TypeKind::decimal) {
+    if (std::optional<Column> decimals = stored_decimals(values, to)) return *std::move(decimals);
   }
   return value_by_value(values, to);
 }

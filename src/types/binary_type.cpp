@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/ascii.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
 #include "types/parameter.hpp"
@@ -266,9 +265,6 @@ class BinaryTypeReader {
     if (!simple) version = co_await in_.varuint();
     AggregateCall call;
     call.name = co_await string();
-    if (call.name.empty() || is_digit(call.name[0]) || !std::ranges::all_of(call.name, is_word_character)) {
-      fail(ErrorCode::corrupt, "expected an aggregate function, found {}", excerpt(call.name));
-    }
     for (std::uint64_t left = co_await in_.varuint(); left > 0; --left) {
       check_size();
       call.parameters.push_back(co_await read_parameter(in_, limits_, depth_));

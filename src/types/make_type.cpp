@@ -33,6 +33,13 @@ void require_inside(bool allowed, const Type& inner, std::string_view place) {
   if (!allowed) fail(ErrorCode::corrupt, "the type {} is not allowed {}", excerpt(inner.name()), place);
 }
 
+/// It stands in a type's name without quotes.
+void require_function_name(std::string_view name) {
+  if (name.empty() || is_digit(name[0]) || !std::ranges::all_of(name, is_word_character)) {
+    fail(ErrorCode::corrupt, "expected an aggregate function, found {}", excerpt(name));
+  }
+}
+
 /// The positions 0..count-1, ordered by the name that `name_at` gives each. Names must not repeat.
 template <typename NameAt>
 std::vector<std::uint32_t> order_by_unique_name(std::size_t count, std::string_view what, NameAt name_at) {
@@ -237,6 +244,7 @@ Type json(DynamicSettings settings, std::vector<Type> typed, std::vector<std::st
 }
 
 Type aggregate_function(AggregateCall call, std::vector<Type> arguments, std::uint64_t state_version) {
+  require_function_name(call.name);
   return seal({.kind = TypeKind::aggregate_function,
                .children = std::move(arguments),
                .call = std::move(call),
@@ -244,6 +252,7 @@ Type aggregate_function(AggregateCall call, std::vector<Type> arguments, std::ui
 }
 
 Type simple_aggregate_function(AggregateCall call, Type value) {
+  require_function_name(call.name);
   TypeNode node = value.node();
   node.alias = Alias::simple_aggregate;
   node.simple_call = std::move(call);

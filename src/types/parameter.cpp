@@ -182,8 +182,8 @@ Task<Parameter> read_parameter(Input& in, const Limits& limits, std::uint64_t de
   }
   switch (tag) {
     case FieldTag::null: co_return make(tag, "NULL");
-    case FieldTag::minus_infinity: co_return make(tag, "-Inf");
-    case FieldTag::plus_infinity: co_return make(tag, "+Inf");
+    case FieldTag::minus_infinity: co_return make(tag, "-inf");  // As a name that has been parsed spells them.
+    case FieldTag::plus_infinity: co_return make(tag, "inf");
     case FieldTag::uint64: co_return make_unsigned(co_await in.varuint());
     case FieldTag::int64: {
       const std::uint64_t zigzag = co_await in.varuint();
