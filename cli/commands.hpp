@@ -49,6 +49,7 @@ struct FramesArguments {
   Compression method = Compression::lz4;
   int level = 0;
   unsigned threads = 0;
+  Limits limits;
 };
 ExitStatus compress(const FramesArguments& arguments);
 ExitStatus decompress(const FramesArguments& arguments);

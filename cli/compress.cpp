@@ -19,7 +19,8 @@ ExitStatus compress(const FramesArguments& arguments) {
 
 ExitStatus decompress(const FramesArguments& arguments) {
   FileProgress progress({&arguments.from, 1}, arguments.to);
-  const std::unique_ptr<Source> source = from_frames(open_bytes(arguments.from, progress), {}, arguments.threads);
+  const std::unique_ptr<Source> source =
+      from_frames(open_bytes(arguments.from, progress), arguments.limits, arguments.threads);
   return pour(*source, *file_sink(arguments.to, arguments.threads));
 }
 

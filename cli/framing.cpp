@@ -36,7 +36,8 @@ ExitStatus frame(const FramingArguments& arguments) {
 
 ExitStatus unframe(const FramingArguments& arguments) {
   FileProgress progress({&arguments.from, 1}, arguments.to);
-  const std::unique_ptr<Source> payloads = payloads_of(open_bytes(arguments.from, progress), arguments, {}, progress);
+  const std::unique_ptr<Source> payloads =
+      payloads_of(open_bytes(arguments.from, progress), arguments, {.limits = arguments.limits}, progress);
   return pour(*payloads, *file_sink(arguments.to));
 }
 

@@ -42,6 +42,7 @@ ExitStatus insert(const InsertArguments& arguments);
 struct FramingArguments : ResponseArguments {
   std::string from = "-";
   std::string to = "-";
+  Limits limits;
 };
 ExitStatus frame(const FramingArguments& arguments);
 ExitStatus unframe(const FramingArguments& arguments);

@@ -99,6 +99,7 @@ void add_frames_commands(CLI::App& app, Action& chosen) {
   }
   add_choice(pack.options, "--compress", "The method (lz4)", compressions(), pack.arguments->method);
   pack.options.add_option("--level", pack.arguments->level, "1 to 12 for lz4, 1 to 22 for zstd")->type_name("N");
+  add_limits(unpack.options, unpack.arguments->limits);
 }
 
 void add_framing_commands(CLI::App& app, Action& chosen) {
@@ -117,6 +118,7 @@ void add_framing_commands(CLI::App& app, Action& chosen) {
         ->required();
   }
   add_allow_unconfirmed(unwrap.options, *unwrap.arguments);
+  add_limits(unwrap.options, unwrap.arguments->limits);
 }
 
 void add_client_commands(CLI::App& app, Action& chosen) {

@@ -54,7 +54,7 @@ class Salvager final : public BlockSource {
 
   void step() {
     if (stream_.at(offset_, 1).empty()) return stream_.gap_cause() ? cross_gap() : finish();
-    if (!decoder_ && !could_start_block(stream_.at(offset_, header_bytes))) {
+    if (!decoder_ && !(could_start_block(stream_.at(offset_, header_bytes)) && survives_shallow_try())) {
       stream_.forget_before(++offset_);
       return;
     }
@@ -90,6 +90,25 @@ class Salvager final : public BlockSource {
       return options_.binary_types || (in.varuint() >= 4 && in.rest().find_first_of("ABCDEFGIJLMNPQRSTUV") == 0);
     } catch (const Error&) {
       return false;
+    }
+  }
+
+  /// In the binary encoding a level of a type is one byte, so every place can look like the start of a deep one, and
+  /// an error is slow to climb out of it. Deep tries are therefore rationed.
+  bool survives_shallow_try() {
+    if (!options_.binary_types) return true;
+    DecodeOptions shallow = options_;
+    shallow.limits.max_depth = std::min<std::uint64_t>(shallow.limits.max_depth, 4);
+    try {
+      Decoder decoder(std::move(shallow));
+      decoder.feed(stream_.at(offset_, header_bytes));
+      decoder.next();
+      return true;
+    } catch (const Error& error) {
+      const bool deep = error.reason().find("the limit max_depth") != std::string::npos;
+      if (!deep || deep_tries_ > 256 + offset_ / 64) return false;
+      ++deep_tries_;
+      return true;
     }
   }
 
@@ -198,6 +217,7 @@ class Salvager final : public BlockSource {
   std::optional<Decoder> decoder_;  // Set while blocks follow each other.
   std::optional<Error> cause_;      // The first failure since the last find.
   std::vector<Find> held_;
+  std::uint64_t deep_tries_ = 0;
   bool ended_ = false;
 
   // What has been passed on.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/budget.hpp"
 #include "native/block_info.hpp"
 #include "native/kinds.hpp"
 
@@ -48,6 +49,7 @@ Task<Block> BlockReader::read_native(Input& in) {
     const std::uint64_t start = in.offset();
     Field field;
     field.name = co_await in.string(context_.limits.max_type_bytes, "max_type_bytes");
+    Budget::charge(field.name.size());
     context_.path = field.name;
     field.type = co_await context_.types.read(in);
     const Slot& slot = slot_for(columns.size(), std::move(field));

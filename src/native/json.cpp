@@ -100,7 +100,7 @@ class JsonReader final : public ColumnReader {
       const std::uint64_t start = in.offset();
       const std::string path = co_await in.string(context_->limits.max_type_bytes, "max_type_bytes");
       if (!add_path(path)) fail_at(start, ErrorCode::corrupt, "the JSON path {} appears twice", excerpt(path));
-      Budget::charge(512);  // About what its reader takes.
+      Budget::charge(512 + 3 * path.size());  // About what its reader takes, and the copies of its name.
       if (columns_.size() < paths_.size()) columns_.push_back(dynamic_reader(path_type_, *context_));
     }
     columns_.resize(paths_.size());

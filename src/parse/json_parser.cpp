@@ -6,6 +6,7 @@
 #include <deque>
 #include <vector>
 
+#include "base/budget.hpp"
 #include "base/fail.hpp"
 #include "columns/name_index.hpp"
 #include "parse/parsers.hpp"
@@ -26,10 +27,7 @@ class JsonParser final : public ParserOf<JsonParser> {
         dynamic_(make_parser(types::dynamic(), context, type)),
         typed_paths_(type.child_names()) {
     for (const Type& typed : type.children()) typed_.push_back(make_parser(typed, context, type));
-    for (const std::string& pattern : type.node().dynamic.skipped_patterns) {
-      if (skipped_patterns_.emplace_back(pattern, RE2::Quiet).ok()) continue;
-      fail(ErrorCode::corrupt, "expected a regular expression after SKIP REGEXP, found {}", excerpt(pattern));
-    }
+    for (const std::string& pattern : type.node().dynamic.skipped_patterns) compile(pattern);
   }
 
   bool read(const Token& token, Builder& builder) {
@@ -44,6 +42,20 @@ class JsonParser final : public ParserOf<JsonParser> {
   }
 
  private:
+  /// A dozen bytes can stand for megabytes of program, which take their time to build.
+  void compile(const std::string& pattern) {
+    const std::uint64_t limit = context_.settings.limits.max_type_bytes;
+    RE2::Options options(RE2::Quiet);
+    options.set_max_mem(static_cast<std::int64_t>(std::max(limit, Limits().max_type_bytes) / 128));
+    Budget::charge(options.max_mem());
+    const RE2& compiled = skipped_patterns_.emplace_back(pattern, options);
+    if (compiled.error_code() == RE2::ErrorPatternTooLarge) {
+      fail_limit("the program of the regular expression " + excerpt(pattern), "max_type_bytes", limit);
+    }
+    if (compiled.ok()) return;
+    fail(ErrorCode::corrupt, "expected a regular expression after SKIP REGEXP, found {}", excerpt(pattern));
+  }
+
   bool read_object(Scanner& in, Builder& builder) {
     const std::size_t prefix = path_.size();
     return in.list('{', '}', [&] {

@@ -158,7 +158,7 @@ def test_a_failed_convert_leaves_the_old_file_and_nothing_else(colwire, dump, tm
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("out.csv", b"old")]
 
 
-@pytest.mark.parametrize("killer", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("killer", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_killed_convert_leaves_nothing(colwire, dump, tmp_path, killer):
     with subprocess.Popen([colwire.path, "convert", "-", "out.native"], stdin=subprocess.PIPE, cwd=tmp_path) as process:
         process.stdin.write(dump.data * 100)  # More than a pipe holds, so the output is under way.
@@ -177,6 +177,15 @@ def test_a_full_disk_is_an_error(colwire, dump):
     assert "No space left" in colwire.fails("convert", "-", "/dev/full", stdin=dump.data)
 
 
+@pytest.mark.parametrize("name", ["out.native", "out.csv", "out.csv.gz", "out.native.zst"])
+def test_a_disk_that_fills_up_leaves_the_old_file_and_nothing_else(colwire, dump, tmp_path, name):
+    (tmp_path / name).write_bytes(b"old")
+    command = ["prlimit", "--fsize=500", colwire.path, "convert", "-", name]
+    done = subprocess.run(command, input=dump.data, cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr.decode()) == (1, f"colwire: {name}: cannot write: File too large\n")
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [(name, b"old")]
+
+
 def test_cat_joins_files_under_one_header(colwire, server, dump, tmp_path):
     for name, data in {"a": dump.blocks[0], "empty": b"", "b": dump.blocks[1]}.items():
         (tmp_path / name).write_bytes(data)
@@ -191,12 +200,24 @@ def test_limit_stops_before_later_damage(colwire, dump):
     assert colwire("cat", "--limit", ROWS, stdin=dump.blocks[0] + b"\xff" * 20) == dump.texts[0]
 
 
-def test_a_closed_pipe_ends_quietly(colwire, dump):
+@pytest.fixture
+def closed_pipe():
     read_end, write_end = os.pipe()
     os.close(read_end)
-    done = subprocess.run([colwire.path, "cat"], input=dump.data, stdout=write_end, stderr=subprocess.PIPE)
+    yield write_end
     os.close(write_end)
+
+
+@pytest.mark.parametrize("command", [["cat"], ["convert", "-", "-"]])
+def test_a_closed_pipe_ends_quietly(colwire, dump, closed_pipe, command):
+    done = subprocess.run([colwire.path, *command], input=dump.data, stdout=closed_pipe, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
+
+
+def test_a_closed_pipe_for_its_messages_leaves_nothing_of_a_convert(colwire, dump, closed_pipe, tmp_path):
+    command = [colwire.path, "convert", "-", "out.native", "--salvage"]
+    done = subprocess.run(command, input=dump.with_block(5, b"damage"), stderr=closed_pipe, cwd=tmp_path)
+    assert (done.returncode, list(tmp_path.iterdir())) == (-signal.SIGPIPE, [])
 
 
 def test_timezone_applies_to_types_without_one(colwire, server):

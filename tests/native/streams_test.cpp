@@ -254,6 +254,18 @@ TEST(NativeLimits, AFewBytesCannotExpandPastTheBudget) {
   }
 }
 
+TEST(NativeLimits, NamesCountTowardsTheBudget) {
+  std::string columns = varuint(20) + varuint(0);
+  std::string paths = u64s({3}) + varuint(20);
+  for (char letter = 'a'; letter < 'a' + 20; ++letter) {
+    columns += str(std::string(100'000, letter)) + str("UInt8");
+    paths += str(std::string(100'000, letter));
+  }
+  for (const std::string& bytes : {columns, one_column("JSON", 1, paths)}) {
+    EXPECT_TRUE(mentions(decode_error({bytes}, {.limits = {.max_block_bytes = 1 << 20}}), "max_block_bytes"));
+  }
+}
+
 TEST(NativeLimits, TheBudgetIsPerBlock) {
   const Chunks chunks(100, one_column("UInt8", 20'000, std::string(20'000, 'x')));
   EXPECT_EQ(decode(chunks, {.limits = {.max_block_bytes = 1 << 17}}).size(), 100U);

@@ -386,6 +386,13 @@ TEST(Limits, AreEnforced) {
   EXPECT_TRUE(mentions(refusal(repeated("{\"a\":", 100'000), as("JSONEachRow")), "max_depth"));
 }
 
+TEST(Limits, BoundTheProgramOfARegularExpression) {
+  InputOptions options = as("TSV", R"(j JSON(SKIP REGEXP '\\pL{20}'))");
+  EXPECT_TRUE(mentions(refusal("{}\n", options), "max_type_bytes"));
+  options.limits.max_type_bytes = 1 << 30;
+  EXPECT_EQ(read("{}\n", options, "TSV"), "{}\n");
+}
+
 TEST(DamagedText, IsReadOrRefusedWithALine) {
   const std::string structure = "a Array(Nullable(DateTime)), t Tuple(x Decimal(9, 2), y Dynamic), j JSON(k UInt8)";
   const std::vector<std::pair<std::string, std::string>> samples{
