@@ -30,6 +30,10 @@ if(COLWIRE_BUILD_TESTS)
   add_subdirectory(examples)
 endif()
 
+if(COLWIRE_BUILD_TESTS OR COLWIRE_BUILD_FUZZER)
+  add_subdirectory(fuzz)
+endif()
+
 if(COLWIRE_BUILD_BENCHMARKS)
   add_subdirectory(bench)
 endif()

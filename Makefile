@@ -1,7 +1,7 @@
 # Short names for the presets in CMakePresets.json. Each target first installs what it lacks of packages.txt.
 
 .DEFAULT_GOAL := colwire
-.PHONY: colwire demo test sanitize races bench bench-docs bench-python wheel deb test-package lint packages release-tree
+.PHONY: colwire demo test sanitize races fuzz bench bench-docs bench-python wheel deb test-package lint packages release-tree
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -27,6 +27,14 @@ sanitize races: packages
 	cmake --preset $@
 	cmake --build --preset $@ --parallel $(JOBS)
 	ctest --preset $@ --parallel $(JOBS)
+
+# make fuzz FUZZ_SECONDS=600 FUZZ_TARGETS='blocks frames'. Without targets it runs each in turn.
+FUZZ_SECONDS ?= 60
+fuzz:
+	@tools/install-packages fuzz
+	cmake --preset fuzz
+	cmake --build --preset fuzz --parallel $(JOBS)
+	fuzz/run.py --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 bench: release-tree
 	cmake --build --preset bench --parallel $(JOBS)

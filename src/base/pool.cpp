@@ -17,13 +17,15 @@ namespace colwire::pool {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t most_idle_bytes = std::size_t{64} << 20;
+
+// The sizes that are rounded up and reused.
+#ifdef COLWIRE_SANITIZE
+constexpr std::size_t smallest = 1;  // Rounding would hide an overflow, and reuse a use after free.
+constexpr std::size_t largest = 1;
+#else
 constexpr std::size_t smallest = 64;
 constexpr std::size_t largest = std::size_t{32} << 20;
-
-#ifdef COLWIRE_SANITIZE
-constexpr std::size_t most_idle_bytes = 0;  // Reuse would hide a use after free.
-#else
-constexpr std::size_t most_idle_bytes = std::size_t{64} << 20;
 #endif
 
 std::align_val_t alignment_for(std::size_t capacity) { return std::align_val_t{capacity < huge_page ? 64 : huge_page}; }

@@ -65,8 +65,8 @@ std::optional<std::string_view> RequestHead::header(std::string_view name) const
 
 class HttpConnection::Impl {
  public:
-  Impl(Socket accepted, const Options& options, Shutdown stages)
-      : socket(std::move(accepted)), shutdown(std::move(stages)), options_(&options) {}
+  Impl(Duplex& duplex, const Options& options, Shutdown stages)
+      : client(&duplex), shutdown(std::move(stages)), options_(&options) {}
 
   bool read_head() {
     if (parser && !(outcome.complete && keep_alive_)) return false;
@@ -153,10 +153,10 @@ class HttpConnection::Impl {
 
   void close() {
     // An idle client has nothing in flight, and may not look at its connection for a long time.
-    if (outcome.status != 0 && !lost_) socket.linger({Clock::now() + linger_time, shutdown.cancelling});
+    if (outcome.status != 0 && !lost_) client->linger({Clock::now() + linger_time, shutdown.cancelling});
   }
 
-  Socket socket;
+  Duplex* client;
   Shutdown shutdown;
   std::optional<RequestParser> parser;
   Outcome outcome;
@@ -169,7 +169,7 @@ class HttpConnection::Impl {
 
   std::optional<std::size_t> receive(const Patience& patience) {
     received_.erase(0, std::exchange(parsed_, 0));
-    const std::optional<std::size_t> count = socket.read({scratch_.data(), scratch_.size()}, patience);
+    const std::optional<std::size_t> count = client->read({scratch_.data(), scratch_.size()}, patience);
     received_.append(scratch_.data(), count.value_or(0));
     return count;
   }
@@ -194,7 +194,7 @@ class HttpConnection::Impl {
   // A write that failed may have sent any part of its bytes, and whatever came next would join that part.
   void send(std::string_view bytes) {
     if (std::exchange(lost_, true)) throw ClientLost("an earlier write failed");
-    while (!bytes.empty()) bytes.remove_prefix(socket.write(bytes, {idle_deadline(), shutdown.cancelling}));
+    while (!bytes.empty()) bytes.remove_prefix(client->write(bytes, {idle_deadline(), shutdown.cancelling}));
     lost_ = false;
   }
 
@@ -209,17 +209,17 @@ class HttpConnection::Impl {
   bool lost_ = false;
 };
 
-HttpConnection::HttpConnection(Socket socket, const Options& options, Shutdown shutdown)
-    : impl_(std::make_unique<Impl>(std::move(socket), options, std::move(shutdown))) {}
+HttpConnection::HttpConnection(Duplex& client, const Options& options, Shutdown shutdown)
+    : impl_(std::make_unique<Impl>(client, options, std::move(shutdown))) {}
 
 HttpConnection::~HttpConnection() { impl_->close(); }
 
 bool HttpConnection::next_request() { return impl_->read_head(); }
-const std::string& HttpConnection::peer() const { return impl_->socket.peer(); }
+const std::string& HttpConnection::peer() const { return impl_->client->peer(); }
 const RequestHead& HttpConnection::request() const { return impl_->parser->head; }
 Outcome& HttpConnection::outcome() { return impl_->outcome; }
 std::string_view HttpConnection::read_body() { return impl_->read_body(); }
-bool HttpConnection::has_room() const { return impl_->socket.has_room(); }
+bool HttpConnection::has_room() const { return impl_->client->has_room(); }
 void HttpConnection::add_header(std::string_view name, std::string_view value) { impl_->add_header(name, value); }
 void HttpConnection::close_after_response() { impl_->last_request = true; }
 void HttpConnection::start(int status) { impl_->start(status, std::nullopt); }
@@ -227,7 +227,7 @@ void HttpConnection::write(std::string_view bytes) { impl_->write(bytes); }
 void HttpConnection::finish() { impl_->finish(); }
 
 void HttpConnection::check_wanted() const {
-  if (impl_->socket.peer_has_left()) throw ClientLost("the client left");
+  if (impl_->client->peer_has_left()) throw ClientLost("the client left");
   if (impl_->shutdown.cancelling.stop_requested()) refuse(cause::shutting_down, "the gateway is shutting down");
 }
 

@@ -50,8 +50,8 @@ struct Outcome {
 /// what slows a query down to its reader. A bad request is a `Failure`, and a broken connection `ClientLost`.
 class HttpConnection {
  public:
-  /// `options` must outlive it.
-  HttpConnection(Socket socket, const Options& options, Shutdown shutdown);
+  /// `client` and `options` must outlive it.
+  HttpConnection(Duplex& client, const Options& options, Shutdown shutdown);
   ~HttpConnection();
 
   /// Reads the next request's head. False if there is none to come.

@@ -51,7 +51,7 @@ class Server {
 
   void converse(Socket socket, bool has_room) {
     const Metrics::Presence open(metrics_->open_connections);
-    HttpConnection http(std::move(socket), *options_, {stop_, cancel_.get_token()});
+    HttpConnection http(socket, *options_, {stop_, cancel_.get_token()});
     while (answer_next(http, has_room)) {
     }
   }

@@ -24,25 +24,38 @@ struct Patience {
   std::stop_token stop{};
 };
 
-/// An accepted connection, with TLS if its listener has it. Throws `ClientLost` if it breaks. One thread at a time.
-class Socket {
+/// The bytes from and to one client. Throws `ClientLost` if it breaks. One thread at a time.
+class Duplex {
+ public:
+  virtual ~Duplex() = default;
+
+  virtual const std::string& peer() const = 0;
+
+  /// How many bytes came: 0 at the end of the stream, and nothing if patience ran out.
+  virtual std::optional<std::size_t> read(std::span<char> buffer, const Patience& patience) = 0;
+
+  /// Writes some of `bytes`, and says how many. Running out of patience is `ClientLost`.
+  virtual std::size_t write(std::string_view bytes, const Patience& patience) = 0;
+
+  /// Neither waits.
+  virtual bool peer_has_left() const = 0;
+  virtual bool has_room() const = 0;
+
+  /// Ends our side, and drops what the peer still sends: closing over unread bytes would destroy our last ones.
+  virtual void linger(const Patience& patience) = 0;
+};
+
+/// An accepted connection, with TLS if its listener has it.
+class Socket final : public Duplex {
  public:
   Socket(Descriptor descriptor, std::string peer, ssl_ctx_st* tls);
 
-  const std::string& peer() const { return peer_; }
-
-  /// How many bytes came: 0 at the end of the stream, and nothing if patience ran out.
-  std::optional<std::size_t> read(std::span<char> buffer, const Patience& patience);
-
-  /// Writes some of `bytes`, and says how many. Running out of patience is `ClientLost`.
-  std::size_t write(std::string_view bytes, const Patience& patience);
-
-  /// Neither waits.
-  bool peer_has_left() const;
-  bool has_room() const;
-
-  /// Ends our side, and drops what the peer still sends: closing over unread bytes would destroy our last ones.
-  void linger(const Patience& patience);
+  const std::string& peer() const override { return peer_; }
+  std::optional<std::size_t> read(std::span<char> buffer, const Patience& patience) override;
+  std::size_t write(std::string_view bytes, const Patience& patience) override;
+  bool peer_has_left() const override;
+  bool has_room() const override;
+  void linger(const Patience& patience) override;
 
  private:
   template <typename Plain, typename Secure>

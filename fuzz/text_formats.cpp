@@ -1,0 +1,82 @@
+// The text formats and RowBinary: with a structure, with the types of a header, and with inferred ones.
+
+#include <colwire/formats.hpp>
+
+#include <algorithm>
+
+#include "base/pool.hpp"
+#include "promises.hpp"
+#include "targets.hpp"
+
+namespace colwire::fuzz {
+namespace {
+
+using formats::Family;
+using formats::Header;
+
+constexpr std::array families{Family::tsv,        Family::tsv_raw, Family::csv,           Family::json_compact_each_row,
+                              Family::row_binary, Family::json,    Family::json_each_row, Family::values};
+constexpr std::array<std::optional<bool>, 3> day_orders{std::nullopt, true, false};
+constexpr std::string_view litters = "\"'\\,\t\n\r 7.e:]})N";
+
+/// Leaves `litter` behind its bytes, where the parsers' wide loads see it.
+///
+/// A `broken` one fails where its bytes end. A reader takes in far more than a fuzzer's input at once, so only this
+/// makes it meet a row that more bytes might go on with.
+class LitteringSource final : public Source {
+ public:
+  LitteringSource(std::string_view bytes, char litter, bool broken) : bytes_(bytes), litter_(litter), broken_(broken) {}
+
+  std::string_view read() override {
+    if (bytes_.empty() && broken_) throw Error(ErrorCode::io, "the source broke");
+    return std::exchange(bytes_, {});
+  }
+
+  std::string_view read_into(std::span<char> room) override {
+    std::ranges::fill(room.first(std::min(room.size(), bytes_.size() + buffer_padding)), litter_);
+    return read();
+  }
+
+ private:
+  std::string_view bytes_;
+  char litter_;
+  bool broken_;
+};
+
+formats::Format pick_format(Case& input) {
+  const Family family = input.one_of(families);
+  const auto header = static_cast<Header>(input.pick(3));
+  const bool takes_header = family != Family::json && family != Family::json_each_row && family != Family::values;
+  return {family, takes_header ? header : Header::none};
+}
+
+}  // namespace
+
+bool text_formats(Case input) {
+  formats::InputOptions options{.format = pick_format(input), .limits = limits};
+  const bool structured = input.flag();
+  if (structured && refusal_of([&] { options.structure = Schema::parse(input.line(), limits); })) return false;
+  options.timezone = input.flag() ? "Europe/Berlin" : "UTC";
+  options.csv_delimiter = input.flag() ? ';' : ',';
+  options.decimal_comma = input.flag();
+  options.day_first = input.one_of(day_orders);
+  options.skip_unknown_columns = input.flag();
+  if (input.flag()) options.on_doubt = [](const std::string&) {};
+  if (input.pick(4) == 3) options.columns = {options.structure ? options.structure->fields().back().name : "c1"};
+  if (input.pick(4) == 3 && options.structure) options.optional_columns[(*options.structure)[0].name] = input.line();
+  const bool broken = input.pick(4) == 3;
+
+  const auto read = [&](char litter) {
+    Reading reading;
+    const std::optional<Error> error = refusal_of([&] {
+      reading = read_all(formats::open(std::make_unique<LitteringSource>(input.bytes(), litter, broken), options));
+    });
+    return error ? Reading{{}, error} : reading;
+  };
+  const Reading reading = read('\0');
+  check_same(reading, read(input.one_of(litters)), "the bytes behind a text");
+  for (const Block& block : reading.blocks) check_promises(block, input);
+  return !reading.error;
+}
+
+}  // namespace colwire::fuzz
