@@ -30,7 +30,8 @@ std::string columns_sql(std::size_t count) {
   std::string structure;
   for (std::size_t i = 0; i < count; ++i)
     structure += fmt::format("{}c{} {}", i == 0 ? "" : ",", i, types[i % types.size()]);
-  return fmt::format("SELECT * FROM generateRandom('{}', 1) LIMIT 20", structure);
+  // The sort joins the blocks that so wide a table comes in.
+  return fmt::format("SELECT * FROM (SELECT * FROM generateRandom('{}', 1) LIMIT 20) ORDER BY c0", structure);
 }
 
 std::string paths_sql(std::size_t count, std::size_t dynamic_paths) {
@@ -74,7 +75,9 @@ struct Sample {
 
 Sample sample_of(const Dimension& dimension, std::size_t count) {
   std::string bytes = read_file(answer_file(fmt::format("{}-{}", dimension.id, count), dimension.sql(count), "Native"));
-  Block block = open(memory_source(bytes)).next().value();
+  std::vector<Block> blocks = keep(open(memory_source(bytes)));
+  if (blocks.size() != 1) throw std::runtime_error(fmt::format("expected one block, found {}", blocks.size()));
+  Block& block = blocks.front();
   if (dimension.found(block) != count)
     throw std::runtime_error(fmt::format("expected {} {}, found {}", count, dimension.label, dimension.found(block)));
   return {std::move(bytes), std::move(block)};
