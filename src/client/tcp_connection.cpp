@@ -107,12 +107,14 @@ class TcpConnection final : public Connection, private Sink {
 
   bool release(Job& /*job*/) override {
     Watch unwatched;
-    attend(unwatched, {cancel_timeout, "the time to cancel"});
+    // The rest may be long in coming, and only a session is worth that wait. But to close at once would reset the
+    // connection, and an old server that has not yet read the Cancel would then run the query on.
+    const Deadline deadline(options_->session ? cancel_timeout : cancel_grace, "the time to cancel");
+    attend(unwatched, deadline);
     if (state_ == State::answering) skip_arrivals();  // A small result has often ended already.
     if (state_ == State::answering) {
       send([](Buffer& out) { tcp::append_code(tcp::ClientCode::cancel, out); });
-      // The rest may be long in coming. Only a session is worth more than a new connection.
-      if (options_->session) skip_to_end();
+      for (; state_ != State::idle; skip(receive())) deadline.check();
     } else if (state_ == State::refused_rows && options_->session) {
       send_block("", Block());  // The server is dropping blocks until this one.
       state_ = State::idle;
@@ -326,11 +328,8 @@ class TcpConnection final : public Connection, private Sink {
     }
   }
 
-  void skip_to_end() {
-    for (const Deadline deadline(cancel_timeout, "the time to cancel"); state_ != State::idle; skip(receive())) {
-      deadline.check();
-    }
-  }
+  /// Several times the interval at which a server looks for a Cancel.
+  static constexpr std::chrono::milliseconds cancel_grace{500};
 
   const ClientOptions* options_;
   Watch* watch_;
