@@ -18,13 +18,18 @@ Buffer Buffer::filled(std::uint64_t size, char byte) {
   return buffer;
 }
 
-std::shared_ptr<const Buffer> Buffer::part_of(std::shared_ptr<const Buffer> whole, std::size_t first,
+std::shared_ptr<const Buffer> Buffer::part_of(const std::shared_ptr<const Buffer>& whole, std::size_t first,
                                               std::size_t size) {
-  const auto owner = std::make_shared<std::pair<std::shared_ptr<const Buffer>, Buffer>>(std::move(whole), Buffer());
-  Buffer& part = owner->second;  // With no capacity, it releases nothing.
-  part.data_ = owner->first->data_ + first;
-  part.size_ = size;
-  return {owner, &part};
+  struct Borrower {
+    std::shared_ptr<const Buffer> owner;
+    void operator()(const Buffer* part) const { std::default_delete<const Buffer>()(part); }
+  };
+  auto part = std::make_unique<Buffer>();  // With no capacity, it releases nothing.
+  part->data_ = whole->data_ + first;
+  part->size_ = size;
+  // A part of a part holds the owner itself: a long chain would overflow the stack as it is released.
+  const Borrower* const outer = std::get_deleter<Borrower>(whole);
+  return {part.release(), Borrower{outer != nullptr ? outer->owner : whole}};
 }
 
 void Buffer::grow(std::size_t more) {

@@ -32,7 +32,7 @@ class Buffer {
   static Buffer filled(std::uint64_t size, char byte);
 
   /// Some of the bytes of `whole`, which they keep alive. They are aligned only as far as `first` is.
-  static std::shared_ptr<const Buffer> part_of(std::shared_ptr<const Buffer> whole, std::size_t first,
+  static std::shared_ptr<const Buffer> part_of(const std::shared_ptr<const Buffer>& whole, std::size_t first,
                                                std::size_t size);
 
   char* data() { return data_; }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/budget.hpp"
+#include "columns/column_data.hpp"
 #include "columns/row_form.hpp"
 #include "support/bytes.hpp"
 
@@ -320,6 +321,18 @@ TEST(Dictionary, NumbersValuesThatDifferInAnyByteOrOnlyInSize) {
   ASSERT_EQ(column.child(0).size(), distinct.size());
   const Indexes keys = column.indexes();
   for (std::size_t row = 0; row < keys.size(); ++row) ASSERT_EQ(keys[row], row % distinct.size());
+}
+
+TEST(Slice, OfASliceHoldsOnlyTheValues) {
+  std::vector<std::uint32_t> numbers(100);
+  numbers.back() = 7;
+  BlockBuilder builder(Schema::parse("n UInt32"));
+  builder.column<std::uint32_t>(0).extend(numbers);
+  Column rest = builder.finish().column(0);
+  const std::weak_ptr<const Buffer> second = (rest = rest.slice(1, rest.size() - 1)).data().bytes;
+  while (rest.size() > 1) rest = rest.slice(1, rest.size() - 1);
+  EXPECT_TRUE(second.expired());
+  EXPECT_EQ(rest.values<std::uint32_t>()[0], 7U);
 }
 
 TEST(Tuple, TakesElementsByNameOnlyIfItHasAllTheNames) {
