@@ -11,7 +11,7 @@
 #include <optional>
 #include <string>
 
-// Blocks to and from Arrow's C data and stream interfaces. docs/arrow.md has the mapping of types.
+// Blocks to and from Arrow's C data and stream interfaces. docs/types.md has the mapping of types.
 
 // Arrow's specification has every user declare these structs under these guards, so that any two can meet.
 // NOLINTBEGIN

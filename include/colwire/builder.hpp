@@ -33,7 +33,7 @@ class ColumnBuilder {
   /// NULL where the type has it; or else zero, empty, or an Enum's first item.
   void append_default();
 
- protected:
+ protected:  // For the library's own use.
   friend class BlockBuilder;
   ColumnBuilder(Builder& builder, const std::string& name) : builder_(&builder), name_(&name) {}
 

@@ -35,7 +35,7 @@ struct ClientOptions {
   std::string database{};                 ///< Empty is the user's default.
   Settings settings{};                    ///< For every query.
 
-  bool tls = false;
+  bool tls = false;        ///< Over TCP and HTTP alike.
   bool verify_tls = true;  ///< The certificate's chain, and that it names the host.
   std::string ca_file{};   ///< PEM certificates to trust in place of the system's.
 

@@ -58,6 +58,8 @@ concept Scalar = detail::kind_of<T>()
 class Indexes {
  public:
   Indexes() = default;
+
+  /// For the library's own use: indexes come from `Column::indexes`.
   Indexes(const void* data, std::size_t size, unsigned width) : data_(data), size_(size), width_(width) {}
 
   std::size_t size() const { return size_; }
@@ -110,8 +112,8 @@ class Column {
   Column();
   static Column empty(const Type& type);  ///< No rows of `type`.
 
-  const Type& type() const;
-  std::size_t size() const;
+  const Type& type() const;  ///< Valid while a copy of the column lives.
+  std::size_t size() const;  ///< In rows.
 
   /// All values of a fixed-width column. `T` is what the type is stored as: `uint16_t` days for a Date,
   /// `int64_t` ticks for a DateTime64, the unscaled integer of a Decimal, `uint8_t` for a Bool.
@@ -146,6 +148,8 @@ class Column {
   std::span<const std::uint32_t> positions() const;
   std::span<const std::string> paths() const;
   std::span<const Column> children() const;
+
+  /// @pre `index < children().size()`.
   const Column& child(std::size_t index) const { return children()[index]; }
 
   /// For the library's own use, and no part of its promise.

@@ -15,7 +15,7 @@ enum class ErrorCode {
   corrupt,           ///< The input breaks the rules of its format.
   truncated,         ///< The input ends in the middle of something.
   unsupported,       ///< The input may be valid, but colwire cannot handle it.
-  limit_exceeded,    ///< One of the `Limits` was reached.
+  limit_exceeded,    ///< One of the `Limits` was reached, or memory for a column ran out.
   io,                ///< A file or a connection failed.
   timeout,           ///< The peer stayed silent for too long.
   cancelled,         ///< The caller asked to stop.
@@ -32,10 +32,11 @@ struct Location {
   std::optional<std::uint64_t> frame_offset{};  ///< Where the compression frame that holds `offset` starts.
 };
 
-/// The one exception that colwire throws. An error in a stream is final: further calls throw it again.
-/// Immutable, and safe to share between threads.
+/// The one exception that colwire throws, apart from `std::bad_alloc`. An error in a stream is final: further calls
+/// throw it again. Immutable, and safe to share between threads.
 class Error : public std::exception {
  public:
+  /// For your own sources and sinks too: the library adds what it knows of the location.
   Error(ErrorCode code, std::string reason, Location location = {}, int server_code = 0);
 
   /// The location and the reason: `a.native: block 3, column "tags", byte 81920: expected ...`.

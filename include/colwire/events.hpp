@@ -50,6 +50,7 @@ struct LogEntry {
 
 /// One of the server's performance counters.
 struct ProfileEvent {
+  /// Whether a value adds to those before it, or replaces them.
   enum class Kind { increment, gauge };
 
   std::string host_name{};

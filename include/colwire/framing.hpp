@@ -115,6 +115,7 @@ class PacketEncoder {
 /// The payloads of a framed source. Where the stream holds an exception or is cut, `read` throws instead of ending.
 class UnframedSource final : public Source {
  public:
+  /// The callback runs on the thread that is reading.
   struct Options {
     bool data_only = false;                          ///< Leave out totals and extremes.
     std::function<void(const Packet&)> on_packet{};  ///< Sees every packet, before its payload is returned.

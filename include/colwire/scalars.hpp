@@ -30,6 +30,7 @@ struct WideInt {
   friend constexpr bool operator==(const WideInt&, const WideInt&) = default;
 };
 
+/// ClickHouse's integers of the same names.
 using Int128 = WideInt<128, true>;
 using UInt128 = WideInt<128, false>;
 using Int256 = WideInt<256, true>;

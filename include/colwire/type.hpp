@@ -50,6 +50,8 @@ class Type {
 
   /// The canonical name, exactly as ClickHouse writes it. Labels may make it invalid UTF-8.
   const std::string& name() const;
+
+  /// Which type this is, without its parameters, and how a column of it is held.
   TypeKind kind() const;
   Layout layout() const;
 
@@ -65,6 +67,8 @@ class Type {
   /// The types inside: the one of a Nullable, Array, LowCardinality or QBit; a Map's `Tuple(keys K, values V)`;
   /// a Tuple's elements; a Variant's alternatives; JSON's typed paths; an AggregateFunction's arguments.
   std::span<const Type> children() const;
+
+  /// @pre `index < children().size()`.
   const Type& child(std::size_t index) const { return children()[index]; }
 
   /// The names of a named Tuple's elements or of JSON's typed paths; otherwise empty.

@@ -34,6 +34,7 @@ class Value {
   /// A JSON value. Names may be dotted paths, and members may be objects.
   static Value object(std::vector<std::pair<std::string, Value>> members);
 
+  /// A NULL has the type `Nothing`, whatever column it came from.
   const Type& type() const { return type_; }
   bool is_null() const { return type_.kind() == TypeKind::nothing; }
 

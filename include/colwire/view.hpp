@@ -36,6 +36,8 @@ class List {
     using difference_type = std::ptrdiff_t;
 
     Iterator() = default;
+
+    /// For the library's own use: iterators come from `begin` and `end`.
     Iterator(const detail::Access<T>* access, std::size_t row) : access_(access), row_(row) {}
 
     T operator*() const { return (*access_)(row_); }
@@ -71,6 +73,7 @@ class List {
 template <typename T>
 class View : public List<T> {
  public:
+  /// As `Column::as<T>`: throws if `T` does not fit the column's type.
   explicit View(const Column& column) : View(std::make_shared<const Column>(column)) {}
 
  private:
