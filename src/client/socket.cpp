@@ -99,11 +99,12 @@ class Socket::Impl {
   void write(std::string_view bytes, Deadline deadline, Watch& watch) {
     if (std::exchange(writing_, true)) fail(ErrorCode::io, "an earlier write to the connection was interrupted");
     for (; !bytes.empty(); bytes.remove_prefix(step_.bytes)) {
+      watch.check();  // Not once it has begun: bytes that went out at once must not count as interrupted.
       deadline.restart();
       const auto buffer = asio::buffer(bytes.data(), bytes.size());
       tls_ ? tls_->async_write_some(buffer, step_.handler()) : socket_.async_write_some(buffer, step_.handler());
       try {
-        wait(step_, deadline, watch);
+        wait_in_slices(step_, deadline, watch);
       } catch (...) {
         Status ignored;
         socket_.close(ignored);  // The pending write points at bytes that are about to go.
@@ -133,6 +134,10 @@ class Socket::Impl {
 
   void wait(const Outcome& outcome, const Deadline& deadline, Watch& watch) {
     watch.check();
+    wait_in_slices(outcome, deadline, watch);
+  }
+
+  void wait_in_slices(const Outcome& outcome, const Deadline& deadline, Watch& watch) {
     while (!outcome.done) {
       io_.restart();
       if (io_.run_one_for(Watch::slice) != 0) continue;
