@@ -35,14 +35,4 @@ const char* find_any(const char* at, const char* end, Chars... wanted) {
   return at;
 }
 
-inline std::uint64_t count_of(char wanted, const char* at, const char* end) {
-  std::uint64_t count = 0;
-  while (end - at >= 16) {
-    Lanes counts{};  // A comparison gives -1, and a lane holds 127.
-    for (int step = 0; step < 127 && end - at >= 16; ++step, at += 16) counts -= load<Lanes>(at) == wanted;
-    for (int lane = 0; lane < 16; ++lane) count += counts[lane];
-  }
-  return count + std::count(at, end, wanted);
-}
-
 }  // namespace colwire

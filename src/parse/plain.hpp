@@ -7,18 +7,13 @@
 #include <string_view>
 
 #include "base/bytes.hpp"
+#include "base/powers_of_ten.hpp"
 #include "parse/marks.hpp"
 
 // Values as ClickHouse writes them, read with no branch for each character. The text must be padded, as a token's is.
 // False only means that it is not plain: scalars.hpp and times.hpp know the other spellings, and say what is wrong.
 
 namespace colwire::parse {
-
-inline constexpr auto powers_of_ten = [] {
-  std::array<std::uint64_t, 20> powers{1};
-  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
-  return powers;
-}();
 
 /// The `count` digits at `at`. @pre `count` is from 1 to 8.
 [[gnu::always_inline]] inline bool read_digit_group(const char* at, std::size_t count, std::uint64_t& value) {

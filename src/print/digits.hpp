@@ -6,17 +6,12 @@
 #include <cstdint>
 
 #include "base/bytes.hpp"
+#include "base/powers_of_ten.hpp"
 
 // Decimal digits, eight at a time in one register. Each function returns the end of its text, and may overwrite
 // up to eight bytes after that.
 
 namespace colwire::print {
-
-inline constexpr auto powers_of_ten = [] {
-  std::array<std::uint64_t, 20> powers{1};
-  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
-  return powers;
-}();
 
 inline constexpr std::uint64_t eight_digit_limit = powers_of_ten[8];
 inline constexpr std::uint64_t ascii_zeros = 0x3030'3030'3030'3030;

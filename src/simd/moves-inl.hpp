@@ -18,9 +18,11 @@ HWY_BEFORE_NAMESPACE();
 namespace colwire::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+inline constexpr std::size_t line_bytes = 64;
+
 template <std::size_t Size>
 HWY_INLINE void move_fixed(const char* from, char* to) {
-  const hn::CappedTag<std::uint8_t, Size> d;
+  const hn::CappedTag<std::uint8_t, std::min(Size, line_bytes)> d;
   for (std::size_t at = 0; at < Size; at += hn::Lanes(d)) {
     hn::StoreU(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from + at)), d,
                reinterpret_cast<std::uint8_t*>(to + at));

@@ -14,25 +14,16 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include "simd/moves-inl.hpp"
+
 // Strings move in whole steps, whatever their length: the next string overwrites the excess. Where lengths vary, that
 // is several times faster than exact copies, which mispredict.
 
 HWY_BEFORE_NAMESPACE();
 namespace colwire::simd::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t line_bytes = 64;
 constexpr std::size_t short_step = 32;
 constexpr std::size_t prefetch_distance = 4096;
-
-template <std::size_t Bytes>
-HWY_INLINE void move_fixed(const char* from, char* to) {
-  const hn::CappedTag<std::uint8_t, std::min(Bytes, line_bytes)> d;
-  for (std::size_t at = 0; at < Bytes; at += hn::Lanes(d)) {
-    hn::StoreU(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from + at)), d,
-               reinterpret_cast<std::uint8_t*>(to + at));
-  }
-}
 
 /// Touches at most `Step` bytes past `size`.
 template <std::size_t Step>

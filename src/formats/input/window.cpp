@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "base/fail.hpp"
-#include "base/find.hpp"
 #include "protocol/trailer.hpp"
 #include "simd/checks.hpp"
 
@@ -81,7 +80,7 @@ void Window::consume_trailer() {
 void Window::fail_row_size() const { fail_limit("a row", "max_line_bytes", limits_.max_line_bytes); }
 
 std::uint64_t Window::line_of(const char* at) const {
-  return dropped_lines_ + count_of(*line_end_, buffer_.data(), at) + 1;
+  return dropped_lines_ + simd::count_equal(buffer_.as<std::uint8_t>().first(at - buffer_.data()), *line_end_) + 1;
 }
 
 Error Window::error_at(const char* at, const Error& error) const {
