@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace colwire {
@@ -30,6 +31,15 @@ struct Location {
   std::string column{};                         ///< With the path into tuples and JSON: `doc.user.id`.
   std::optional<std::uint64_t> offset{};        ///< In bytes; of the decompressed data if `frame_offset` is set.
   std::optional<std::uint64_t> frame_offset{};  ///< Where the compression frame that holds `offset` starts.
+  std::optional<std::uint64_t> row{};           ///< Counted from 1, for a value that does not fit its type.
+};
+
+/// An option that would help. It is kept apart from the reason, so that each front end can spell it in its own way:
+/// `--round` for the command, and `round=True` for Python.
+struct Advice {
+  std::string purpose;  ///< Such as "to cut it".
+  std::string option;   ///< Its name, such as "round".
+  std::string value{};  ///< What to set it to, if that is known. Empty for a switch that is to be on.
 };
 
 /// The one exception that colwire throws, apart from `std::bad_alloc`. An error in a stream is final: further calls
@@ -51,11 +61,19 @@ class Error : public std::exception {
   /// ClickHouse's own error code if `code()` is `server`, or else 0.
   int server_code() const noexcept;
 
+  /// The ways out that `what` ends with.
+  std::span<const Advice> advice() const noexcept;
+
+  /// This error, with one more way out.
+  Error with(Advice advice) const;
+
   /// This error, with the empty parts of its location taken from `outer`.
   Error within(const Location& outer) const;
 
  private:
   struct Details;
+  explicit Error(Details details);
+
   std::shared_ptr<const Details> details_;  // Shared, so that copying an exception cannot throw.
 };
 

@@ -102,6 +102,41 @@ struct InputOptions {
 
   /// As in `DecodeOptions`. Text is parsed on one.
   unsigned threads = 1;
+
+  /// Cuts times and rounds decimals that have more digits than their type. Otherwise they are an error.
+  bool round = false;
+
+  /// What stands for NULL in CSV and TSV, in place of `\N`.
+  std::optional<std::string> null{};
+
+  /// How many lines to pass over before the header or the first row.
+  std::uint64_t skip_lines = 0;
+
+  /// What separates groups of digits, as in `4,779,736`.
+  std::string thousands{};
+
+  /// How dates and times are written, in the notation of `strptime`: `%m/%d/%y`.
+  std::string date_format{};
+
+  /// The text's character set, by its name for `iconv`. Empty means UTF-8, or any bytes.
+  std::string encoding{};
+
+  /// New names for the input's columns, by their old ones. All other options use the new.
+  std::map<std::string, std::string> rename{};
+
+  /// How many bad rows of text to pass over before one is an error.
+  std::uint64_t max_errors = 0;
+
+  /// A file in which to keep each of those rows, with its line and the reason.
+  std::filesystem::path rejects{};
+
+  /// Is told of all that `on_doubt` is, and of whatever else the reader passes over or would have its user know.
+  std::function<void(const Error& warning)> on_warning{};
+
+  /// With this, a DEFAULT in `optional_columns` that is no literal is not an error, and no such column is left out for
+  /// the first rows of JSON. Before each block is returned, it is called for each of its columns in which some rows
+  /// are to get the DEFAULT: `missing` has a byte for each row, which is 1 for those. They hold zero or empty.
+  std::function<void(const std::string& column, std::span<const std::uint8_t> missing)> on_missing{};
 };
 
 /// Reads Native, Buffers, TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, Values or RowBinary, in constant memory.

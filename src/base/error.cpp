@@ -1,6 +1,7 @@
 #include <colwire/error.hpp>
 
 #include <utility>
+#include <vector>
 
 #include "base/fail.hpp"
 
@@ -12,6 +13,7 @@ std::string describe(const Location& at, const std::string& reason) {
   const auto add = [&place](const std::string& part) { place += (place.empty() ? "" : ", ") + part; };
   if (at.block) add(fmt::format("block {}", *at.block));
   if (at.line) add(fmt::format("line {}", *at.line));
+  if (at.row) add(fmt::format("row {}", *at.row));
   if (!at.column.empty()) add("column " + excerpt(at.column));
   if (at.offset) add(fmt::format("byte {}", *at.offset));
   if (at.frame_offset) place += fmt::format(" of the decompressed data (frame at byte {})", *at.frame_offset);
@@ -23,15 +25,22 @@ std::string describe(const Location& at, const std::string& reason) {
 struct Error::Details {
   ErrorCode code;
   int server_code;
-  std::string message;
   std::string reason;
   Location location;
+  std::vector<Advice> advice{};
+  std::string message{};
 };
 
-Error::Error(ErrorCode code, std::string reason, Location location, int server_code) {
-  std::string message = describe(location, reason);
-  details_ =
-      std::make_shared<Details>(Details{code, server_code, std::move(message), std::move(reason), std::move(location)});
+Error::Error(ErrorCode code, std::string reason, Location location, int server_code)
+    : Error(Details{code, server_code, std::move(reason), std::move(location)}) {}
+
+Error::Error(Details details) {
+  details.message = describe(details.location, details.reason);
+  for (const Advice& way : details.advice) {
+    details.message +=
+        fmt::format("; {}, set {}{}{}", way.purpose, way.option, way.value.empty() ? "" : " to ", way.value);
+  }
+  details_ = std::make_shared<Details>(std::move(details));
 }
 
 const char* Error::what() const noexcept { return details_->message.c_str(); }
@@ -39,16 +48,25 @@ ErrorCode Error::code() const noexcept { return details_->code; }
 const std::string& Error::reason() const noexcept { return details_->reason; }
 const Location& Error::location() const noexcept { return details_->location; }
 int Error::server_code() const noexcept { return details_->server_code; }
+std::span<const Advice> Error::advice() const noexcept { return details_->advice; }
+
+Error Error::with(Advice advice) const {
+  Details details = *details_;
+  details.advice.push_back(std::move(advice));
+  return Error(std::move(details));
+}
 
 Error Error::within(const Location& outer) const {
-  Location at = location();
+  Details details = *details_;
+  Location& at = details.location;
   if (at.source.empty()) at.source = outer.source;
   if (!at.block) at.block = outer.block;
   if (!at.line) at.line = outer.line;
   if (at.column.empty()) at.column = outer.column;
   if (!at.offset) at.offset = outer.offset;
   if (!at.frame_offset) at.frame_offset = outer.frame_offset;
-  return {code(), reason(), std::move(at), server_code()};
+  if (!at.row) at.row = outer.row;
+  return Error(std::move(details));
 }
 
 }  // namespace colwire

@@ -24,6 +24,9 @@ struct Settings {
 
   Limits limits{};
 
+  /// As in `InputOptions`.
+  bool round = false;
+
   TimeZone zone_of(const Type& type) const { return type.timezone().empty() ? zone : TimeZone::load(type.timezone()); }
 };
 
