@@ -44,6 +44,10 @@ struct TableInfo {
   Schema schema{};
   std::map<std::string, std::string> with_default{};  ///< The SQL of each column's DEFAULT, by the column's name.
   std::string timezone{};                             ///< As in `QueryInfo`.
+  Schema ephemeral{};  ///< The EPHEMERAL columns, which an INSERT can name although they are not in `schema`.
+
+  /// The SQL of each MATERIALIZED, ALIAS and EPHEMERAL column's expression, by the column's name.
+  std::map<std::string, std::string> computed{};
 };
 
 /// Who runs a query, and in which database. An empty database is the user's default.
@@ -132,18 +136,22 @@ class Client {
   TableInfo describe(std::string_view table, QueryOptions options = {}) const;
 
   /// For a statement of any kind. An INSERT that ends where its data would start, with `VALUES` or `FORMAT name`,
-  /// gives an `Insert`, over TCP only. Anything else is a `query`.
+  /// gives an `Insert`, which takes blocks whatever the name. If it selects from `input('structure')`, that is its
+  /// schema. Anything else is a `query`.
   std::variant<Result, Insert> run(std::string_view sql, QueryOptions options = {}) const;
 
   /// Connects if need be, and describes the server that answers.
   ServerInfo server(QueryOptions options = {}) const;
+
+  /// What the client was made with, and the ports and password that were left to their defaults.
+  const ClientOptions& options() const;
 
  private:
   class Impl;
   std::shared_ptr<Impl> impl_;
 };
 
-/// `block` made fit for a writer of `schema`: its columns found by name, and their values put into the schema's types.
+/// `block` made fit for a writer of `schema`: its columns found by name, and their values converted as by `cast`.
 /// A missing or extra column, or a value that its new type cannot hold, is an `ErrorCode::type_mismatch`.
 Block match_columns(const Block& block, const Schema& schema);
 

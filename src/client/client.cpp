@@ -150,11 +150,9 @@ Insert Client::insert(std::string_view table, const std::vector<std::string>& co
       fail(ErrorCode::invalid_argument, "the column {} is named twice", excerpt(*name));
     }
   }
-  const std::string quoted = client::quote_table(table);
-  const std::string sql = fmt::format("INSERT INTO {}{} FORMAT Native", quoted, client::column_list(columns));
+  const std::string sql =
+      fmt::format("INSERT INTO {}{} FORMAT Native", client::quote_table(table), client::column_list(columns));
   Job job = make_job(sql, std::move(options), impl_->options());
-  job.table = quoted;
-  job.columns = columns;
   std::shared_ptr<const QueryInfo> info = job.info;
   return {start_insert(impl_, std::move(job)), std::move(info)};
 }
@@ -174,6 +172,8 @@ std::variant<Result, Insert> Client::run(std::string_view sql, QueryOptions opti
   if (job.statement.wants_rows) return Insert(start_insert(impl_, std::move(job)), std::move(info));
   return Result(start_query(impl_, std::move(job)), std::move(info));
 }
+
+const ClientOptions& Client::options() const { return impl_->options(); }
 
 ServerInfo Client::server(QueryOptions options) const {
   return Lease(impl_, make_job("", std::move(options), impl_->options())).job().info->server;

@@ -100,10 +100,13 @@ class HttpConnection final : public Connection, private Sink {
   }
 
   Schema start_insert(Job& job) override {
-    if (job.table.empty()) fail(ErrorCode::unsupported, "over HTTP an insert needs a table; use clickhouse://");
-    Schema schema = describe(job, job.table, job.columns);
+    Schema schema = schema_to_send(job);
+    // The server's answer above knows nothing of the statement's own SETTINGS.
+    if (std::string zone = job.setting("session_timezone").value_or(""); !zone.empty()) {
+      job.info->timezone = std::move(zone);
+    }
     HttpChannel::Request request = request_for(job);
-    request.arguments["query"] = job.statement.sql;
+    request.arguments["query"] = job.statement.with_data_format("Native");
     const bool compressed = options_->compression != Compression::none;
     if (compressed) request.arguments["decompress"] = "1";
     start(job, std::move(request));
@@ -249,6 +252,20 @@ class HttpConnection final : public Connection, private Sink {
     const auto blocks = guard(
         [&] { return ask(fmt::format("DESCRIBE TABLE {}", subject), context, job.watch, patience(), job.info.get()); });
     return read_description(blocks, names, options_->limits).schema;
+  }
+
+  // Over HTTP the server does not say what an INSERT expects. This also learns the session's zone.
+  Schema schema_to_send(Job& job) {
+    if (const std::optional<std::string>& structure = job.statement.input_structure) {
+      guard([&] { return ask("SELECT 1", context_of(job), job.watch, patience(), job.info.get()); });
+      return Schema::parse(*structure, options_->limits);
+    }
+    const std::optional<InsertTarget>& target = job.statement.target;
+    if (!target || (target->list_size != 0 && target->columns.empty())) {
+      fail(ErrorCode::unsupported,
+           "over HTTP an INSERT must name its table and columns, or give input() its structure; use clickhouse://");
+    }
+    return describe(job, target->table, target->columns);
   }
 
   void start(Job& job, HttpChannel::Request request) {

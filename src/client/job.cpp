@@ -51,7 +51,7 @@ Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& co
   Statement statement(sql);
   // Over TCP the server passes over the clause, and leaves the file to the client.
   if (statement.into_outfile) {
-    fail(ErrorCode::invalid_argument, "INTO OUTFILE is not supported; the command saves a result with --output");
+    fail(ErrorCode::invalid_argument, "INTO OUTFILE is not supported; leave it out, and save the result instead");
   }
   if (statement.from_infile) {
     fail(ErrorCode::invalid_argument, "FROM INFILE is not supported; give the file's content as the INSERT's data");

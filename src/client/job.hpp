@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "client/statement.hpp"
 #include "client/watch.hpp"
@@ -22,10 +21,6 @@ struct Job {
   std::shared_ptr<QueryInfo> info = std::make_shared<QueryInfo>();
   std::optional<Block> totals{};
   std::optional<Block> extremes{};
-
-  /// What an insert writes to, unless the caller gave a whole statement. The table is quoted.
-  std::string table{};
-  std::vector<std::string> columns{};
 
   /// The value that the statement, or else the options, give a setting.
   std::optional<std::string> setting(const std::string& name) const {

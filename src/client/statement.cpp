@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/unescape.hpp"
 #include "client/sql_tokens.hpp"
+#include "types/type_name.hpp"
 
 namespace colwire::client {
 namespace {
@@ -66,7 +68,72 @@ std::size_t skip_line_end(std::string_view text, std::size_t at) {
   return at;
 }
 
+std::string unquoted(std::string_view token) {
+  if (token.size() < 2 || is_word(token)) return std::string(token);
+  std::string text(token.size(), '\0');
+  text.resize(unescape_backslashes(token.substr(1, token.size() - 2), text.data(), token.front()) - text.data());
+  return text;
+}
+
+bool is_name(std::string_view token) { return is_word(token) || token.starts_with('`') || token.starts_with('"'); }
+
+// After `(`: `a, b.c)`. Empty if the list holds anything else.
+std::vector<std::string> read_column_names(Tokens tokens) {
+  std::vector<std::string> names(1);
+  while (is_name(tokens.peek())) {
+    names.back() += unquoted(tokens.next());
+    const std::string_view separator = tokens.next();
+    if (separator == ")") return names;
+    if (separator == ".") {
+      names.back() += '.';
+    } else if (separator == ",") {
+      names.emplace_back();
+    } else {
+      break;
+    }
+  }
+  return {};
+}
+
+std::optional<InsertTarget> read_target(std::string_view text) {
+  Tokens tokens(text);
+  if (!is_any(tokens.next(), {"INSERT"}) || !is_any(tokens.next(), {"INTO"})) return std::nullopt;
+  if (is_any(tokens.peek(), {"TABLE"})) tokens.next();
+  const auto end_of = [text](std::string_view token) -> std::size_t {
+    return token.data() + token.size() - text.data();
+  };
+  InsertTarget target;
+  do {
+    const std::string_view name = tokens.next();
+    if (!is_name(name)) return std::nullopt;
+    target.table += (target.table.empty() ? "" : ".") + quote_text(unquoted(name), '`');
+    target.list_offset = end_of(name);
+  } while (tokens.peek() == "." && !tokens.next().empty());
+  if (tokens.peek() == "(") {
+    std::string_view token = tokens.next();
+    target.columns = read_column_names(tokens);
+    for (int depth = 1; depth > 0 && !token.empty();) {
+      token = tokens.next();
+      depth += token == "(" ? 1 : token == ")" ? -1 : 0;
+    }
+    target.list_size = end_of(token) - target.list_offset;
+  }
+  if (!is_any(tokens.peek(), {"FORMAT", "VALUES", "SETTINGS"})) return std::nullopt;
+  return target;
+}
+
+// After `(`.
+std::optional<std::string> read_only_argument(Tokens tokens) {
+  const std::string_view argument = tokens.next();
+  if (!argument.starts_with('\'') || tokens.next() != ")") return std::nullopt;
+  return unquoted(argument);
+}
+
 }  // namespace
+
+std::string Statement::with_data_format(std::string_view name) const {
+  return sql.substr(0, data_clause_offset_).append("FORMAT ").append(name);
+}
 
 Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
   Tokens tokens(text);
@@ -76,13 +143,18 @@ Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
   }
   int depth = 0;
   bool selects = false;
+  bool has_from = false;  // Before that, `input (` is a table and its columns.
   const char* kept_from = text.data();
   const char* end = text.data() + text.size();
   for (std::string_view previous, token; !(token = tokens.next()).empty(); previous = token) {
     depth += token == "(" ? 1 : token == ")" ? -1 : 0;
     if (token == "{") read_parameter(tokens, parameter_types);
     if (is_any(previous, {"WITH"}) && is_any(token, {"TOTALS"})) with_totals = true;
-    if (is_any(previous, {"input"}) && token == "(") reads_input = true;
+    if (is_any(previous, {"input"}) && token == "(" && has_from) {
+      reads_input = true;
+      input_structure = read_only_argument(tokens);
+    }
+    has_from |= is_any(token, {"FROM"});
     if (depth != 0) continue;
     if (token == ";" && tokens.peek().empty()) end = token.data();
     if (is_any(previous, {"INSERT"}) && is_any(token, {"INTO"}) && kind == Kind::select) kind = Kind::insert;
@@ -102,6 +174,8 @@ Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))) {
       const std::string_view data = text.substr(*data_offset);
       wants_rows = data.empty() || (format == "Values" && data.find_first_not_of(" \t\r\n;") == npos);
       end = wants_rows ? name_end : end;
+      data_clause_offset_ = sql.size() + (token.data() - kept_from);
+      if (!selects && !reads_input) target = read_target(text);
       break;
     }
     if (is_any(token, {"FORMAT"}) && is_format_clause(previous, tokens)) {

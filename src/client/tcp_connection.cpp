@@ -84,9 +84,7 @@ class TcpConnection final : public Connection, private Sink {
 
   Schema start_insert(Job& job) override {
     // Blocks are sent whatever the format's name, and for this one an old server does not tell the columns.
-    if (std::string& sql = job.statement.sql; job.statement.format == "Native") {
-      sql.replace(sql.rfind("Native"), std::string::npos, "Values");
-    }
+    if (job.statement.format == "Native") job.statement.sql = job.statement.with_data_format("Values");
     start(job);
     const std::optional<Block> header = receive_data(job);
     if (!header) fail(ErrorCode::invalid_argument, "the statement has run without asking for any rows");

@@ -19,7 +19,7 @@
 namespace colwire {
 namespace {
 
-using namespace std::chrono_literals;
+using namespace std::literals;
 using test::error_from;
 using Numbers = std::vector<std::uint64_t>;
 
@@ -302,14 +302,30 @@ TEST_P(Link, RunsAStatementOfAnyKind) {
   }
   const std::string_view without_rows = "INSERT INTO client_test FORMAT CSV";
   EXPECT_EQ(error_from([&] { client.query(without_rows); }).code(), ErrorCode::invalid_argument);
-  if (tcp()) {
-    Insert insert = std::get<Insert>(client.run(without_rows));
+  for (const std::string_view sql : {without_rows, "INSERT INTO TABLE default . `client_test` (\"n\") VALUES;"sv}) {
+    Insert insert = std::get<Insert>(client.run(sql));
     insert.write(block_of({3}));
     insert.finish();
-  } else {
-    EXPECT_EQ(error_from([&] { client.run(without_rows); }).code(), ErrorCode::unsupported);
   }
-  EXPECT_EQ(stored(), tcp() ? (Numbers{1, 2, 3}) : (Numbers{1, 2}));
+  EXPECT_EQ(stored(), (Numbers{1, 2, 3, 3}));
+}
+
+TEST_P(Link, InsertsThroughInputWithItsStructure) {
+  if (old()) GTEST_SKIP() << "18.16 has no input()";
+  create_table("n UInt64, zoned DateTime('Asia/Tokyo'), plain DateTime");
+  const Client client(options);
+  Insert insert =
+      std::get<Insert>(client.run("INSERT INTO client_test (n, zoned, plain) SELECT toHour(a) * 100 + toHour(b), a, b "
+                                  "FROM input('a DateTime(\\'Asia/Tokyo\\'), b Nullable(DateTime)') FORMAT Native",
+                                  {.settings = {{"session_timezone", "America/Chicago"}}}));
+  ASSERT_EQ(insert.schema(), Schema::parse("a DateTime('Asia/Tokyo'), b Nullable(DateTime)"));
+  EXPECT_EQ(insert.info().timezone, "America/Chicago");
+  BlockBuilder builder(insert.schema());
+  builder.append_row({Value(86400), Value(86400)});
+  insert.write(builder.finish());
+  insert.finish();
+  EXPECT_EQ(stored(), Numbers{918});
+  EXPECT_EQ(numbers_of(client.query("SELECT toUInt64(zoned) + toUInt64(plain) FROM client_test")), Numbers{172800});
 }
 
 TEST_P(Link, KeepsStateOnlyInASession) {

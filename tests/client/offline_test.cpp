@@ -64,6 +64,19 @@ TEST(Statement, FindsTheDataOfAnInsert) {
   }
 }
 
+TEST(Statement, FindsTheTargetOfAnInsert) {
+  const std::string_view text = "INSERT INTO \"my db\" . input (`a``b`, n.x) SETTINGS a = 1 VALUES";
+  const Statement statement(text);
+  const client::InsertTarget target = statement.target.value();
+  EXPECT_EQ(target.table, "`my db`.`input`");
+  EXPECT_EQ(target.columns, (std::vector<std::string>{"a`b", "n.x"}));
+  EXPECT_EQ(text.substr(target.list_offset, target.list_size), " (`a``b`, n.x)");
+  EXPECT_TRUE(statement.with_data_format("Native").ends_with("SETTINGS a = 1 FORMAT Native"));
+  EXPECT_TRUE(Statement("INSERT INTO t (* EXCEPT (a)) VALUES").target.value().columns.empty());
+  EXPECT_FALSE(Statement("INSERT INTO FUNCTION null('a UInt8') VALUES").target);
+  EXPECT_FALSE(Statement("INSERT INTO t SELECT * FROM input('a UInt8') FORMAT TSV").target);
+}
+
 TEST(MatchColumns, ReordersAndConvertsButNeverWraps) {
   BlockBuilder builder(Schema::parse("a UInt16, b String"));
   builder.column<std::uint16_t>("a").extend(std::vector<std::uint16_t>{300});
