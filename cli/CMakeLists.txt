@@ -4,7 +4,7 @@ colwire_find_target(CLI11::CLI11 CLI11 REQUIRED)
 add_library(colwire_arguments OBJECT
   arguments/command_line.cpp arguments/describe.cpp arguments/groups.cpp arguments/values.cpp)
 target_compile_options(colwire_arguments PRIVATE -O0)
-target_link_libraries(colwire_arguments PRIVATE colwire::core CLI11::CLI11)
+target_link_libraries(colwire_arguments PRIVATE colwire::formats CLI11::CLI11)
 
 add_executable(colwire check.cpp completions.cpp compress.cpp copy.cpp framing.cpp input.cpp insert.cpp inspect.cpp
   main.cpp man_page.cpp messages.cpp output.cpp progress.cpp query.cpp serve.cpp)

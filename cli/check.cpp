@@ -48,7 +48,7 @@ ExitStatus check(const ExamineArguments& arguments) {
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_argument) throw;
     progress.wipe();
-    complain(fmt::format("{}\nintact before that: {}", error.what(), tally()));
+    complain(fmt::format("{}\nintact before that: {}", message_of(error), tally()));
     return bad_data;
   }
   progress.wipe();

@@ -49,7 +49,7 @@ class SavedResponse final : public Source {
     if (!bytes.empty() || payloads_.ending() == Ending::confirmed || trusted_) return bytes;
     const std::string doubt = "the stream has no final counters: either the result is empty or the stream was cut";
     if (has_payload_ && has_read_rows_) {
-      throw Error(ErrorCode::truncated, doubt + "; to accept it, pass --allow-unconfirmed", {.source = name()});
+      throw Error(ErrorCode::truncated, doubt, {.source = name()}).with({"to accept it", "allow_unconfirmed"});
     }
     warn(*progress_, name(), doubt);
     trusted_ = true;
@@ -124,7 +124,7 @@ Reader open_input(const std::string& path, const InputArguments& arguments, File
 
   const auto report = [name = source->name(), lost_some = arguments.lost_some, &progress](const Loss& loss) {
     *lost_some = true;
-    warn(progress, name, fmt::format("lost bytes {} to {}: {}", loss.begin, loss.end, loss.cause.what()));
+    warn(progress, name, fmt::format("lost bytes {} to {}: {}", loss.begin, loss.end, message_of(loss.cause)));
   };
   return salvage(std::move(source), native_options(std::move(options)), report);
 }

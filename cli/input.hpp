@@ -7,6 +7,7 @@
 #include <string>
 
 #include "io/frame_streams.hpp"
+#include "messages.hpp"
 #include "progress.hpp"
 
 namespace colwire::cli {
@@ -19,7 +20,7 @@ struct ResponseArguments {
 
 /// The input options.
 struct InputArguments : ResponseArguments {
-  formats::InputOptions options;
+  formats::InputOptions options{.on_warning = [](const Error& warning) { complain(message_of(warning)); }};
   bool salvage = false;
 
   /// Set once salvaging has lost something. Copies of the arguments share it.

@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   try {
     return cli::run_command_line(argc, argv);
   } catch (const colwire::Error& error) {
-    cli::complain(error.what());
+    cli::complain(cli::message_of(error));
     return error.code() == colwire::ErrorCode::invalid_argument ? cli::bad_usage : cli::bad_data;
   } catch (const std::bad_alloc&) {
     cli::complain("out of memory");

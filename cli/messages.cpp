@@ -1,13 +1,43 @@
 #include "messages.hpp"
 
+#include <colwire/options.hpp>
+
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/split.hpp"
 #include "formats/output/terminal_text.hpp"
 
 namespace colwire::cli {
+namespace {
+
+/// As one word of a shell's command.
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) { return is_word_character(c) || c == '.' || c == '/' || c == '=' || c == '-'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + "'";
+}
+
+}  // namespace
+
+std::string as_flag(const Advice& advice) {
+  std::string flag = "--" + advice.option;  // For those that are no option of a format, such as `create`.
+  std::ranges::replace(flag, '_', '-');
+  const formats::Option* option = formats::find_option(formats::OptionGroup::input, advice.option);
+  if (option != nullptr) flag = option->flag;
+
+  if (option != nullptr && option->kind == formats::OptionKind::boolean) {
+    if (parse_flag(advice.value).value_or(true)) return "pass " + flag;
+    return option->off_flag.empty() ? "leave out " + flag : fmt::format("pass {}", option->off_flag);
+  }
+  return "pass " + flag + (advice.value.empty() ? "" : " " + shell_word(advice.value));
+}
+
+std::string message_of(const Error& error) { return error.spelled(as_flag).what(); }
 
 void complain(std::string_view message) {
   // A message may quote a file or a server, and neither gets to command the terminal.

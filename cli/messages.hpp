@@ -1,7 +1,9 @@
 #pragma once
 
+#include <colwire/error.hpp>
 #include <colwire/events.hpp>
 
+#include <string>
 #include <string_view>
 
 // What the command says on standard error.
@@ -10,6 +12,12 @@ namespace colwire::cli {
 
 /// After the command's name, and with a line end.
 void complain(std::string_view message);
+
+/// Advice as it is typed on the command line: `pass --round`. For `Error::spelled`.
+std::string as_flag(const Advice& advice);
+
+/// The whole message of an error or a warning, with its advice as flags.
+std::string message_of(const Error& error);
 
 /// A line of a server's log.
 void show_log(const LogEntry& entry);

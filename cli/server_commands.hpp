@@ -35,6 +35,8 @@ struct InsertArguments {
   std::string from = "-";
   QueryOptions options;
   InputArguments input;
+  bool create = false;           ///< A missing table is made from the input's schema.
+  bool null_as_default = false;  ///< A NULL becomes zero or empty where the column has neither NULL nor a DEFAULT.
 };
 ExitStatus insert(const InsertArguments& arguments);
 

@@ -97,7 +97,7 @@ void add_frames_commands(CLI::App& app, Action& chosen) {
     command->options.add_option("OUT", command->arguments->to, "Standard output by default");
     add_threads(command->options, command->arguments->threads);
   }
-  add_choice(pack.options, "--compress", "The method (lz4)", compressions(), pack.arguments->method);
+  add_method(pack.options, pack.arguments->method);
   pack.options.add_option("--level", pack.arguments->level, "1 to 12 for lz4, 1 to 22 for zstd")->type_name("N");
   add_limits(unpack.options, unpack.arguments->limits);
 }
@@ -144,6 +144,9 @@ void add_client_commands(CLI::App& app, Action& chosen) {
   add_server_options(load.options, load.arguments->url, load.arguments->options);
   load.options.add_option("TABLE", load.arguments->table, "table or database.table")->required();
   load.options.add_option("FILE", load.arguments->from, "Standard input by default");
+  load.options.add_flag("--create", load.arguments->create, "Make the table from the input's columns if it is missing");
+  load.options.add_flag("--null-as-default", load.arguments->null_as_default,
+                        "A NULL becomes zero or empty where its column has neither NULL nor a DEFAULT");
   add_input_options(load.options, load.arguments->input);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <map>
 #include <string>
 
 #include "server_commands.hpp"
@@ -10,10 +9,8 @@
 
 namespace colwire::cli {
 
-/// The methods that `--compress` takes.
-const std::map<std::string, Compression>& compressions();
-
 void add_threads(CLI::App& command, unsigned& threads);
+void add_method(CLI::App& command, Compression& method);
 void add_limits(CLI::App& command, Limits& limits);
 void add_allow_unconfirmed(CLI::App& command, ResponseArguments& response);
 void add_input_options(CLI::App& command, InputArguments& input);

@@ -1,5 +1,7 @@
 #include "values.hpp"
 
+#include "messages.hpp"
+
 namespace colwire::cli {
 
 CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& value_name,
@@ -8,32 +10,31 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::s
     try {
       store(text);
     } catch (const Error& error) {
-      throw CLI::ValidationError(name, error.reason());
+      throw CLI::ValidationError(name, error.spelled(as_flag).reason());
     }
   };
   return command.add_option_function<std::string>(name, checked, help)->type_name(value_name);
 }
 
-CLI::Option* add_delimiter(CLI::App& command, const std::string& name, const std::string& help, char& target) {
-  return add_parsed(command, name, "CHAR", help, [&target](const std::string& text) {
-    if (text != "\\t" && text.size() != 1)
-      fail(ErrorCode::invalid_argument, "expected one character, found {}", excerpt(text));
-    target = text == "\\t" ? '\t' : text.front();
-  });
+void add_pairs(CLI::App& command, const std::string& name, const std::string& value_name, const std::string& help,
+               std::function<void(const Pairs&)> store) {
+  const auto split = [name, value_name, store = std::move(store)](const std::vector<std::string>& texts) {
+    Pairs pairs;
+    for (const std::string& pair : texts) {
+      const std::size_t sign = pair.find('=');
+      if (sign == std::string::npos) throw CLI::ValidationError(name, "expected " + value_name);
+      pairs[pair.substr(0, sign)] = pair.substr(sign + 1);
+    }
+    store(pairs);
+  };
+  command.add_option_function<std::vector<std::string>>(name, split, help)
+      ->allow_extra_args(false)
+      ->type_name(value_name);
 }
 
 void add_pairs(CLI::App& command, const std::string& name, const std::string& value_name, const std::string& help,
-               std::map<std::string, std::string>& target) {
-  const auto store = [name, value_name, &target](const std::vector<std::string>& pairs) {
-    for (const std::string& pair : pairs) {
-      const std::size_t sign = pair.find('=');
-      if (sign == std::string::npos) throw CLI::ValidationError(name, "expected " + value_name);
-      target[pair.substr(0, sign)] = pair.substr(sign + 1);
-    }
-  };
-  command.add_option_function<std::vector<std::string>>(name, store, help)
-      ->allow_extra_args(false)
-      ->type_name(value_name);
+               Pairs& target) {
+  add_pairs(command, name, value_name, help, [&target](const Pairs& pairs) { target = pairs; });
 }
 
 }  // namespace colwire::cli

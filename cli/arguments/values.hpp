@@ -40,11 +40,12 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, const std::st
   });
 }
 
-/// One character, or `\t`.
-CLI::Option* add_delimiter(CLI::App& command, const std::string& name, const std::string& help, char& target);
+using Pairs = std::map<std::string, std::string>;
 
 /// An option that may be repeated.
 void add_pairs(CLI::App& command, const std::string& name, const std::string& value_name, const std::string& help,
-               std::map<std::string, std::string>& target);
+               std::function<void(const Pairs&)> store);
+void add_pairs(CLI::App& command, const std::string& name, const std::string& value_name, const std::string& help,
+               Pairs& target);
 
 }  // namespace colwire::cli

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -39,7 +40,7 @@ struct Location {
 struct Advice {
   std::string purpose;  ///< Such as "to cut it".
   std::string option;   ///< Its name, such as "round".
-  std::string value{};  ///< What to set it to, if that is known. Empty for a switch that is to be on.
+  std::string value{};  ///< What to set it to, if that is known. For a switch, empty is on and "false" is off.
 };
 
 /// The one exception that colwire throws, apart from `std::bad_alloc`. An error in a stream is final: further calls
@@ -66,6 +67,10 @@ class Error : public std::exception {
 
   /// This error, with one more way out.
   Error with(Advice advice) const;
+
+  /// This error with its advice made part of the reason, in a front end's own words. `spell` gives what follows the
+  /// purpose, such as "pass --round", or nothing to leave that advice out.
+  Error spelled(const std::function<std::string(const Advice&)>& spell) const;
 
   /// This error, with the empty parts of its location taken from `outer`.
   Error within(const Location& outer) const;

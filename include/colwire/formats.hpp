@@ -156,6 +156,13 @@ struct Statistics {
   std::optional<std::uint64_t> rows_before_aggregation{};
 };
 
+/// How DateTime and DateTime64 are written as text.
+enum class TimeStyle {
+  simple,          ///< `2024-11-03 01:30:00`, in the type's zone.
+  iso,             ///< `2024-11-03T06:30:00Z`.
+  unix_timestamp,  ///< `1730615400`.
+};
+
 /// How to write. The callbacks run on the thread that is writing.
 struct OutputOptions {
   /// If not set, the file's extension decides, and failing that it is TSV.
@@ -185,9 +192,23 @@ struct OutputOptions {
   /// How many threads print or compress a block, the caller's included; 0 means one for each core. Only the caller's
   /// uses the sink and the callbacks. Pretty and Vertical use one.
   unsigned threads = 1;
+
+  /// What to write for NULL in CSV and TSV, in place of `\N`.
+  std::optional<std::string> null{};
+
+  /// Lines of CSV and TSV end in CR LF.
+  bool crlf = false;
+
+  TimeStyle time_style = TimeStyle::simple;
+
+  /// In JSON, these are written as strings, for readers that hold every number in a double.
+  bool quote_64bit_integers = false;  ///< And wider ones.
+  bool quote_64bit_floats = false;
+  bool quote_denormals = false;  ///< NaN and the infinities, which are otherwise `null`.
+  bool quote_decimals = false;
 };
 
-/// Writes blocks in a format, byte for byte as ClickHouse does with its default settings; Pretty and Vertical are
+/// Writes blocks in a format, byte for byte as ClickHouse does with the same settings; Pretty and Vertical are
 /// colwire's own. Nothing is written before the first call. When a call returns, the sink has been given all of its
 /// output but has not been flushed; only Pretty holds rows back.
 Writer create(const std::filesystem::path& path, const Schema& schema, OutputOptions options = {});

@@ -5,6 +5,18 @@ from colwire._convert import convert
 from colwire._core import version as __version__
 from colwire._files import read, write
 from colwire._result import Result
-from colwire._types import Error, ErrorCode, Progress
+from colwire._types import DataWarning, Error, ErrorCode, Progress
 
-__all__ = ["Client", "Error", "ErrorCode", "Progress", "Result", "__version__", "connect", "convert", "read", "write"]
+__all__ = [
+    "Client",
+    "DataWarning",
+    "Error",
+    "ErrorCode",
+    "Progress",
+    "Result",
+    "__version__",
+    "connect",
+    "convert",
+    "read",
+    "write",
+]

@@ -1,16 +1,16 @@
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 version: str
+
+# The table of options: the type that each takes, by its name.
+input_options: dict[str, type]
+output_options: dict[str, type]
+limits: dict[str, type]
 
 class Mapping:
     def __init__(
         self, lossless: bool = False, binary_strings: bool | None = None, dictionaries: bool = True
-    ) -> None: ...
-
-class Layout:
-    def __init__(
-        self, revision: int = 0, binary_types: bool = False, compressed: bool = False, threads: int = 1
     ) -> None: ...
 
 class QueryOptions:
@@ -37,26 +37,13 @@ class Client:
     def execute(self, sql: str, options: QueryOptions, /) -> None: ...
     def insert(self, table: str, data: object, null_as_default: bool, options: QueryOptions) -> int: ...
 
-def read(
-    path: str | os.PathLike[str],
-    read: Callable[[], bytes] | None,
-    format: str | None,
-    structure: str | None,
-    columns: Sequence[str],
-    timezone: str,
-    csv_delimiter: str,
-    layout: Layout,
-) -> Rows: ...
+def read(path: str | os.PathLike[str], read: Callable[[], bytes] | None, options: dict[str, object]) -> Rows: ...
 def write(
     path: str | os.PathLike[str],
     write: Callable[[bytes], None] | None,
     data: object,
-    format: str | None,
     structure: str | None,
     null_as_default: bool,
-    compression: str | None,
-    revision: int,
-    binary_types: bool,
-    threads: int,
+    options: dict[str, object],
 ) -> int: ...
-def block_ends(read: Callable[[], bytes], name: str, layout: Layout, column: str, /) -> list[int]: ...
+def block_ends(read: Callable[[], bytes], name: str, options: dict[str, object], column: str, /) -> list[int]: ...

@@ -2,11 +2,12 @@
 
 import io
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Unpack
 
 from colwire import _core
 from colwire._result import Result, to_write
-from colwire._types import ArrowBatch, ArrowStream, Path, Readable, Writable
+from colwire._types import ArrowBatch, ArrowStream, InputOptions, OutputOptions, Path, Readable, Writable
 
 CHUNK_BYTES = 1 << 20
 
@@ -16,31 +17,24 @@ _ARROW_FORMATS = {".parquet": "parquet", ".arrow": "file", ".feather": "file", "
 def read(
     source: Path | Readable | bytes | bytearray | memoryview,
     *,
-    format: str | None = None,
-    structure: str | None = None,
-    columns: Sequence[str] = (),
-    compressed: bool = False,
-    revision: int = 0,
-    binary_types: bool = False,
-    timezone: str = "UTC",
-    csv_delimiter: str = ",",
-    threads: int = 1,
     lossless: bool = False,
     binary_strings: bool | None = None,
     dictionaries: bool = True,
+    **options: Unpack[InputOptions],
 ) -> Result:
     """The rows of a path, a binary file object or bytes.
 
     `format` is ClickHouse's name for one. Without it the file's extension decides, and failing that it is Native.
-    `structure` gives the types of a format that has none. `columns` picks those to build. `compressed`, `revision` and
-    `binary_types` say how Native was written. `timezone` is for times whose type has no zone. `threads` decompress its
-    frames; 0 means one for each core. The last three options choose the mapping to Arrow.
+    `structure` gives the types of a format that has none. `columns` picks those to build. `timezone` is for times whose
+    type has no zone, and is UTC unless given. `threads` is 1 unless given; 0 means one for each core. The other
+    `options` are the command's, as `colwire cat --help` lists them, with `csv_delimiter` for `--delimiter` and
+    `day_first=False` for `--month-first`. What the reader passes over or guesses gives a `DataWarning`.
+
+    `lossless`, `binary_strings` and `dictionaries` choose the mapping to Arrow.
     """
     path, pull = (source, None) if isinstance(source, str | os.PathLike) else (_name_of(source), _puller(source))
-    _refuse_arrow_format(path, format)
-    layout = _core.Layout(revision, binary_types, compressed, threads)
-    names = [columns] if isinstance(columns, str) else list(columns)
-    rows = _core.read(path, pull, format, structure, names, timezone, csv_delimiter, layout)
+    _refuse_arrow_format(path, options.get("format"))
+    rows = _core.read(path, pull, dict(options))
     return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries))
 
 
@@ -48,27 +42,21 @@ def write(
     target: Path | Writable,
     data: ArrowStream | ArrowBatch,
     *,
-    format: str | None = None,
     structure: str | None = None,
     null_as_default: bool = False,
-    compression: str | None = None,
-    revision: int = 0,
-    binary_types: bool = False,
-    threads: int = 1,
+    **options: Unpack[OutputOptions],
 ) -> int:
     """Writes any table or dataframe that speaks Arrow, and returns the number of rows.
 
     A path gets its file only when all of it is written. `format` is as for `read`. `structure` gives the types to
     convert to, and a value that does not fit is an error. `null_as_default` makes a null zero or empty where its type
     has no NULL. `compression` is "lz4" or "zstd", for Native in ClickHouse's compression frames. `threads` compress or
-    print; 0 means one for each core.
+    print; 0 means one for each core. The other `options` are the command's for its output, without `out-`.
     """
     path, push = (target, None) if isinstance(target, str | os.PathLike) else (_name_of(target), _pusher(target))
-    _refuse_arrow_format(path, format)
+    _refuse_arrow_format(path, options.get("format"))
     with to_write(data) as rows:
-        return _core.write(
-            path, push, rows, format, structure, null_as_default, compression, revision, binary_types, threads
-        )
+        return _core.write(path, push, rows, structure, null_as_default, dict(options))
 
 
 def arrow_format(path: Path) -> str | None:

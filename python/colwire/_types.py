@@ -1,10 +1,12 @@
 """The values and options that the rest of the package shares."""
 
 import enum
+import inspect
 import os
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypedDict
+from typing import Any, Literal, Protocol, TypedDict
 
 Path = str | os.PathLike[str]
 
@@ -38,12 +40,25 @@ class Error(Exception):
     column: str = ""
     offset: int | None = None
     frame_offset: int | None = None
+    row: int | None = None
 
     def __post_init__(self) -> None:
         self.code = ErrorCode(self.code)
 
     def __str__(self) -> str:
         return self.message
+
+
+class DataWarning(UserWarning):
+    """Something that was passed over or guessed, and that the caller should know of."""
+
+
+def warn(message: str) -> None:
+    """Issues a `DataWarning` from the line of the caller's own code."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("colwire."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, DataWarning, stacklevel=level)
 
 
 @dataclass(frozen=True)
@@ -74,15 +89,61 @@ class Writable(Protocol):
     def write(self, data: bytes, /) -> int | None: ...
 
 
-class InputOptions(TypedDict, total=False):
+class Limits(TypedDict, total=False):
+    """How much untrusted input may ask for."""
+
+    max_block_bytes: int
+    max_string_bytes: int
+    max_frame_bytes: int
+    max_type_bytes: int
+    max_line_bytes: int
+    max_depth: int
+
+
+class InputOptions(Limits, total=False):
     """The options of `read` that describe its input."""
 
     format: str | None
     structure: str | None
     columns: Sequence[str]
-    compressed: bool
+    rename: Mapping[str, str]
+    skip_unknown_columns: bool
+    timezone: str
+    round: bool
+    encoding: str
+    skip_lines: int
+    csv_delimiter: str
+    null: str | None
+    decimal_comma: bool
+    thousands: str
+    day_first: bool | None
+    date_format: str
+    max_errors: int
+    rejects: Path | None
     revision: int
     binary_types: bool
+    compressed: bool
+    threads: int
+
+
+class OutputOptions(Limits, total=False):
+    """The options of `write` that describe its output."""
+
+    format: str | None
     timezone: str
+    time_style: Literal["simple", "iso", "unix_timestamp"]
     csv_delimiter: str
+    null: str | None
+    crlf: bool
+    defuse_formulas: bool
+    quote_64bit_integers: bool
+    quote_64bit_floats: bool
+    quote_denormals: bool
+    quote_decimals: bool
+    compression: str | None
+    revision: int
+    binary_types: bool
+    dynamic_layout: Literal["flattened", "v1", "v2"] | None
+    json_as_string: bool
+    choose_sparse: bool
     threads: int

@@ -1,6 +1,5 @@
 // Reading and writing files.
 
-#include <colwire/client_options.hpp>
 #include <colwire/formats.hpp>
 
 #include <nanobind/stl/filesystem.h>
@@ -55,42 +54,34 @@ std::optional<Schema> structure_of(const OptionalText& text) {
   return text ? std::optional(Schema::parse(*text)) : std::nullopt;
 }
 
-std::optional<formats::Format> format_of(const OptionalText& name, const std::filesystem::path& path) {
-  return name ? formats::Format::parse(*name)
-              : formats::Format::for_path(path).value_or(formats::Format{.family = formats::Family::native});
+formats::Format format_of(const std::optional<formats::Format>& named, const std::filesystem::path& path) {
+  return named ? *named : formats::Format::for_path(path).value_or(formats::Format{.family = formats::Family::native});
 }
 
-Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callable>& read, const OptionalText& format,
-               const OptionalText& structure, std::vector<std::string> columns, const std::string& timezone,
-               char csv_delimiter, const DecodeOptions& native) {
+Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callable>& read, const nb::dict& keywords) {
+  formats::InputOptions given = input_options_of(keywords);
+  given.format = format_of(given.format, path);
+  formats::InputOptions options = given;
+  if (!keywords.contains("timezone") || keywords["timezone"].is_none()) options.timezone = "UTC";
+  std::string timezone = options.timezone;
   std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(*read, path) : nullptr;
+
   const WithoutGil unlocked;
-  formats::InputOptions options{.format = format_of(format, path),
-                                .structure = structure_of(structure),
-                                .columns = std::move(columns),
-                                .timezone = timezone,
-                                .csv_delimiter = csv_delimiter,
-                                .native = native,
-                                .threads = native.threads};
-  return {source ? formats::open(std::move(source), std::move(options)) : formats::open(path, std::move(options)),
-          timezone};
+  const bool is_text = !format_of(options.format, path).is_binary();
+  if (!source) source = file_source(path);
+  if (!is_text) return {formats::open(std::move(source), std::move(options)), std::move(timezone)};
+  auto recording = std::make_shared<Recording>(std::move(source));
+  Reader reader = formats::open(Recording::source_of(recording), std::move(options));
+  return {std::move(reader), std::move(timezone), std::move(recording), std::move(given)};
 }
 
 std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<nb::callable>& write,
-                         const nb::object& data, const OptionalText& format, const OptionalText& structure,
-                         bool null_as_default, const OptionalText& compression, std::uint64_t revision,
-                         bool binary_types, unsigned threads) {
-  formats::OutputOptions options{.format = format_of(format, path),
-                                 .timezone = "UTC",
-                                 .native = {.revision = revision, .binary_types = binary_types},
-                                 .threads = threads};
-  if (compression) {
-    if (options.format->family != formats::Family::native) {
-      throw Error(ErrorCode::invalid_argument, "only Native has compression frames; end the file's name in .zst");
-    }
-    ClientOptions named;  // It knows the methods by name.
-    named.set("compression", *compression);
-    options.native.compression = named.compression;
+                         const nb::object& data, const OptionalText& structure, bool null_as_default,
+                         const nb::dict& keywords) {
+  formats::OutputOptions options = output_options_of(keywords);
+  options.format = format_of(options.format, path);
+  if (options.native.compression && options.format->family != formats::Family::native) {
+    throw Error(ErrorCode::invalid_argument, "only Native has compression frames; end the file's name in .zst");
   }
   const ArrowInput input(data);
   std::unique_ptr<Sink> sink = write ? std::make_unique<FunctionSink>(*write) : nullptr;
@@ -102,9 +93,10 @@ std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<
 }
 
 /// Where each block of an uncompressed Native stream ends.
-std::vector<std::uint64_t> block_ends(const nb::callable& read, const std::string& name, DecodeOptions options,
+std::vector<std::uint64_t> block_ends(const nb::callable& read, const std::string& name, const nb::dict& keywords,
                                       const std::string& column) {
   std::vector<std::uint64_t> ends;
+  DecodeOptions options = input_options_of(keywords).native;
   options.columns = {column};
   const auto blocks =
       native_source(std::make_unique<FunctionSource>(read, name), std::move(options),
@@ -130,16 +122,9 @@ std::uint64_t copy_rows(Reader& reader, Writer& writer) {
 }
 
 void define_files(nb::module_& module) {
-  nb::class_<DecodeOptions>(module, "Layout")
-      .def(nb::new_([](std::uint64_t revision, bool binary_types, bool compressed, unsigned threads) {
-             return DecodeOptions{
-                 .revision = revision, .binary_types = binary_types, .compressed = compressed, .threads = threads};
-           }),
-           "revision"_a = 0, "binary_types"_a = false, "compressed"_a = false, "threads"_a = 1);
-  module.def("read", read_rows, "path"_a, "read"_a.none(), "format"_a.none(), "structure"_a.none(), "columns"_a,
-             "timezone"_a, "csv_delimiter"_a, "layout"_a);
-  module.def("write", write_rows, "path"_a, "write"_a.none(), "data"_a.none(), "format"_a.none(), "structure"_a.none(),
-             "null_as_default"_a, "compression"_a.none(), "revision"_a, "binary_types"_a, "threads"_a);
+  module.def("read", read_rows, "path"_a, "read"_a.none(), "options"_a);
+  module.def("write", write_rows, "path"_a, "write"_a.none(), "data"_a.none(), "structure"_a.none(),
+             "null_as_default"_a, "options"_a);
   module.def("block_ends", block_ends);
 }
 

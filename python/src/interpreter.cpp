@@ -1,8 +1,19 @@
 #include "interpreter.hpp"
 
+#include <colwire/options.hpp>
+
+#include <fmt/format.h>
 #include <nanobind/stl/optional.h>
 
 namespace colwire::python {
+namespace {
+
+/// The keywords that advice may name and that are no option of a format. Any other name is the command's alone.
+bool is_own_switch(std::string_view name) {
+  return name == "null_as_default" || name == "create" || name == "lossless";
+}
+
+}  // namespace
 
 Held hold(nb::object object) {
   return {new nb::object(std::move(object)), [](const nb::object* held) {
@@ -36,17 +47,36 @@ nb::str text(std::string_view bytes) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
 }
 
+std::string as_keyword(const Advice& advice) {
+  using formats::OptionKind;
+  const formats::Option* option = formats::find_option(formats::OptionGroup::input, advice.option);
+  if (option == nullptr) option = formats::find_option(formats::OptionGroup::limits, advice.option);
+  if (option == nullptr && !is_own_switch(advice.option)) return {};
+
+  const OptionKind kind = option != nullptr ? option->kind : OptionKind::boolean;
+  const std::string start = "pass " + advice.option + "=";
+  if (kind == OptionKind::boolean) return start + (advice.value == "false" ? "False" : "True");
+  if (advice.value.empty() || kind == OptionKind::list || kind == OptionKind::pairs) return start + "...";
+  return start + (kind == OptionKind::count ? advice.value : fmt::format("{:?}", advice.value));
+}
+
+void warn(const Error& warning) {
+  const Error spelled = warning.spelled(as_keyword);
+  in_python([&] { nb::module_::import_("colwire._types").attr("warn")(text(spelled.what())); });
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Raised& raised) {
     raised.restore();
-  } catch (const Error& error) {
+  } catch (const Error& unspelled) {
+    const Error error = unspelled.spelled(as_keyword);
     const Location& at = error.location();
     const nb::object type = nb::module_::import_("colwire._types").attr("Error");
     const nb::object value =
         type(text(error.what()), static_cast<int>(error.code()), text(error.reason()), error.server_code(),
-             text(at.source), at.block, at.line, text(at.column), at.offset, at.frame_offset);
+             text(at.source), at.block, at.line, text(at.column), at.offset, at.frame_offset, at.row);
     PyErr_SetObject(type.ptr(), value.ptr());
   }
 }

@@ -73,6 +73,12 @@ class SignalWatch {
 /// Names and messages from ClickHouse need not be UTF-8.
 nb::str text(std::string_view bytes);
 
+/// Advice as it is typed in Python: `pass round=True`. For `Error::spelled`.
+std::string as_keyword(const Advice& advice);
+
+/// Issues a `colwire.DataWarning`. It needs no GIL, and throws if the program has made warnings errors.
+void warn(const Error& warning);
+
 /// Sets the Python error that stands for what was thrown, if that is an `Error` or a `Raised`.
 void translate(const std::exception_ptr& thrown, void* /*payload*/);
 

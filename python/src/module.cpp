@@ -2,7 +2,14 @@
 
 #include "module.hpp"
 
+#include <colwire/options.hpp>
+
+#include <fmt/core.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include "rows.hpp"
 
@@ -10,6 +17,66 @@ namespace colwire::python {
 namespace {
 
 using namespace nb::literals;
+using formats::OptionGroup;
+using formats::OptionKind;
+
+template <typename Value>
+Value keyword_as(const formats::Option& option, nb::handle value, std::string_view expected) {
+  Value result{};
+  if (nb::try_cast(value, result)) return result;
+  throw nb::type_error(
+      fmt::format("expected {} for {}, found {}", expected, option.name, nb::repr(value).c_str()).c_str());
+}
+
+formats::OptionValue keyword_value(const formats::Option& option, nb::handle value) {
+  switch (option.kind) {
+    case OptionKind::boolean: return keyword_as<bool>(option, value, "True or False") ? "true" : "false";
+    case OptionKind::count: return std::to_string(keyword_as<std::uint64_t>(option, value, "a whole number"));
+    case OptionKind::list:
+      if (nb::isinstance<nb::str>(value)) return std::vector{nb::cast<std::string>(value)};
+      return keyword_as<std::vector<std::string>>(option, nb::list(value), "a list of names");
+    case OptionKind::pairs: return keyword_as<std::map<std::string, std::string>>(option, value, "a dict of names");
+    case OptionKind::text: break;
+  }
+  if (option.value_name == "FILE") return keyword_as<std::filesystem::path>(option, value, "a path").string();
+  return keyword_as<std::string>(option, value, "a string");
+}
+
+template <typename Options>
+Options with_keywords(Options options, OptionGroup group, const nb::dict& keywords) {
+  for (const auto [key, value] : keywords) {
+    const auto name = nb::cast<std::string>(key);
+    const formats::Option* option = formats::find_option(group, name);
+    if (option == nullptr) option = formats::find_option(OptionGroup::limits, name);
+    if (option == nullptr) throw nb::type_error(fmt::format("unexpected keyword argument '{}'", name).c_str());
+    if (value.is_none()) continue;
+    try {
+      formats::set_option(options, name, keyword_value(*option, value));
+    } catch (const Error& error) {
+      throw error.within({.source = name});
+    }
+  }
+  return options;
+}
+
+/// The type that each option of a group takes, by its name.
+nb::dict option_types(OptionGroup group) {
+  const auto type_of = [](OptionKind kind) {
+    switch (kind) {
+      case OptionKind::boolean: return &PyBool_Type;
+      case OptionKind::count: return &PyLong_Type;
+      case OptionKind::list: return &PyList_Type;
+      case OptionKind::pairs: return &PyDict_Type;
+      case OptionKind::text: break;
+    }
+    return &PyUnicode_Type;
+  };
+  nb::dict types;
+  for (const formats::Option& option : formats::options_of(group)) {
+    types[text(option.name)] = nb::handle(type_of(option.kind));
+  }
+  return types;
+}
 
 nb::list columns_of(const Rows& rows) {
   nb::list columns;
@@ -21,6 +88,9 @@ void define(nb::module_& module) {
   nb::set_leak_warnings(false);  // A result that a program still holds at its exit is not a fault.
   nb::register_exception_translator(translate);
   module.attr("version") = COLWIRE_VERSION;
+  module.attr("input_options") = option_types(OptionGroup::input);
+  module.attr("output_options") = option_types(OptionGroup::output);
+  module.attr("limits") = option_types(OptionGroup::limits);
 
   nb::class_<ArrowExportOptions>(module, "Mapping")
       .def(nb::new_([](bool lossless, nb::handle binary_strings, bool dictionaries) {
@@ -42,6 +112,17 @@ void define(nb::module_& module) {
 }
 
 }  // namespace
+
+formats::InputOptions input_options_of(const nb::dict& keywords) {
+  return with_keywords(formats::InputOptions{.on_warning = warn}, OptionGroup::input, keywords);
+}
+
+formats::OutputOptions output_options_of(const nb::dict& keywords) {
+  return with_keywords(formats::OutputOptions{.timezone = "UTC"}, OptionGroup::output, keywords);
+}
+
+Limits limits_of(const nb::dict& keywords) { return with_keywords(Limits{}, OptionGroup::limits, keywords); }
+
 }  // namespace colwire::python
 
 NB_MODULE(_core, module) { colwire::python::define(module); }  // NOLINT(performance-unnecessary-value-param)

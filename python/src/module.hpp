@@ -1,6 +1,6 @@
 #pragma once
 
-#include <colwire/io.hpp>
+#include <colwire/formats.hpp>
 
 #include <cstdint>
 
@@ -11,6 +11,13 @@ namespace colwire::python {
 /// Each adds its part of colwire._core.
 void define_files(nb::module_& module);
 void define_client(nb::module_& module);
+
+/// Each reads a dict of keyword arguments, with the GIL. None leaves an option as it is, and a wrong name or type is a
+/// TypeError. The first two take the limits too. The input's warnings become Python's; its `timezone` is empty and
+/// its `format` unset unless they are given.
+formats::InputOptions input_options_of(const nb::dict& keywords);
+formats::OutputOptions output_options_of(const nb::dict& keywords);
+Limits limits_of(const nb::dict& keywords);
 
 /// Writes all of `reader` and finishes, unless Ctrl-C comes first. Returns the number of rows.
 std::uint64_t copy_rows(Reader& reader, Writer& writer);

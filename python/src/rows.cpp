@@ -33,6 +33,7 @@ struct Rows::State {
     const WithoutGil unlocked;
     const std::scoped_lock lock(reading);
     reader.reset();
+    recording.reset();
   }
 
   /// A callback that came back to its own result would wait for `reading` for ever.
@@ -54,6 +55,8 @@ struct Rows::State {
   std::atomic<std::thread::id> reading_thread;
   std::optional<Reader> reader;
   bool claimed = false;
+  std::shared_ptr<Recording> recording;  // Of text, until its rows are claimed.
+  formats::InputOptions text_options;
 
   const Schema schema;
   const std::string timezone;
@@ -72,7 +75,13 @@ class Rows::Lease final : public BlockSource {
     if (has_rows_) state_->close();
   }
 
-  std::optional<Block> next() override {
+  /// Only an error's message gets through Arrow's C stream, so its advice is spelled here.
+  std::optional<Block> next() override try { return next_block(); } catch (const Error& error) {
+    throw error.spelled(as_keyword);
+  }
+
+ private:
+  std::optional<Block> next_block() {
     if (!std::exchange(gave_schema_, true)) return Block::empty(state_->schema);
     if (state_->schema.empty()) return std::nullopt;
     const WithoutGil unlocked;
@@ -84,6 +93,7 @@ class Rows::Lease final : public BlockSource {
       throw Error(ErrorCode::invalid_argument,
                   "the result has been read or closed; keep the table from to_arrow() to use its rows twice");
     }
+    if (state_->recording) std::exchange(state_->recording, nullptr)->stop();
     std::optional<Block> block = state_->read();
     if (!block) {
       const std::scoped_lock ending(state_->outcome);
@@ -92,7 +102,6 @@ class Rows::Lease final : public BlockSource {
     return block;
   }
 
- private:
   std::shared_ptr<State> state_;
   SignalWatch signals_;
   bool gave_schema_ = false;
@@ -100,6 +109,23 @@ class Rows::Lease final : public BlockSource {
 };
 
 Rows::Rows(Reader reader, std::string zone) : state_(std::make_shared<State>(std::move(reader), std::move(zone))) {}
+
+Rows::Rows(Reader reader, std::string zone, std::shared_ptr<Recording> recording, formats::InputOptions options)
+    : Rows(std::move(reader), std::move(zone)) {
+  state_->recording = std::move(recording);
+  state_->text_options = std::move(options);
+}
+
+std::optional<UnreadText> Rows::claim_text() const {
+  const WithoutGil unlocked;
+  state_->refuse_reentry();
+  const std::scoped_lock lock(state_->reading);
+  if (!state_->recording) return std::nullopt;
+  state_->claimed = true;
+  state_->reader.reset();
+  state_->recording->rewind();
+  return UnreadText{Recording::source_of(std::move(state_->recording)), std::move(state_->text_options)};
+}
 
 const Schema& Rows::schema() const { return state_->schema; }
 

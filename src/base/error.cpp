@@ -20,6 +20,18 @@ std::string describe(const Location& at, const std::string& reason) {
   return (at.source.empty() ? "" : at.source + ": ") + (place.empty() ? "" : place + ": ") + reason;
 }
 
+std::string as_member(const Advice& advice) {
+  return "set " + advice.option + (advice.value.empty() ? "" : " to " + advice.value);
+}
+
+std::string spell_all(std::span<const Advice> advice, const std::function<std::string(const Advice&)>& spell) {
+  std::string text;
+  for (const Advice& way : advice) {
+    if (const std::string action = spell(way); !action.empty()) text += fmt::format("; {}, {}", way.purpose, action);
+  }
+  return text;
+}
+
 }  // namespace
 
 struct Error::Details {
@@ -35,11 +47,7 @@ Error::Error(ErrorCode code, std::string reason, Location location, int server_c
     : Error(Details{code, server_code, std::move(reason), std::move(location)}) {}
 
 Error::Error(Details details) {
-  details.message = describe(details.location, details.reason);
-  for (const Advice& way : details.advice) {
-    details.message +=
-        fmt::format("; {}, set {}{}{}", way.purpose, way.option, way.value.empty() ? "" : " to ", way.value);
-  }
+  details.message = describe(details.location, details.reason) + spell_all(details.advice, as_member);
   details_ = std::make_shared<Details>(std::move(details));
 }
 
@@ -54,6 +62,10 @@ Error Error::with(Advice advice) const {
   Details details = *details_;
   details.advice.push_back(std::move(advice));
   return Error(std::move(details));
+}
+
+Error Error::spelled(const std::function<std::string(const Advice&)>& spell) const {
+  return {code(), reason() + spell_all(advice(), spell), location(), server_code()};
 }
 
 Error Error::within(const Location& outer) const {

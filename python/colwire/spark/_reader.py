@@ -119,7 +119,7 @@ class NativeReader(DataSourceReader):
         wanted = self._options.number("split_bytes", SPLIT_BYTES)
         if size <= wanted or self._compressed or file.codec:
             return [file]
-        layout = _core.Layout(self._revision, self._binary_types)
+        layout: dict[str, object] = {"revision": self._revision, "binary_types": self._binary_types}
         with file.system.open_input_file(file.path) as stream:
             ends = _core.block_ends(lambda: stream.read(CHUNK_BYTES), file.path, layout, self._schema.names[0])
         splits, start = [], 0
