@@ -6,6 +6,7 @@
 #include "columns/name_index.hpp"
 #include "parse/parsers.hpp"
 #include "parse/scanner.hpp"
+#include "parse/spelling.hpp"
 
 namespace colwire::parse {
 namespace {
@@ -143,6 +144,7 @@ class TupleParser final : public ListParser<TupleParser> {
     CsvScanner in(text, context_.settings.csv_delimiter);
     for (std::size_t i = 0; i < tokens_.size(); ++i) {
       in.value(type_.child(i), tokens_[i]);
+      if (context_.settings.null) respell_null(tokens_[i], *context_.settings.null);
       in.accept_delimiter();
     }
     return !tokens_.empty() || text.empty() || text == "()" || refuse(text);

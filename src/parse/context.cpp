@@ -21,9 +21,9 @@ bool Context::refuse_within(std::string_view member) {
 Error Context::error(std::string_view column) const {
   const std::string type = excerpt(type_.name());
   const std::string path = column.empty() && !path_.empty() ? path_.substr(1) : std::string(column) + path_;
-  return {ErrorCode::type_mismatch,
-          fmt::format("expected a value of type {}, found {}{}", type, excerpt(text_), explain(problem_)),
-          {.column = path}};
+  const std::string reason =
+      fmt::format("expected a value of type {}, found {}{}", type, excerpt(text_), explain(problem_));
+  return with_advice({ErrorCode::type_mismatch, reason, {.column = path}}, problem_, settings);
 }
 
 std::string_view explain(Problem problem) {
@@ -33,20 +33,33 @@ std::string_view explain(Problem problem) {
     case Problem::out_of_range: return ", which is out of its range";
     case Problem::inexact: return ", which is more precise than the type";
     case Problem::leading_zero: return ", which would lose its leading zero or plus sign";
-    case Problem::comma_in_number:
-      return ", which has a decimal comma or a thousands separator; pass --decimal-comma for the first, and save the "
-             "file without the second";
-    case Problem::point_in_number:
-      return ", which has a decimal point or a thousands separator, although --decimal-comma is given";
+    case Problem::comma_in_number: return ", which has a decimal comma or a thousands separator";
+    case Problem::point_in_number: return ", which has a point although numbers are to have a decimal comma";
     case Problem::no_such_time: return ", which is not a date or time that exists";
-    case Problem::skipped_time: return ", which a change of the clocks skips in this time zone; check --timezone";
-    case Problem::day_or_month:
-      return ", where the order of day and month is ambiguous; pass --day-first or --month-first";
-    case Problem::short_year: return ", a date whose two-digit year is ambiguous; write it as YYYY-MM-DD";
+    case Problem::skipped_time: return ", which a change of the clocks skips in this time zone";
+    case Problem::day_or_month: return ", where the order of day and month is ambiguous";
+    case Problem::short_year: return ", a date whose two-digit year is ambiguous";
     case Problem::unknown_key: return ", a key that the type does not have";
     case Problem::repeated_key: return ", a key that appears twice";
   }
   return {};
+}
+
+Error with_advice(const Error& error, Problem problem, const Settings& settings) {
+  switch (problem) {
+    case Problem::inexact: return settings.strict ? error : error.with({"to cut or round it", "round"});
+    case Problem::comma_in_number: {
+      const Error for_fraction = settings.decimal_comma ? error : error.with({"for a decimal comma", "decimal_comma"});
+      return for_fraction.with({"for a thousands separator", "thousands"});
+    }
+    case Problem::point_in_number: return error.with({"if it separates thousands", "thousands", "."});
+    case Problem::skipped_time: return error.with({"if it is a time in another zone", "timezone"});
+    case Problem::day_or_month:
+      return error.with({"if the day is first", "day_first", "true"})
+          .with({"if the month is first", "day_first", "false"});
+    case Problem::short_year: return error.with({"to say how it is written, such as %m/%d/%y", "date_format"});
+    default: return error;
+  }
 }
 
 }  // namespace colwire::parse

@@ -26,6 +26,12 @@ struct Settings {
 
   /// As in `InputOptions`.
   bool round = false;
+  std::optional<std::string> null{};
+  std::string thousands{};
+  std::string date_format{};
+
+  /// A type that was only inferred, or that is one of a Variant's, is no reason to change a value.
+  bool rounds() const { return round && !strict; }
 
   TimeZone zone_of(const Type& type) const { return type.timezone().empty() ? zone : TimeZone::load(type.timezone()); }
 };
@@ -51,7 +57,10 @@ class Context {
   Problem problem_ = Problem::none;
 };
 
-/// What a message says after the value: the cause, and a way out if there is one.
+/// What a message says after the value: the cause.
 std::string_view explain(Problem problem);
+
+/// `error`, with the options that would solve `problem`.
+Error with_advice(const Error& error, Problem problem, const Settings& settings);
 
 }  // namespace colwire::parse

@@ -7,7 +7,7 @@
 #include "parse/parser.hpp"
 #include "parse/plain.hpp"
 #include "parse/scalars.hpp"
-#include "parse/times.hpp"
+#include "parse/spelling.hpp"
 #include "types/make_type.hpp"
 
 namespace colwire::parse {
@@ -50,6 +50,7 @@ enum : std::uint32_t {
   wide_object = 1U << 27,  // Its keys are data rather than names.
   json = 1U << 28,         // The values are JSON's, which a String takes whatever they are.
   blank = 1U << 29,
+  point_in_number = 1U << 30,
 
   integers = negative | integer | long_integer | uint64 | int128 | int256 | uint256,
   times = date | time | fraction | beyond_date | beyond_datetime | beyond_nanoseconds | day_first | month_first,
@@ -106,12 +107,7 @@ void Guess::add_field(std::string_view text, bool may_be_number) {
     if (!add_next(in) || !in.at_end()) seen_ |= saw::text;
     return;
   }
-  std::uint32_t kind = saw::text;
-  if (has_comma_in_number(text)) {  // In quotes too, since the comma may be why it has them.
-    kind = context_->settings.decimal_comma ? saw::real : saw::comma_in_number;
-  } else if (may_be_number) {
-    kind = classify_number(text);
-  }
+  const std::uint32_t kind = classify_field_number(text, /*in_quotes=*/!may_be_number);
   seen_ |= kind == saw::text ? classify_time(text, /*in_field=*/purpose_ == For::column) : kind;
 }
 
@@ -176,6 +172,18 @@ Guess& Guess::part(std::size_t index) {
   return parts_[index];
 }
 
+/// Quotes make a number a text, unless a separator in it may be why it has them.
+std::uint32_t Guess::classify_field_number(std::string_view text, bool in_quotes) const {
+  std::string_view number = text;
+  NumberBuffer buffer;
+  if (has_local_numbers(context_->settings) && to_plain_number(number, context_->settings, buffer) != Problem::none) {
+    const bool is_number = has_comma_in_number(text) || (!in_quotes && classify_number(text) != saw::text);
+    return is_number ? saw::point_in_number : saw::text;
+  }
+  const std::uint32_t kind = in_quotes && number == text ? saw::text : classify_number(number);
+  return kind == saw::text && has_comma_in_number(text) ? saw::comma_in_number : kind;
+}
+
 std::uint32_t Guess::classify_number(std::string_view text) const {
   if (std::int64_t value = 0; read_plain_integer(text, value) && text != "-0") {
     constexpr std::int64_t exact_in_float = std::int64_t{1} << 53;
@@ -200,8 +208,8 @@ std::uint32_t Guess::classify_time(std::string_view text, bool in_field) const {
   constexpr std::size_t longest = 64;
   if (text.size() > longest) return saw::text;
   Moment moment;
-  const Problem problem = read_moment(text, context_->settings.day_first, moment);
-  if (problem == Problem::malformed) return saw::text;
+  const Problem problem = read_moment_as_set(text, context_->settings, moment);
+  if (problem == Problem::malformed || moment.finer_than_nanoseconds) return saw::text;
   const auto digits = std::ranges::count_if(text, is_digit);
   if (digits < fewest_digits || digits == std::ssize(text)) return saw::text;
   if (in_field && problem == Problem::day_or_month) return saw::day_or_month;
@@ -231,8 +239,9 @@ std::optional<bool> Guess::day_first() const {
 }
 
 Problem Guess::doubt() const {
-  if ((seen_ & saw::comma_in_number) != 0 && only(saw::integers | saw::real | saw::comma_in_number)) {
-    return Problem::comma_in_number;
+  if (only(saw::integers | saw::real | saw::comma_in_number | saw::point_in_number)) {
+    if ((seen_ & saw::point_in_number) != 0) return Problem::point_in_number;
+    if ((seen_ & saw::comma_in_number) != 0) return Problem::comma_in_number;
   }
   if (!only(saw::times | saw::day_or_month | saw::short_year | saw::no_such_time)) return Problem::none;
   if ((seen_ & saw::short_year) != 0 && (seen_ & saw::no_such_time) == 0) return Problem::short_year;

@@ -51,6 +51,7 @@ class Guess {
   bool add_next(Scanner& in);
   bool add_members(Scanner& in);
   void add_field(std::string_view text, bool may_be_number);
+  std::uint32_t classify_field_number(std::string_view text, bool in_quotes) const;
   std::uint32_t classify_number(std::string_view text) const;
   std::uint32_t classify_time(std::string_view text, bool in_field) const;
   Guess& part(std::size_t index);

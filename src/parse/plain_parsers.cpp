@@ -181,6 +181,7 @@ std::unique_ptr<Parser> plain_datetime(const Type& type, Context& context) {
 
 std::unique_ptr<Parser> make_scalar_parser(const Type& type, Context& context) {
   const bool decimal_point = !context.settings.decimal_comma;
+  const bool iso_dates = context.settings.date_format.empty();
   switch (type.kind()) {
     case TypeKind::uint8: return plain_integer<std::uint8_t>(type, context);
     case TypeKind::uint16: return plain_integer<std::uint16_t>(type, context);
@@ -201,10 +202,18 @@ std::unique_ptr<Parser> make_scalar_parser(const Type& type, Context& context) {
       if (decimal_point && type.width() == 4) return plain_decimal<std::int32_t>(type, context);
       if (decimal_point && type.width() == 8) return plain_decimal<std::int64_t>(type, context);
       break;
-    case TypeKind::date: return plain_date<std::uint16_t>(type, context);
-    case TypeKind::date32: return plain_date<std::int32_t>(type, context);
-    case TypeKind::datetime: return plain_datetime<std::uint32_t>(type, context);
-    case TypeKind::datetime64: return plain_datetime<std::int64_t>(type, context);
+    case TypeKind::date:
+      if (iso_dates) return plain_date<std::uint16_t>(type, context);
+      break;
+    case TypeKind::date32:
+      if (iso_dates) return plain_date<std::int32_t>(type, context);
+      break;
+    case TypeKind::datetime:
+      if (iso_dates) return plain_datetime<std::uint32_t>(type, context);
+      break;
+    case TypeKind::datetime64:
+      if (iso_dates) return plain_datetime<std::int64_t>(type, context);
+      break;
     case TypeKind::ipv4:
       return plain_parser<std::uint32_t>(
           type, context, [](const Token& token, std::uint32_t& value) { return read_plain_ipv4(token.text, value); });

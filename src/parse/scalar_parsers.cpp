@@ -10,7 +10,7 @@
 #include "parse/parsers.hpp"
 #include "parse/plain.hpp"
 #include "parse/scalars.hpp"
-#include "parse/times.hpp"
+#include "parse/spelling.hpp"
 #include "types/kind_table.hpp"
 
 namespace colwire::parse {
@@ -69,17 +69,16 @@ std::unique_ptr<Parser> fixed(const Type& type, Context& context) {
   });
 }
 
-/// Calls `read(text)` with a point for any decimal comma, and puts a name to a refusal that separators caused.
+/// Calls `read(text)` with the number as ClickHouse spells it, and puts a name to a refusal that separators caused.
 template <typename Read>
 Problem read_number(std::string_view text, Form form, const Settings& settings, Read&& read) {
   if (settings.strict && has_leading_zero(text)) return Problem::leading_zero;
-  std::array<char, 128> copy;
-  if (settings.decimal_comma && Token{text, form}.is_field() && text.size() <= copy.size()) {
-    if (text.find('.') != std::string_view::npos) return Problem::point_in_number;
-    text = {copy.data(), std::ranges::replace_copy(text, copy.data(), ',', '.').out};
-  }
-  const Problem problem = read(text);
-  return problem == Problem::malformed && has_comma_in_number(text) ? Problem::comma_in_number : problem;
+  const bool is_field = Token{text, form}.is_field();
+  std::string_view number = text;
+  NumberBuffer buffer;
+  Problem problem = is_field && has_local_numbers(settings) ? to_plain_number(number, settings, buffer) : Problem::none;
+  if (problem == Problem::none) problem = read(number);
+  return problem == Problem::malformed && is_field && has_comma_in_number(text) ? Problem::comma_in_number : problem;
 }
 
 /// Integers and decimals of every width, in every spelling.
@@ -98,8 +97,9 @@ class ExactNumber {
       text = truth ? "1" : "0";
     }
     Magnitude value;
-    const Problem problem =
-        read_number(text, form, *settings_, [&](std::string_view number) { return read_exact(number, scale_, value); });
+    const Problem problem = read_number(text, form, *settings_, [&](std::string_view number) {
+      return read_exact(number, scale_, value, settings_->rounds());
+    });
     if (problem != Problem::none) return problem;
     return unless(is_within_bound(value) && value.to_bytes(out, width_, is_signed_), Problem::out_of_range);
   }
@@ -139,11 +139,12 @@ std::unique_ptr<Parser> date(const Type& type, Context& context) {
       return settings.strict ? Problem::malformed : store_within_range<Stored>(out, days);
     }
     Moment moment;
-    if (const Problem problem = read_moment(text, settings.day_first, moment); problem != Problem::none) return problem;
+    if (const Problem problem = read_moment_as_set(text, settings, moment); problem != Problem::none) return problem;
     // Spreadsheets and data frames write a date as its midnight.
-    if (moment.local % seconds_per_day != 0 || moment.nanoseconds != 0) return Problem::inexact;
-    if (settings.strict && moment.has_time) return Problem::inexact;
-    return store_within_range<Stored>(out, moment.local / seconds_per_day);
+    const bool midnight =
+        moment.local % seconds_per_day == 0 && moment.nanoseconds == 0 && !moment.finer_than_nanoseconds;
+    if (settings.strict ? moment.has_time : !midnight && !settings.round) return Problem::inexact;
+    return store_within_range<Stored>(out, floor_divide(moment.local, seconds_per_day));
   });
 }
 
@@ -151,25 +152,28 @@ template <typename Stored>
 std::unique_ptr<Parser> datetime(const Type& type, Context& context) {
   const Settings& settings = context.settings;
   TimeZone zone = settings.zone_of(type);
-  return fixed(type, context,
-               [&settings, zone, scale = type.scale()](std::string_view text, Form form, char* out) mutable {
-                 Moment moment;
-                 Problem problem = is_bare(form) ? Problem::malformed : read_moment(text, settings.day_first, moment);
-                 if (problem == Problem::malformed && !settings.strict)
-                   problem = read_timestamp(text, is_bare(form), moment);
-                 std::int64_t ticks = 0;
-                 if (problem == Problem::none) problem = to_ticks(moment, zone, scale, ticks);
-                 return problem == Problem::none ? store_within_range<Stored>(out, ticks) : problem;
-               });
+  return fixed(
+      type, context, [&settings, zone, scale = type.scale()](std::string_view text, Form form, char* out) mutable {
+        Moment moment;
+        Problem problem = is_bare(form) ? Problem::malformed : read_moment_as_set(text, settings, moment);
+        // Digits that do not match a format such as `%y%m%d%H%M` are no count of seconds.
+        if (problem == Problem::malformed && !settings.strict && (is_bare(form) || settings.date_format.empty()))
+          problem = read_timestamp(text, is_bare(form), moment);
+        if (settings.rounds()) moment.cut_to(scale);
+        std::int64_t ticks = 0;
+        if (problem == Problem::none) problem = to_ticks(moment, zone, scale, ticks);
+        return problem == Problem::none ? store_within_range<Stored>(out, ticks) : problem;
+      });
 }
 
 template <typename Stored>
 std::unique_ptr<Parser> duration(const Type& type, Context& context) {
-  return fixed(type, context, [scale = type.scale()](std::string_view text, Form, char* out) {
-    std::int64_t ticks = 0;
-    const Problem problem = read_duration(text, scale, ticks);
-    return problem == Problem::none ? store_within_range<Stored>(out, ticks) : problem;
-  });
+  return fixed(type, context,
+               [&settings = context.settings, scale = type.scale()](std::string_view text, Form, char* out) {
+                 std::int64_t ticks = 0;
+                 const Problem problem = read_duration(text, scale, ticks, settings.rounds());
+                 return problem == Problem::none ? store_within_range<Stored>(out, ticks) : problem;
+               });
 }
 
 std::unique_ptr<Parser> enumeration(const Type& type, Context& context) {

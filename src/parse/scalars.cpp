@@ -54,7 +54,7 @@ Problem read_any_float(std::string_view text, Float& value) {
 
 }  // namespace
 
-Problem read_exact(std::string_view text, unsigned scale, Magnitude& value) {
+Problem read_exact(std::string_view text, unsigned scale, Magnitude& value, bool round) {
   const bool negative = take_sign(text);
   const std::string_view whole = take_digits(text);
   const std::string_view fraction = take(text, '.') ? take_digits(text) : std::string_view();
@@ -71,9 +71,13 @@ Problem read_exact(std::string_view text, unsigned scale, Magnitude& value) {
   if (!text.empty() || (whole.empty() && fraction.empty())) return Problem::malformed;
 
   value = {};
+  bool rounds_up = false;
   for (const std::string_view digits : {whole, fraction}) {
-    if (const Problem problem = push_digits(digits, wanted, value); problem != Problem::none) return problem;
+    if (round && wanted >= 0 && wanted < std::ssize(digits)) rounds_up = digits[wanted] >= '5';
+    const Problem problem = push_digits(digits, wanted, value);
+    if (problem != Problem::none && !(round && problem == Problem::inexact)) return problem;
   }
+  if (rounds_up && !value.multiply_add(1, 1)) return Problem::out_of_range;
   for (; wanted > 0 && !value.is_zero(); --wanted) {
     if (!value.multiply_add(10, 0)) return Problem::out_of_range;
   }

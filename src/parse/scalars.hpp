@@ -12,8 +12,9 @@
 
 namespace colwire::parse {
 
-/// A number with any sign, fraction and exponent, as a count of 10^-scale.
-Problem read_exact(std::string_view text, unsigned scale, Magnitude& value);
+/// A number with any sign, fraction and exponent, as a count of 10^-scale. With `round`, one that has more digits is
+/// rounded, half away from zero.
+Problem read_exact(std::string_view text, unsigned scale, Magnitude& value, bool round = false);
 
 /// To the nearest value. A number that would become infinite or zero is out of range.
 Problem read_float(std::string_view text, double& value);

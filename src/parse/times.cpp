@@ -1,10 +1,13 @@
 #include "parse/times.hpp"
 
 #include <array>
+#include <clocale>
+#include <ctime>
 #include <span>
 
 #include "base/ascii.hpp"
 #include "base/calendar.hpp"
+#include "base/fail.hpp"
 #include "parse/plain.hpp"
 
 namespace colwire::parse {
@@ -22,6 +25,7 @@ class Parts {
   explicit Parts(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
 
   bool at_end() const { return at_ == end_; }
+  std::string_view rest() const { return {at_, end_}; }
   char peek() const { return at_end() ? '\0' : *at_; }
 
   bool accept(char symbol) {
@@ -40,12 +44,11 @@ class Parts {
   }
 
   /// The digits after a point.
-  Problem fraction(std::uint32_t& nanoseconds) {
-    const unsigned digits = number(finest_scale, nanoseconds);
-    nanoseconds *= powers_of_ten[finest_scale - digits];
-    while (accept('0')) {
-    }
-    return digits == 0 ? Problem::malformed : is_digit(peek()) ? Problem::inexact : Problem::none;
+  bool fraction(Moment& moment) {
+    const unsigned digits = number(finest_scale, moment.nanoseconds);
+    moment.nanoseconds *= powers_of_ten[finest_scale - digits];
+    for (; is_digit(peek()); ++at_) moment.finer_than_nanoseconds |= *at_ != '0';
+    return digits != 0;
   }
 
   /// Takes `word`, in any letter case and after any one space.
@@ -151,8 +154,7 @@ Problem read_clock(Parts& in, Moment& moment) {
   if (colons ? in.accept(':') : is_digit(in.peek())) {
     if (in.number(2, second) != 2) return Problem::malformed;
     moment.has_fraction = in.accept('.') || in.accept(',');
-    const Problem problem = moment.has_fraction ? in.fraction(moment.nanoseconds) : Problem::none;
-    if (problem != Problem::none) return problem;
+    if (moment.has_fraction && !in.fraction(moment)) return Problem::malformed;
   }
   if (!in.at_end()) {
     if (const bool afternoon = in.accept_word("pm"); afternoon || in.accept_word("am")) {
@@ -166,15 +168,83 @@ Problem read_clock(Parts& in, Moment& moment) {
   return hour < 24 && minute < 60 && second < 60 ? Problem::none : Problem::no_such_time;
 }
 
-Problem scaled(std::int64_t seconds, std::uint32_t nanoseconds, unsigned scale, std::int64_t& ticks) {
+Problem scaled(std::int64_t seconds, const Moment& fraction, unsigned scale, std::int64_t& ticks) {
   const auto tick = static_cast<std::uint32_t>(powers_of_ten[finest_scale - scale]);
-  if (nanoseconds % tick != 0) return Problem::inexact;
-  const __int128_t wide = __int128_t{seconds} * powers_of_ten[scale] + nanoseconds / tick;
+  if (fraction.nanoseconds % tick != 0 || fraction.finer_than_nanoseconds) return Problem::inexact;
+  const __int128_t wide = __int128_t{seconds} * powers_of_ten[scale] + fraction.nanoseconds / tick;
   ticks = static_cast<std::int64_t>(wide);
   return ticks == wide ? Problem::none : Problem::out_of_range;
 }
 
+/// Whatever follows a date: nothing, or a time.
+Problem read_after_date(Parts& in, Moment& moment) {
+  if (in.at_end()) return Problem::none;
+  in.accept(',');
+  return in.accept(' ') || in.accept('T') || in.accept('t') ? read_clock(in, moment) : Problem::malformed;
+}
+
+Problem add_date(const Date& date, Moment& moment) {
+  if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > days_in_month(date.year, date.month)) {
+    return Problem::no_such_time;
+  }
+  moment.local += days_from_civil({date.year, date.month, date.day}) * seconds_per_day;
+  return Problem::none;
+}
+
+/// Where the first of `format`'s conversions stands that has one of `letters`.
+std::size_t find_conversion(std::string_view format, std::string_view letters) {
+  std::size_t at = format.find('%');
+  while (at != std::string_view::npos && format.substr(at + 1, 1).find_first_of(letters) != 0) {
+    at = format.find('%', at + 2);
+  }
+  return at;
+}
+
+/// How many bytes of `text` match, with the English names of months whatever the program's locale.
+std::optional<std::size_t> match_format(const std::string& text, const std::string& format, std::tm& parts) {
+  static const locale_t english = newlocale(LC_ALL_MASK, "C", nullptr);
+  const char* const end = strptime_l(text.c_str(), format.c_str(), &parts, english);
+  return end == nullptr ? std::nullopt : std::optional<std::size_t>(end - text.c_str());
+}
+
+/// `strptime` has no `%f`, so it is taken out of the format, and its digits out of the text.
+bool take_out_fraction(std::string& text, std::string& format, Moment& moment) {
+  const std::size_t conversion = find_conversion(format, "f");
+  if (conversion == std::string::npos) return true;
+  std::tm unused{};
+  const std::optional<std::size_t> first = match_format(text, format.substr(0, conversion), unused);
+  if (!first) return false;
+  Parts in(std::string_view(text).substr(*first));
+  moment.has_fraction = in.fraction(moment);
+  text.erase(*first, text.size() - *first - in.rest().size());
+  format.erase(conversion, 2);
+  return moment.has_fraction;
+}
+
+Problem read_by_format(std::string text, std::string format, Moment& moment) {
+  moment = {.has_time = find_conversion(format, "HIklTRrXc") != std::string::npos};
+  std::tm parts{};
+  parts.tm_mday = 1;
+  if (!take_out_fraction(text, format, moment)) return Problem::malformed;
+  const std::optional<std::size_t> size = match_format(text, format, parts);
+  if (!size || (moment.has_time && *size != text.size())) return Problem::malformed;
+  moment.local = parts.tm_hour * 3600 + parts.tm_min * 60 + parts.tm_sec;
+  if (find_conversion(format, "z") != std::string::npos) moment.offset = static_cast<std::int32_t>(parts.tm_gmtoff);
+  Parts in(std::string_view(text).substr(*size));
+  if (const Problem problem = read_after_date(in, moment); problem != Problem::none) return problem;
+  const Date date{.year = static_cast<unsigned>(parts.tm_year + 1900),
+                  .month = static_cast<unsigned>(parts.tm_mon + 1),
+                  .day = static_cast<unsigned>(parts.tm_mday)};
+  if (date.year < 1000) return Problem::short_year;  // `%Y` takes 17 for the year 17.
+  return parts.tm_sec < 60 ? add_date(date, moment) : Problem::no_such_time;
+}
+
 }  // namespace
+
+void Moment::cut_to(unsigned scale) {
+  nanoseconds -= nanoseconds % powers_of_ten[finest_scale - scale];
+  finer_than_nanoseconds = false;
+}
 
 Problem read_moment(std::string_view text, std::optional<bool> day_first, Moment& moment) {
   Parts in(text);
@@ -182,17 +252,26 @@ Problem read_moment(std::string_view text, std::optional<bool> day_first, Moment
   moment = {};
   const Problem in_date = read_date(in, day_first, date, moment);
   if (in_date == Problem::malformed) return in_date;
-  if (!in.at_end()) {
-    in.accept(',');
-    if (!in.accept(' ') && !in.accept('T') && !in.accept('t')) return Problem::malformed;
-    if (const Problem problem = read_clock(in, moment); problem != Problem::none) return problem;
+  if (const Problem problem = read_after_date(in, moment); problem != Problem::none) return problem;
+  return in_date == Problem::none ? add_date(date, moment) : in_date;
+}
+
+Problem read_formatted_moment(std::string_view text, const std::string& format, Moment& moment) {
+  const Problem problem = read_by_format(std::string(text), format, moment);
+  const bool like_iso = text.size() >= 10 && is_digit(text[0]) && is_digit(text[2]) && text[4] == '-' && text[7] == '-';
+  if (problem != Problem::malformed || !like_iso || format.starts_with("%Y-%d")) return problem;
+  return read_moment(text, std::nullopt, moment);
+}
+
+void check_date_format(std::string_view format) {
+  if (find_conversion(format, "YyFDxc") == std::string_view::npos) {
+    fail(ErrorCode::invalid_argument, "expected a date format with a year, such as %m/%d/%y, found {}",
+         excerpt(format));
   }
-  if (in_date != Problem::none) return in_date;
-  if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > days_in_month(date.year, date.month)) {
-    return Problem::no_such_time;
+  // `strptime` passes over a zone's name and ISO's weeks, and takes `%s` to this machine's zone.
+  if (const std::size_t at = find_conversion(format, "ZsGgVEO"); at != std::string_view::npos) {
+    fail(ErrorCode::invalid_argument, "a date format cannot have {}", format.substr(at, 2));
   }
-  moment.local += days_from_civil({date.year, date.month, date.day}) * seconds_per_day;
-  return Problem::none;
 }
 
 Problem read_timestamp(std::string_view text, bool any_length, Moment& moment) {
@@ -209,17 +288,16 @@ Problem read_timestamp(std::string_view text, bool any_length, Moment& moment) {
   if (whole.size() > 10 || (whole.size() < 9 && count != 0 && !any_length)) return Problem::malformed;
   moment.local = static_cast<std::int64_t>(count);
   Parts in(text.substr(whole.size()));
-  const Problem problem = in.accept('.') ? in.fraction(moment.nanoseconds) : Problem::none;
-  return problem == Problem::none && !in.at_end() ? Problem::malformed : problem;
+  return (!in.accept('.') || in.fraction(moment)) && in.at_end() ? Problem::none : Problem::malformed;
 }
 
 Problem to_ticks(const Moment& moment, TimeZone& zone, unsigned scale, std::int64_t& ticks) {
   const std::int64_t instant = moment.offset ? moment.local - *moment.offset : zone.to_instant(moment.local);
   if (!moment.offset && zone.to_local(instant) != moment.local) return Problem::skipped_time;
-  return scaled(instant, moment.nanoseconds, scale, ticks);
+  return scaled(instant, moment, scale, ticks);
 }
 
-Problem read_duration(std::string_view text, unsigned scale, std::int64_t& ticks) {
+Problem read_duration(std::string_view text, unsigned scale, std::int64_t& ticks, bool round) {
   Parts in(text);
   const bool negative = in.accept('-');
   unsigned first = 0;
@@ -232,10 +310,10 @@ Problem read_duration(std::string_view text, unsigned scale, std::int64_t& ticks
     if (minute > 59 || second > 59) return Problem::no_such_time;
     seconds = seconds * 3600 + minute * 60 + second;
   }
-  std::uint32_t nanoseconds = 0;
-  Problem problem = in.accept('.') ? in.fraction(nanoseconds) : Problem::none;
-  if (problem == Problem::none) problem = in.at_end() ? scaled(seconds, nanoseconds, scale, ticks) : Problem::malformed;
-  if (problem != Problem::none) return problem;
+  Moment fraction;
+  if ((in.accept('.') && !in.fraction(fraction)) || !in.at_end()) return Problem::malformed;
+  if (round) fraction.cut_to(scale);
+  if (const Problem problem = scaled(seconds, fraction, scale, ticks); problem != Problem::none) return problem;
   if (negative) ticks = -ticks;
   return seconds < 1000 * 3600 ? Problem::none : Problem::out_of_range;
 }

@@ -126,14 +126,14 @@ TEST(Values, AreNeverWrappedOrCut) {
       {"Int32", "12abc", "12abc"},
       {"Int32", "1234567:", "1234567:"},
       {"Float32", "1e39", "out of its range"},
-      {"Float64", "1,5", "--decimal-comma"},
+      {"Float64", "1,5", "decimal_comma"},
       {"Decimal(5, 2)", "1000", "out of its range"},
       {"Decimal(5, 2)", "0.001", "more precise"},
       {"Date", "1969-12-31", "out of its range"},
       {"Date", "2149-06-07", "out of its range"},
       {"Date", "2023-02-29", "not a date or time that exists"},
       {"Date", "2024-01-02 03:04:05", "more precise"},
-      {"Date", "01/02/2024", "--day-first"},
+      {"Date", "01/02/2024", "day_first"},
       {"Date", "13/02/24", "two-digit year"},
       {"Date", "45293", "45293"},
       {"DateTime", "45293.5", "45293.5"},
@@ -244,11 +244,11 @@ TEST(Files, ThatAreAmbiguousOrBrokenGetTheirCauseNamed) {
   const std::vector<std::array<std::string, 3>> files{
       {"CSV", "Sales\n\nid,n\n1,2\n", "line 1: \"Sales\" seems to be a title above a table that starts on line 3"},
       {"CSV", "Sales,\nid,n\n1,2\n", "title"},
-      {"CSV", "id;n\n1;2,5\n", "--delimiter ';'"},
-      {"CSV", "1;2,5\n2;3,5\n", "--delimiter ';'"},
-      {"CSV", "\"a\";\"b\"\n", "--delimiter ';'"},
-      {"CSV", "id\tn\n1\t2\n", "--input-format TSV"},
-      {"TSV", "id,n\n1,2\n", "--input-format CSV"},
+      {"CSV", "id;n\n1;2,5\n", "csv_delimiter to ;"},
+      {"CSV", "1;2,5\n2;3,5\n", "csv_delimiter to ;"},
+      {"CSV", "\"a\";\"b\"\n", "csv_delimiter to ;"},
+      {"CSV", "id\tn\n1\t2\n", "format to TSV"},
+      {"TSV", "id,n\n1,2\n", "format to CSV"},
       {"CSV", "id,n\n1,2\n2,\"2,5\"\n", "line 3, column \"n\": cannot tell the type of \"2,5\""},
       {"CSV", "id,day\n1,01/02/2024\n", "order of day and month"},
       {"CSV", "id,n\n1,2\n3,4,5\n", "line 3: expected 2 fields, found 3"},
@@ -262,7 +262,7 @@ TEST(Files, ThatAreAmbiguousOrBrokenGetTheirCauseNamed) {
       {"JSON", "{\"meta\":[],\"data\":[]}", "can only be written"},
       {"TSVWithNamesAndTypes", "a\nUInt9\n", "line 2"},
       {"RowBinaryWithNamesAndTypes", "\x01\x01n\x06UInt16\x01", "the input ends inside a row"},
-      {"RowBinary", "", "--structure"},
+      {"RowBinary", "", "structure"},
   };
   for (const auto& [format, text, cause] : files) {
     const Error error = refusal(text, as(format));
@@ -328,7 +328,7 @@ TEST(Inference, ShowsTheStructureForALaterRowThatDoesNotFit) {
   const auto [rows, error] = rows_then_error("id,n\n" + repeated("1,2\n", 70'000) + "1,2.5\nx,2\n", as("CSV"));
   EXPECT_EQ(rows, 70'000U);
   EXPECT_TRUE(mentions(error, "line 70002, column \"n\"")) << error.what();
-  EXPECT_TRUE(mentions(error, "--structure 'id Nullable(Int64), n Nullable(Float64)'")) << error.what();
+  EXPECT_TRUE(mentions(error, "structure to id Nullable(Int64), n Nullable(Float64)")) << error.what();
   EXPECT_TRUE(mentions(refusal(repeated("1\n", 25'000) + "007\n", as("CSV")), "leading zero"));
   EXPECT_TRUE(mentions(refusal(repeated("{\"a\":1}\n", 25'000) + "{\"b\":1}", as("JSONEachRow")), "line 25001"));
 }

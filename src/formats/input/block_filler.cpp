@@ -78,6 +78,7 @@ Block BlockFiller::finish() {
     if (!finished[column]) finished[column] = builders_[column]->finish();
     columns.push_back(*finished[column]);
   }
+  end_block();
   rows_ = 0;
   return {schema_, std::move(columns)};
 }

@@ -30,6 +30,9 @@ class BlockFiller : public BlockSource {
   /// If it throws, whatever the builders have after `rows_` is dropped.
   virtual bool append_rows(std::size_t most) = 0;
 
+  /// Called before a block of `rows_` rows is returned.
+  virtual void end_block() {}
+
   /// Null for a column that is not wanted.
   Builder* builder(std::size_t column) { return builders_[column].get(); }
   void drop_partial_row();

@@ -34,6 +34,10 @@ ColumnNames::ColumnNames(const Schema& structure) : structure_(structure) {
   for (std::size_t i = 0; i < structure_.size(); ++i) {
     exact_.emplace(structure_[i].name, i);
     if (const auto [entry, added] = loose_.emplace(loosened(structure_[i].name), i); !added) entry->second = no_column;
+    const std::string_view name = structure_[i].name;
+    for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
+      groups_.insert(loosened(name.substr(0, dot)));
+    }
   }
   loose_.erase("");
 }
@@ -42,6 +46,10 @@ std::size_t ColumnNames::find(std::string_view name) const {
   if (const auto exact = exact_.find(name); exact != exact_.end()) return exact->second;
   const auto loose = loose_.find(loosened(name));
   return loose != loose_.end() ? loose->second : no_column;
+}
+
+bool ColumnNames::is_group(std::string_view name) const {
+  return !groups_.empty() && groups_.contains(loosened(name)) && find(name) == no_column;
 }
 
 std::vector<std::size_t> ColumnNames::match(std::span<const std::string> names, bool skip_unknown) const {
@@ -109,10 +117,18 @@ std::string ColumnNames::listed() const {
 }
 
 void ColumnNames::fail_unknown(std::string_view name) const {
-  fail(ErrorCode::type_mismatch,
-       "expected one of the columns {}, found {}; add it to the table or --structure, or pass over it with "
-       "--skip-unknown-columns",
-       listed(), excerpt(name));
+  const std::string reason = fmt::format("expected one of the columns {}, found {}", listed(), excerpt(name));
+  throw Error(ErrorCode::type_mismatch, reason).with({"to pass over it", "skip_unknown_columns"});
+}
+
+Schema positional_columns(const InputOptions& options) {
+  if (!options.structure) return {};
+  std::vector<Field> fields;
+  for (const Field& field : *options.structure) {
+    const auto sql = options.optional_columns.find(field.name);
+    if (sql == options.optional_columns.end() || sql->second != "EPHEMERAL") fields.push_back(field);
+  }
+  return fields.empty() ? *options.structure : Schema(std::move(fields));
 }
 
 std::vector<std::size_t> in_order(std::size_t count) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace colwire::formats {
@@ -24,6 +25,9 @@ class ColumnNames {
 
   /// The first such column, or `no_column`.
   std::size_t find(std::string_view name) const;
+
+  /// Whether `name` is no column's, but stands before a dot in that of some: `m` for `m.name`.
+  bool is_group(std::string_view name) const;
 
   /// The column for each name of a header. No column is taken twice, and at least one is taken.
   std::vector<std::size_t> match(std::span<const std::string> names, bool skip_unknown) const;
@@ -42,7 +46,11 @@ class ColumnNames {
   Schema structure_;
   std::unordered_map<std::string_view, std::size_t> exact_;
   std::unordered_map<std::string, std::size_t> loose_;
+  std::unordered_set<std::string> groups_;
 };
+
+/// The columns of `options.structure` that input without names has: all but the EPHEMERAL ones.
+Schema positional_columns(const InputOptions& options);
 
 /// 0, 1, 2 and so on: the columns of a file that has them all, in order.
 std::vector<std::size_t> in_order(std::size_t count);

@@ -56,6 +56,11 @@ std::size_t csv_width(const Sample& sample) {
 
 }  // namespace
 
+Head::Head(const Sample& sample, const InputOptions& options, parse::Context& context)
+    : sample_(sample), lines_(sample.head()), options_(options), context_(context) {
+  if (options.structure) structure_ = positional_columns(options);
+}
+
 Header Head::header() const {
   const bool typed = has_line_of_types();
   const bool named = structure_ ? names_structure(lines_[0].row) : typed || stands_out_as_names(0);
@@ -96,12 +101,13 @@ bool Head::has_line_of_types() const {
 
 /// Whether a row has all the names of the structure, or is mostly such names.
 bool Head::names_structure(const Row& row) const {
-  const ColumnNames columns(*structure_);
+  const ColumnNames columns(*options_.structure);
   const std::vector<std::string> names = columns.join_tuples(header_texts(row));
   std::set<std::size_t> found;
   for (const std::string& name : names) found.insert(columns.find(name));
   found.erase(no_column);
-  return found.size() == structure_->size() || 2 * found.size() > names.size();
+  const auto is_found = [&](const Field& field) { return found.contains(columns.find(field.name)); };
+  return std::ranges::all_of(*structure_, is_found) || 2 * found.size() > names.size();
 }
 
 /// Whether a row is all text, above a column that is not. The first name may be missing, as that of an index is.
@@ -156,12 +162,12 @@ void Head::check_separator(char own) const {
   if (structure_ && structure_->size() == 1) return;
   for (const char other : {'\t', ';', ',', '|'}) {
     if (other == own || !is_better_cut_by(own, other)) continue;
-    const std::string option = other == '\t'
-                                   ? "--input-format TSV"
-                                   : fmt::format("{}--delimiter '{}'", own == '\t' ? "--input-format CSV " : "", other);
-    fail(ErrorCode::corrupt, "expected {} between fields, but the separator seems to be {}; pass {}{}",
-         excerpt({&own, 1}), excerpt({&other, 1}), option,
-         structure_ ? "" : ", or --structure if it is part of the data");
+    const std::string reason = fmt::format("expected {} between fields, but the separator seems to be {}",
+                                           excerpt({&own, 1}), excerpt({&other, 1}));
+    Error error(ErrorCode::corrupt, reason);
+    if (other == '\t' || own == '\t') error = error.with({"to read it so", "format", other == '\t' ? "TSV" : "CSV"});
+    if (other != '\t') error = error.with({"to cut the fields there", "csv_delimiter", {other}});
+    throw structure_ ? error : error.with({"if it is part of the data", "structure"});
   }
 }
 

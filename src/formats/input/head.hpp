@@ -13,8 +13,7 @@ namespace colwire::formats {
 /// What the first lines of a CSV or TSV file say about it. The arguments must outlive this.
 class Head {
  public:
-  Head(const Sample& sample, const std::optional<Schema>& structure, parse::Context& context)
-      : sample_(sample), lines_(sample.head()), structure_(structure), context_(context) {}
+  Head(const Sample& sample, const InputOptions& options, parse::Context& context);
 
   /// As in ClickHouse, a header is found even if the name of the format has none.
   Header header() const;
@@ -41,7 +40,8 @@ class Head {
 
   const Sample& sample_;
   std::span<const Sample::Line> lines_;
-  const std::optional<Schema>& structure_;
+  const InputOptions& options_;
+  std::optional<Schema> structure_;  // The columns that a file without a header has.
   parse::Context& context_;
 };
 

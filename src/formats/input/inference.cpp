@@ -10,18 +10,8 @@ using parse::Guess;
 using parse::Problem;
 using parse::Token;
 
-/// As it is typed in a shell.
-std::string structure_option(const Schema& schema) {
-  std::string option = "--structure '";
-  for (const char c : schema.to_string()) option += c == '\'' ? "'\\''" : std::string(1, c);
-  return option + '\'';
-}
-
 Error suggesting(const Schema& schema, const Error& error) {
-  return {error.code(),
-          fmt::format("{}. The types were inferred from the first rows; to set them, pass {}", error.reason(),
-                      structure_option(schema)),
-          error.location()};
+  return error.with({"the types were inferred from the first rows; to give them", "structure", schema.to_string()});
 }
 
 }  // namespace
@@ -71,9 +61,10 @@ void Inference::check(const Window& window, Column& column, const Token& token) 
   alone.add(token);
   if (alone.doubt() == Problem::none) return;
   const std::string reason =
-      fmt::format("cannot tell the type of {}{}. To keep it as text, pass {}", excerpt(token.text),
-                  parse::explain(alone.doubt()), structure_option(schema()));
-  throw window.error_at(token.text.data(), {ErrorCode::type_mismatch, reason, {.column = column.name}});
+      fmt::format("cannot tell the type of {}{}", excerpt(token.text), parse::explain(alone.doubt()));
+  const Error error =
+      parse::with_advice({ErrorCode::type_mismatch, reason, {.column = column.name}}, alone.doubt(), settings_);
+  throw window.error_at(token.text.data(), error.with({"to keep it as text", "structure", schema().to_string()}));
 }
 
 Schema Inference::schema() const {

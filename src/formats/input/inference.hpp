@@ -32,7 +32,7 @@ class Inference {
   /// How to parse a column: the rows may have shown the order of its days and months.
   const parse::Settings& settings(std::size_t column) const { return columns_[column].context.settings; }
 
-  /// `error`, and the `--structure` to start from. With a token, that has a type for `column` which takes it too.
+  /// `error`, and the structure to start from. With a token, that has a type for `column` which takes it too.
   Error with_way_out(const Error& error) const;
   Error with_way_out(const Error& error, std::size_t column, const parse::Token& token) const;
 

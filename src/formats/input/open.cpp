@@ -9,8 +9,9 @@ namespace {
 
 void require_structure(const InputOptions& options) {
   if (options.structure) return;
-  fail(ErrorCode::invalid_argument, "the format {} does not carry the types of its columns; pass --structure",
-       options.format->name());
+  const std::string reason =
+      fmt::format("the format {} does not carry the types of its columns", options.format->name());
+  throw Error(ErrorCode::invalid_argument, reason).with({"to give them", "structure"});
 }
 
 }  // namespace

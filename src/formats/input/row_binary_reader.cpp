@@ -38,8 +38,9 @@ class RowBinaryReader final : public BlockFiller {
 
     std::vector<Field> fields;
     for (std::size_t i = 0; i < types.size(); ++i) fields.push_back({names[i], types[i]});
-    Schema schema = options_.structure.value_or(Schema(fields));
-    if (options_.structure && !names.empty()) schema = ColumnNames(schema).without_unnamed(options_, names);
+    Schema schema = options_.structure ? positional_columns(options_) : Schema(fields);
+    if (options_.structure && !names.empty())
+      schema = ColumnNames(*options_.structure).without_unnamed(options_, names);
     const std::vector<std::size_t> columns =
         options_.structure && options_.format->header != Header::none
             ? ColumnNames(schema).match(names, options_.skip_unknown_columns && !types.empty())

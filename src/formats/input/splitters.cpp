@@ -142,7 +142,8 @@ class ListSplitter final : public Splitter {
     skip_any(text, ",;");
     parse::Scanner in(text, json_ ? Form::json : Form::literal, max_depth_);
     row.clear();
-    if (!in.list(json_ ? '[' : '(', json_ ? ']' : ')', [&] { return in.value(row.emplace_back()); })) {
+    if (!in.list(json_ ? '[' : '(', json_ ? ']' : ')',
+                 [&] { return in.value(row.emplace_back()) || take_default(in, row.back()); })) {
       return incomplete_or_fail(text, in.rest(),
                                 json_ ? "a row that is a JSON array" : "a row of literals, such as (1,'a')");
     }
@@ -151,14 +152,20 @@ class ListSplitter final : public Splitter {
   }
 
  private:
+  bool take_default(parse::Scanner& in, Token& token) const {
+    constexpr std::string_view keyword = "DEFAULT";
+    token = {in.rest().substr(0, keyword.size()), Form::absent};
+    return !json_ && equal_ignoring_case(token.text, keyword) && in.accept_exactly(token.text);
+  }
+
   bool json_;
   std::uint64_t max_depth_;
 };
 
 class ObjectSplitter final : public Splitter {
  public:
-  ObjectSplitter(std::function<std::size_t(std::string_view)> place_of, std::size_t width, const Limits& limits)
-      : place_of_(std::move(place_of)), width_(width), max_depth_(limits.max_depth) {}
+  ObjectSplitter(KeyPlaces places, std::size_t width, const Limits& limits)
+      : places_(std::move(places)), width_(width), max_depth_(limits.max_depth) {}
 
   bool split(std::string_view& text, bool last, Row& row) override {
     // The rows may be the items of one array.
@@ -174,7 +181,7 @@ class ObjectSplitter final : public Splitter {
     parse::Scanner in(text, Form::json, max_depth_);
     row.assign(width_, Token{});
     std::size_t member = 0;
-    if (!in.list('{', '}', [&] { return read_member(in, member++, row); })) {
+    if (!in.list('{', '}', [&] { return read_member(in, top_, member++, row); })) {
       return incomplete_or_fail(text, in.rest(), "a row that is a JSON object");
     }
     text = in.rest();
@@ -198,34 +205,49 @@ class ObjectSplitter final : public Splitter {
   struct Key {
     std::string written;  // With its quotes and colon.
     std::size_t place = no_column;
+    bool is_group = false;
+    std::string name;          // With those of the groups around it: `m.name`.
+    std::vector<Key> members;  // Of a group.
   };
 
-  bool read_member(parse::Scanner& in, std::size_t member, Row& row) {
-    if (member == keys_.size()) keys_.emplace_back();
-    Key& key = keys_[member];
-    if ((key.written.empty() || !in.accept_exactly(key.written)) && !learn(in, key)) return false;
-    if (key.place == no_column) return in.value(unwanted_);
+  [[gnu::always_inline]] bool read_member(parse::Scanner& in, Key& group, std::size_t member, Row& row) {
+    if (member == group.members.size()) group.members.emplace_back();
+    Key& key = group.members[member];
+    if ((key.written.empty() || !in.accept_exactly(key.written)) && !learn(in, group, key)) return false;
+    if (key.place == no_column) return key.is_group ? read_group(in, key, row) : in.value(unwanted_);
     if (key.place >= row.size()) row.resize(key.place + 1);
     if (row[key.place].form != Form::absent) {
-      fail(ErrorCode::corrupt, "the key {} appears twice in one row",
-           excerpt(key.written.substr(1, key.written.rfind('"') - 1)));
+      fail(ErrorCode::corrupt, "the key {} appears twice in one row", excerpt(key.name));
     }
     return in.value(row[key.place]);
   }
 
-  bool learn(parse::Scanner& in, Key& key) {
+  /// A null has no members. Any other value that is no object is that of an unknown key.
+  [[gnu::noinline]] bool read_group(parse::Scanner& in, Key& group, Row& row) {
+    std::size_t member = 0;
+    if (in.peek() == '{') return in.list('{', '}', [&] { return read_member(in, group, member++, row); });
+    if (!in.value(unwanted_) || in.at_end()) return false;
+    return unwanted_.form == Form::null || places_.place_of(group.name) == no_column;
+  }
+
+  [[gnu::noinline]] bool learn(parse::Scanner& in, const Key& group, Key& key) {
     const char* const first = in.rest().data();
     Token name;
     if (!in.key(name)) return false;
-    key.place = place_of_(name.unescaped(scratch_));
+    key.written.clear();  // So that it is learnt again if it is refused.
+    key.members.clear();
+    key.name.assign(group.name).append(group.is_group ? "." : "").append(name.unescaped(scratch_));
+    if (const auto renamed = places_.rename.find(key.name); renamed != places_.rename.end()) key.name = renamed->second;
+    key.is_group = places_.is_group && places_.is_group(key.name);
+    key.place = key.is_group ? no_column : places_.place_of(key.name);
     key.written.assign(first, in.rest().data());
     return true;
   }
 
-  std::function<std::size_t(std::string_view)> place_of_;
+  KeyPlaces places_;
   std::size_t width_;
   std::uint64_t max_depth_;
-  std::vector<Key> keys_;
+  Key top_;
   bool in_array_ = false;
   Token unwanted_;
   Buffer scratch_;
@@ -243,9 +265,8 @@ std::unique_ptr<Splitter> list_splitter(Family family, const Limits& limits) {
   return std::make_unique<ListSplitter>(family != Family::values, limits);
 }
 
-std::unique_ptr<Splitter> object_splitter(std::function<std::size_t(std::string_view)> place_of, std::size_t width,
-                                          const Limits& limits) {
-  return std::make_unique<ObjectSplitter>(std::move(place_of), width, limits);
+std::unique_ptr<Splitter> object_splitter(KeyPlaces places, std::size_t width, const Limits& limits) {
+  return std::make_unique<ObjectSplitter>(std::move(places), width, limits);
 }
 
 }  // namespace colwire::formats

@@ -3,7 +3,9 @@
 #include <colwire/formats.hpp>
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,8 +32,18 @@ std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end);
 /// For JSONCompactEachRow and Values.
 std::unique_ptr<Splitter> list_splitter(Family family, const Limits& limits);
 
-/// For JSONEachRow. `place_of` gives the place in a row for a key, or `no_column`. A row has at least `width` places.
-std::unique_ptr<Splitter> object_splitter(std::function<std::size_t(std::string_view)> place_of, std::size_t width,
-                                          const Limits& limits);
+/// What the keys of JSONEachRow mean.
+struct KeyPlaces {
+  /// The place in a row for a key, or `no_column`.
+  std::function<std::size_t(std::string_view key)> place_of;
+
+  /// Whether a key's object holds columns: then `place_of` is asked for `key.member`. It may be null.
+  std::function<bool(std::string_view key)> is_group{};
+
+  std::map<std::string, std::string> rename{};
+};
+
+/// For JSONEachRow. A row has at least `width` places.
+std::unique_ptr<Splitter> object_splitter(KeyPlaces places, std::size_t width, const Limits& limits);
 
 }  // namespace colwire::formats

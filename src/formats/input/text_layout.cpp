@@ -27,7 +27,7 @@ void refuse_packed(std::string_view text) {
     fail(ErrorCode::corrupt, "expected text, found a ZIP archive or a spreadsheet; unpack it, or save it as CSV");
   }
   if (peek_frame_header(text)) {
-    fail(ErrorCode::corrupt, "expected text, found a compression frame; try --compressed");
+    throw Error(ErrorCode::corrupt, "expected text, found a compression frame").with({"to read frames", "compressed"});
   }
 }
 
@@ -48,7 +48,11 @@ class LayoutFinder {
                              .csv_delimiter = options.csv_delimiter,
                              .decimal_comma = options.decimal_comma,
                              .day_first = options.day_first,
-                             .limits = options.limits},
+                             .limits = options.limits,
+                             .round = options.round,
+                             .null = options.null,
+                             .thousands = options.thousands,
+                             .date_format = options.date_format},
                 .schema = options.structure.value_or(Schema())} {}
 
   TextLayout find() && {
@@ -119,19 +123,21 @@ class LayoutFinder {
     if (layout_.family == Family::json) refuse_result_document();
     const ColumnNames all(layout_.schema);
     if (!options_.structure) infer_from_objects();
-    if (options_.structure && !options_.optional_columns.empty()) leave_out_unnamed(all);
+    if (options_.structure && !options_.optional_columns.empty() && !options_.on_missing) leave_out_unnamed(all);
     layout_.columns = in_order(layout_.schema.size());
     const bool skip = options_.skip_unknown_columns && options_.structure;
     const auto place_of = [names = ColumnNames(layout_.schema), all, skip](std::string_view key) {
       const std::size_t column = names.find(key);
       if (column == no_column && all.find(key) != no_column) {
-        fail(ErrorCode::type_mismatch,
-             "the key {} is not in the first rows, so its column was left out; pass --columns", excerpt(key));
+        const std::string reason =
+            fmt::format("the key {} is not in the first rows, so its column was left out", excerpt(key));
+        throw Error(ErrorCode::type_mismatch, reason).with({"to say which columns there are", "columns"});
       }
       if (column == no_column && !skip) names.fail_unknown(key);
       return column;
     };
-    layout_.splitter = object_splitter(place_of, layout_.schema.size(), options_.limits);
+    const auto is_group = [all](std::string_view key) { return all.is_group(key); };
+    layout_.splitter = object_splitter({place_of, is_group}, layout_.schema.size(), options_.limits);
   }
 
   void leave_out_unnamed(const ColumnNames& all) {
@@ -141,9 +147,11 @@ class LayoutFinder {
       if (column != no_column) named.insert(layout_.schema[column].name);
       return column;
     };
+    const auto is_group = [&](std::string_view key) { return all.is_group(key); };
     window_.fill(Inference::most_bytes);
-    const Sample sample =
-        take_sample([&] { return object_splitter(place_of, layout_.schema.size(), options_.limits); });
+    const Sample sample = take_sample([&] {
+      return object_splitter({place_of, is_group}, layout_.schema.size(), options_.limits);
+    });
     sample.for_each_row(0, Inference::most_rows, [](const Row& /*row*/) {});
     layout_.schema = all.without_unnamed(options_, std::vector(named.begin(), named.end()));
   }
@@ -163,13 +171,14 @@ class LayoutFinder {
     const auto place_of = [&](std::string_view key) {
       if (const auto known = places.find(key); known != places.end()) return known->second;
       if (names.size() == most_inferred_keys) {
-        fail(ErrorCode::unsupported, "the rows have over {} different keys; pass --structure", most_inferred_keys);
+        const std::string reason = fmt::format("the rows have over {} different keys", most_inferred_keys);
+        throw Error(ErrorCode::unsupported, reason).with({"to say which are columns", "structure"});
       }
       places.emplace(key, names.size());
       names.emplace_back(key);
       return names.size() - 1;
     };
-    const Sample sample = take_sample([&] { return object_splitter(place_of, 0, options_.limits); });
+    const Sample sample = take_sample([&] { return object_splitter({place_of}, 0, options_.limits); });
     if (sample.head().empty()) return expect_end(sample);
     layout_.inference = std::make_unique<Inference>(layout_.settings);
     layout_.inference->add_objects(sample, names);
@@ -185,14 +194,14 @@ class LayoutFinder {
   void find_for_lists() {
     parse::Context context(layout_.settings);
     Sample sample = take_sample([this] { return make_splitter(); });
-    if (layout_.family == Family::tsv && Head(sample, options_.structure, context).is_quoted_like_csv()) {
+    if (layout_.family == Family::tsv && Head(sample, options_, context).is_quoted_like_csv()) {
       layout_.family = Family::csv;
       layout_.settings.csv_delimiter = '\t';
       sample = Sample(window_, make_splitter());
     }
     Header header = options_.format->header;
     if (layout_.has_lines()) {
-      const Head head(sample, options_.structure, context);
+      const Head head(sample, options_, context);
       head.check_separator(layout_.family == Family::csv ? layout_.settings.csv_delimiter : '\t');
       if (!sample.head().empty()) {
         head.check_for_title();
@@ -207,20 +216,22 @@ class LayoutFinder {
   void report_doubts(const Head& head, Header header) const {
     const std::string format = Format{options_.format->family}.name();
     if (header == Header::none && head.may_be_names()) {
-      options_.on_doubt(fmt::format(
-          "the first line is read as a row, but may be a header; say which with --input-format {0} or {0}WithNames",
-          format));
+      const Error doubt(ErrorCode::type_mismatch, "the first line is read as a row, but may be a header");
+      options_.on_doubt(doubt.with({"if it is a row", "format", format})
+                            .with({"if it is a header", "format", format + "WithNames"})
+                            .what());
     }
     if (const std::string_view field = head.field_with_odd_escape(); !field.empty()) {
-      options_.on_doubt(fmt::format(
-          "backslashes are read as escapes, but those in {} may be text; say which with --input-format TSV or TSVRaw",
-          excerpt(field)));
+      const Error doubt(ErrorCode::type_mismatch,
+                        fmt::format("backslashes are read as escapes, but those in {} may be text", excerpt(field)));
+      options_.on_doubt(doubt.with({"for escapes", "format", "TSV"}).with({"for text", "format", "TSVRaw"}).what());
     }
   }
 
   void find_columns(const Sample& sample, Header header) {
     const std::span<const Sample::Line> lines = sample.head();
     const std::size_t header_lines = header == Header::none ? 0 : header == Header::names ? 1 : 2;
+    if (header == Header::none) layout_.schema = positional_columns(options_);
     layout_.columns = in_order(layout_.schema.size());
     if (options_.structure && header == Header::none) return allow_padding(sample);
     if (lines.empty()) return expect_end(sample);

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "base/fail.hpp"
-#include "base/text_appender.hpp"
 #include "formats/input/block_filler.hpp"
 #include "formats/input/column_names.hpp"
+#include "formats/input/defaults.hpp"
 #include "formats/input/sample.hpp"
 #include "formats/input/summary_rows.hpp"
 #include "formats/input/text_layout.hpp"
@@ -54,6 +54,10 @@ class TextReader final : public BlockFiller {
     parsers_.resize(schema.size());
     for (std::size_t column = 0; column < schema.size(); ++column) {
       contexts_.emplace_back(layout_.inference ? layout_.inference->settings(column) : layout_.settings);
+      if (const auto sql = options_.optional_columns.find(schema[column].name);
+          sql != options_.optional_columns.end()) {
+        defaults_.try_emplace(column, schema[column], sql->second, layout_.settings, options_.on_missing != nullptr);
+      }
     }
     return schema;
   }
@@ -156,41 +160,20 @@ class TextReader final : public BlockFiller {
     return *parsers_[column];
   }
 
-  /// The value of `sql`, if it is a literal of the column's type. A bare word may be another column's name.
-  std::optional<Token> literal_for(std::size_t column, std::string_view sql) {
-    const bool word = sql.empty() || (is_word_character(sql[0]) && !is_digit(sql[0])) || sql[0] == '`';
-    if (word && sql != "NULL" && sql != "true" && sql != "false") return std::nullopt;
-    const PaddedString& padded = default_texts_.try_emplace(column, sql).first->second;
-    parse::Scanner in(padded.view().view(), parse::Form::literal, options_.limits.max_depth);
-    Builder trial(layout_.schema[column].type);
-    Token token;
-    if (!in.value(token) || !in.at_end() || !parser_of(column).append(token, trial)) return std::nullopt;
-    return token;
-  }
-
-  /// Gives the table's DEFAULT to the rows that a server would give it to: a block cannot say that a value is missing.
   /// Like `parse_column`, it returns how many of the first `count` rows are good.
   std::size_t fill_in_default(std::size_t column, std::size_t count, std::optional<Fault>& fault) {
-    const Field& field = layout_.schema[column];
-    const auto optional = options_.optional_columns.find(field.name);
-    if (optional == options_.optional_columns.end()) return count;
-    const bool admits_null = field.type.admits_null();
-    std::optional<Token> literal;
-    for (std::size_t row = 0; row < count; ++row) {
-      Token& token = tokens_[column * batch_rows_ + row];
-      if (token.has_value() || (token.form == parse::Form::null && admits_null)) continue;
-      if (!literal) literal = literal_for(column, optional->second);
-      if (!literal) {
-        const std::string reason = fmt::format(
-            "found no value, and the server computes the DEFAULT {} only if no row has one; insert such rows from a "
-            "file without this column, or pass --structure to give them the type's zero",
-            excerpt(optional->second));
-        fault = {Error(ErrorCode::type_mismatch, reason, {.column = field.name}), start_of(row)};
-        return row;
-      }
-      token = *literal;
+    const auto entry = defaults_.find(column);
+    if (entry == defaults_.end()) return count;
+    const std::size_t good = entry->second.fill_in({&tokens_[column * batch_rows_], count}, rows_);
+    if (good != count) fault = {entry->second.refusal(), start_of(good)};
+    return good;
+  }
+
+  void end_block() override {
+    for (auto& [column, column_default] : defaults_) {
+      const std::vector<std::uint8_t> marks = column_default.take_marks(rows_);
+      if (!marks.empty()) options_.on_missing(layout_.schema[column].name, marks);
     }
-    return count;
   }
 
   /// Returns how many of the first `count` rows are good.
@@ -232,7 +215,7 @@ class TextReader final : public BlockFiller {
   std::vector<Token> tokens_;  // Column by column.
   std::vector<std::string_view> lines_;
   Row row_;
-  std::map<std::size_t, PaddedString> default_texts_;  // By column. Tokens point into them.
+  std::map<std::size_t, ColumnDefault> defaults_;  // By column.
 };
 
 }  // namespace
