@@ -1,5 +1,7 @@
 // `query`.
 
+#include <colwire/options.hpp>
+
 #include <fmt/core.h>
 
 #include <csignal>
@@ -61,10 +63,16 @@ std::vector<Block> read_table(const std::string& path) {
   return blocks;
 }
 
-void write_result(Result& result, const QueryArguments& arguments, ProgressLine& line) {
+void write_result(Result& result, const QueryArguments& arguments, const Settings& settings, ProgressLine& line) {
   const QueryInfo& info = result.info();
   OutputArguments output = arguments.output;
   if (!output.options.format && !info.format.empty()) output.options.format = formats::Format::parse(info.format);
+  const formats::Format format = output_format(arguments.to, output);
+  output.options.format = format;
+  line.wipe();
+  for (const formats::IgnoredSetting& setting : formats::apply_settings(settings, format, output.options)) {
+    complain(message_of(setting.warning()));
+  }
   output.options.timezone = info.timezone;
   output.options.statistics = [&info] { return client::statistics_of(info); };
   Writer writer = create_output(arguments.to, result.schema(), output);
@@ -78,15 +86,12 @@ void write_result(Result& result, const QueryArguments& arguments, ProgressLine&
   writer.finish();
 }
 
-/// The result arrives as blocks, so the server never uses these.
-void warn_of_format_settings(const Settings& settings) {
-  for (const auto& [name, value] : settings) {
-    const bool for_text = name.starts_with("output_format_") || name.starts_with("format_csv_") ||
-                          name.starts_with("format_tsv_") || name.ends_with("_output_format");
-    if (for_text && !name.starts_with("output_format_native_")) {
-      complain(fmt::format("the setting {} does not change what colwire writes; --help lists its own options", name));
-    }
-  }
+/// As on a server, the statement's come before the flags', and those before the URL's.
+Settings settings_of(const QueryArguments& arguments, const std::string& sql) {
+  Settings settings = client::Statement(sql).settings;
+  settings.insert(arguments.options.settings.begin(), arguments.options.settings.end());
+  settings.merge(ClientOptions::from_url(arguments.url).settings);
+  return settings;
 }
 
 }  // namespace
@@ -110,12 +115,9 @@ ExitStatus query(const QueryArguments& arguments) {
     if (line.is_due()) draw(line, latest);
   };
   Result result = client.query(sql, std::move(options));
-  if (!result.schema().empty()) {
-    line.wipe();
-    warn_of_format_settings(arguments.options.settings);
-    warn_of_format_settings(client::Statement(sql).settings);
+  if (!result.schema().empty() || arguments.to != "-") {
+    write_result(result, arguments, settings_of(arguments, sql), line);
   }
-  if (!result.schema().empty() || arguments.to != "-") write_result(result, arguments, line);
   return success;
 }
 

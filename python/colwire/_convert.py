@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Unpack
 
 from colwire._files import arrow_format, read, write
-from colwire._types import InputOptions, Path, Progress
+from colwire._types import InputOptions, OutputOptions, Path, Progress
 
 if TYPE_CHECKING:
     import pyarrow
@@ -25,17 +25,21 @@ def convert(
     binary_strings: bool | None = None,
     null_as_default: bool = False,
     on_progress: Callable[[Progress], object] | None = None,
+    output: OutputOptions | None = None,
     **options: Unpack[InputOptions],
 ) -> int:
     """Copies a file into another format in flat memory, and returns the number of rows.
 
     The extensions decide: `.parquet`; `.arrow`, `.feather` or `.ipc` for an Arrow file; `.arrows` for an Arrow stream;
-    any other as in `read` and `write`. `options` are those of `read`. From Parquet or Arrow only `columns` applies,
-    and `structure`, which then gives the types to write. The target appears only when it is whole.
+    any other as in `read` and `write`. `options` are those of `read`, and `output` is a dict of those of `write`. From
+    Parquet or Arrow only `columns` applies, and `structure`, which then gives the types to write. The target appears
+    only when it is whole.
     """
     import pyarrow
 
     source_format, target_format = arrow_format(source), arrow_format(target)
+    if output and target_format:
+        raise TypeError(f"output does not apply to {target}")
     failure: BaseException | None = None
     rows = 0
 
@@ -72,7 +76,7 @@ def convert(
                 _write_arrow(pathlib.Path(target), target_format, schema, watched(batches))
             else:
                 stream = pyarrow.RecordBatchReader.from_batches(schema, watched(batches))
-                write(target, stream, structure=structure, null_as_default=null_as_default)
+                write(target, stream, structure=structure, null_as_default=null_as_default, **(output or {}))
         except Exception:
             if failure:
                 raise failure from None

@@ -11,7 +11,14 @@ void throw_error(ErrorCode code, std::optional<std::uint64_t> offset, fmt::strin
 void fail_limit(std::string_view what, std::string_view limit_name, std::uint64_t limit,
                 std::optional<std::uint64_t> offset) {
   throw Error(ErrorCode::limit_exceeded, fmt::format("{} exceeds the limit {} = {}", what, limit_name, limit),
-              {.offset = offset});
+              {.offset = offset})
+      .with({"to raise it", std::string(limit_name)});
+}
+
+Error rewrapped(const Error& cause, ErrorCode code, std::string reason, Location location) {
+  Error error(code, std::move(reason), std::move(location), cause.server_code());
+  for (const Advice& advice : cause.advice()) error = error.with(advice);
+  return error;
 }
 
 std::string excerpt(std::string_view bytes) {

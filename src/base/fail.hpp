@@ -28,8 +28,12 @@ template <typename... Args>
 }
 
 /// Refuses input past a member of `Limits`: "a string of 9 bytes exceeds the limit max_string_bytes = 8".
+/// Its advice names that member.
 [[noreturn, gnu::cold]] void fail_limit(std::string_view what, std::string_view limit_name, std::uint64_t limit,
                                         std::optional<std::uint64_t> offset = std::nullopt);
+
+/// Another error that keeps the advice of `cause`.
+Error rewrapped(const Error& cause, ErrorCode code, std::string reason, Location location = {});
 
 /// Untrusted bytes made fit for a message: quoted, shortened, with controls and invalid UTF-8 escaped.
 std::string excerpt(std::string_view bytes);

@@ -1,5 +1,7 @@
 #include "compress/decompressor.hpp"
 
+#include <utility>
+
 #include "base/fail.hpp"
 #include "compress/codecs/values.hpp"
 
@@ -19,6 +21,7 @@ std::string_view Decompressor::open(std::string_view frame) {
          method_name(header.method), frame.size());
   }
   layers_ = 0;
+  last_blamed_.reset();
   plain_.clear();
   return decode_layer(header, frame.substr(frame_prefix_bytes), plain_);
 }
@@ -37,8 +40,9 @@ std::string_view Decompressor::decode_layer(const FrameHeader& header, std::stri
   } catch (const Error& error) {
     // The frame is all here, so a body that ends early is wrong, and not cut short.
     const ErrorCode code = error.code() == ErrorCode::truncated ? ErrorCode::corrupt : error.code();
-    const std::string prefix = fmt::format("{} frame: ", method_name(header.method));
-    fail(code, "{}{}", error.reason().starts_with(prefix) ? "" : prefix, error.reason());
+    const bool is_named = std::exchange(last_blamed_, header.method) == header.method;  // A Multiple in a Multiple.
+    const std::string prefix = is_named ? "" : fmt::format("{} frame: ", method_name(header.method));
+    throw rewrapped(error, code, prefix + error.reason());
   }
 }
 

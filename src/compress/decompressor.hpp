@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "base/buffer.hpp"
@@ -25,7 +26,8 @@ class Decompressor {
   std::string_view run_codec(Method method, Cursor& body, std::size_t size, Buffer& out);
 
   std::uint64_t max_frame_bytes_;
-  unsigned layers_ = 0;  // In the current frame, so far.
+  unsigned layers_ = 0;                // In the current frame, so far.
+  std::optional<Method> last_blamed_;  // Of the layers that an error has passed through.
   codecs::ZstdDecoder zstd_;
   Buffer plain_;
 };

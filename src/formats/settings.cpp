@@ -22,24 +22,55 @@ constexpr auto usual_setting_values = std::to_array<SettingValue>({
     {"format_csv_allow_double_quotes", "1"},
     {"format_csv_allow_single_quotes", "0"},
     {"input_format_allow_errors_ratio", "0"},
+    {"input_format_binary_decode_types_in_binary_format", "0"},
+    {"input_format_binary_read_json_as_string", "0"},
+    {"input_format_csv_allow_variable_number_of_columns", "0"},
+    {"input_format_csv_detect_header", "1"},
     {"input_format_csv_empty_as_default", "1"},
+    {"input_format_csv_trim_whitespaces", "1"},
+    {"input_format_csv_use_default_on_bad_values", "0"},
     {"input_format_defaults_for_omitted_fields", "1"},
     {"input_format_import_nested_json", "1"},
+    {"input_format_ipv4_default_on_conversion_error", "0"},
+    {"input_format_ipv6_default_on_conversion_error", "0"},
+    {"input_format_json_read_arrays_as_strings", "1"},
+    {"input_format_json_read_bools_as_numbers", "1"},
+    {"input_format_json_read_bools_as_strings", "1"},
+    {"input_format_json_read_numbers_as_strings", "1"},
+    {"input_format_json_read_objects_as_strings", "1"},
+    {"input_format_native_allow_types_conversion", "1"},
     {"input_format_null_as_default", "1"},
+    {"input_format_tsv_allow_variable_number_of_columns", "0"},
+    {"input_format_tsv_crlf_end_of_line", "1"},
+    {"input_format_tsv_detect_header", "1"},
     {"input_format_with_names_use_header", "1"},
+    {"input_format_with_types_use_header", "1"},
     {"interval_output_format", "numeric"},
+    {"output_format_always_write_decimal_point_in_float_and_decimal", "0"},
+    {"output_format_binary_encode_types_in_binary_format", "0"},
+    {"output_format_binary_write_json_as_string", "0"},
+    {"output_format_csv_header_serialize_tuple_into_separate_columns", "1"},
+    {"output_format_csv_serialize_tuple_into_separate_columns", "1"},
     {"output_format_decimal_trailing_zeros", "0"},
+    {"output_format_float_precision", "0"},
+    {"output_format_json_array_of_rows", "0"},
     {"output_format_json_escape_forward_slashes", "1"},
+    {"output_format_json_map_as_array_of_tuples", "0"},
     {"output_format_json_named_tuples_as_objects", "1"},
+    {"output_format_json_pretty_print", "1"},
+    {"output_format_json_skip_null_value_in_named_tuples", "0"},
+    {"output_format_json_validate_utf8", "0"},
     {"output_format_native_use_flattened_dynamic_and_json_serialization", "0"},
+    {"output_format_trim_fixed_string", "0"},
+    {"output_format_values_escape_quote_with_quote", "0"},
     {"output_format_write_statistics", "1"},
 });
 
 /// What follows `format_` in the settings of one format, ours or not, and in those that only tune speed.
 constexpr auto narrow_setting_words = std::to_array<std::string_view>(
-    {"arrow",   "avro",   "binary",   "bson",       "capn_proto", "compression", "csv",   "custom", "hive_text",
-     "json",    "max",    "markdown", "msgpack",    "mysql_dump", "native",      "npy",   "orc",    "parallel",
-     "parquet", "pretty", "protobuf", "sql_insert", "template",   "tsv",         "values"});
+    {"arrow", "avro",      "binary",  "bson",   "capn_proto", "compression", "csv",        "custom", "geojson",
+     "image", "hive_text", "json",    "max",    "markdown",   "msgpack",     "mysql_dump", "native", "npy",
+     "orc",   "parallel",  "parquet", "pretty", "protobuf",   "sql_insert",  "template",   "tsv",    "values"});
 
 /// What a family is called in the names of settings.
 std::string_view setting_word(Family family) {
@@ -86,6 +117,8 @@ Bearing bearing_of(std::string_view name, const Format& format, std::string_view
     }
     if (name == "date_time_input_format") return is_text ? Bearing::general : Bearing::none;
   } else {
+    // A JSON column is written as JSON in any text.
+    if (name.starts_with("output_format_json_quote_")) return is_text ? Bearing::general : Bearing::none;
     if (name == "output_format_write_statistics") {
       return changes_if(format.family == Family::json || format.family == Family::json_compact);
     }

@@ -1,6 +1,7 @@
 #include "gateway/failure.hpp"
 
 #include <colwire/error.hpp>
+#include <colwire/options.hpp>
 
 #include <algorithm>
 #include <initializer_list>
@@ -36,11 +37,28 @@ Cause cause_of(const Error& error) {
   }
 }
 
-// The library's messages may end with a way out that names an option of the command, which a request cannot give.
-std::string without_option_hint(std::string text) {
-  const std::size_t hint = text.rfind("; ");
-  if (text.find("--", hint) != std::string::npos && text.find('"', hint) == std::string::npos) text.resize(hint);
+// The settings that would follow the advice. Empty if there is none: a request can give no other option.
+std::string as_setting(const Advice& advice) {
+  const formats::Option* option = formats::find_option(formats::OptionGroup::input, advice.option);
+  if (option == nullptr) return {};
+  const bool is_switch = option->kind == formats::OptionKind::boolean;
+  const std::string wanted = is_switch && advice.value.empty() ? "true" : advice.value;
+  const std::string given = is_switch ? (wanted == "true" ? "1" : "0") : wanted;
+  std::string text;
+  for (const formats::FormatSetting& setting : option->settings) {
+    if (setting.option_value == wanted && !wanted.empty()) return fmt::format("set {}={}", setting.name, setting.value);
+    if (!setting.value.empty()) continue;
+    text += fmt::format("{} {}{}{}", text.empty() ? "set" : " or", setting.name, given.empty() ? "" : "=", given);
+  }
   return text;
+}
+
+std::string message_for_client(const Error& error) {
+  // The setting for `round` is one of text, and only errors in text have a line.
+  const auto spell = [&error](const Advice& advice) {
+    return advice.option == "round" && !error.location().line ? std::string() : as_setting(advice);
+  };
+  return error.spelled(spell).what();
 }
 
 }  // namespace
@@ -50,7 +68,7 @@ Failure Failure::from(const std::exception& error) {
   const auto* ours = dynamic_cast<const Error*>(&error);
   if (ours == nullptr) return {cause::internal, error.what()};
   const bool from_server = ours->code() == ErrorCode::server;
-  Failure failure(cause_of(*ours), from_server ? ours->reason() : without_option_hint(ours->what()));
+  Failure failure(cause_of(*ours), from_server ? ours->reason() : message_for_client(*ours));
   failure.from_server = from_server;
   return failure;
 }

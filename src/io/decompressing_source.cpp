@@ -40,17 +40,18 @@ class DecompressingSource : public Source {
   virtual Step step(std::string_view input, std::span<char> output) = 0;
 
   [[noreturn]] void fail_to_decompress(std::string_view cause) const {
-    throw Error(ErrorCode::corrupt, fmt::format("cannot decompress as {}: {}{}", codec_name_, cause, other_content()),
-                {.source = name()});
+    const bool at_start = input_.size() == bytes_read_;
+    const Error error(ErrorCode::corrupt,
+                      fmt::format("cannot decompress as {}: {}{}", codec_name_, cause, at_start ? other_content() : ""),
+                      {.source = name()});
+    throw at_start && peek_frame_header(input_) ? error.with({"to read them", "compressed"}) : error;
   }
 
  private:
   /// For a failure at the first byte: what the file is instead.
   std::string other_content() const {
-    if (input_.size() != bytes_read_) return {};
     if (peek_frame_header(input_)) {
-      return "; found ClickHouse's own compression frames, so take the extension off the file's name, and read it "
-             "with --compressed or decompress";
+      return "; found ClickHouse's own compression frames, so take the extension off the file's name";
     }
     const std::optional<StreamCodec> found = stream_codec_at(input_);
     if (!found) return "; if the file is not compressed, take the extension off its name";

@@ -105,7 +105,7 @@ class Salvager final : public BlockSource {
       decoder.next();
       return true;
     } catch (const Error& error) {
-      const bool deep = error.reason().find("the limit max_depth") != std::string::npos;
+      const bool deep = std::ranges::count(error.advice(), "max_depth", &Advice::option) != 0;
       if (!deep || deep_tries_ > 256 + offset_ / 64) return false;
       ++deep_tries_;
       return true;
@@ -129,7 +129,7 @@ class Salvager final : public BlockSource {
       return {*std::move(block), offset_, end, std::exchange(cause_, std::nullopt)};
     } catch (const Error& error) {
       // The decoder counts from where it started, and after frames its offsets are not the file's.
-      throw Error(error.code(), error.reason(), {.column = error.location().column}, error.server_code());
+      throw rewrapped(error, error.code(), error.reason(), {.column = error.location().column});
     }
   }
 

@@ -3,6 +3,7 @@
 #include "base/budget.hpp"
 #include "base/final_error.hpp"
 #include "base/lending.hpp"
+#include "compress/frame_header.hpp"
 #include "native/block_reader.hpp"
 #include "native/diagnosis.hpp"
 
@@ -29,7 +30,9 @@ class Decoder::Impl {
   void feed(std::string_view bytes) {
     require_used_up(in_.available(), "feed");
     prefetch_after(bytes);
-    frames_ ? frames_->feed(bytes) : add_plain(bytes);
+    if (!frames_) return add_plain(bytes);
+    first_frame_ += bytes.substr(0, frame_prefix_bytes - first_frame_.size());
+    frames_->feed(bytes);
   }
 
   std::optional<Block> next() {
@@ -88,10 +91,10 @@ class Decoder::Impl {
     try {
       call();
     } catch (const Error& error) {
-      const bool never_a_frame = error.offset() == 0 && error.reason().find("checksum") == std::string::npos &&
-                                 error.code() != ErrorCode::truncated;
-      throw Error(error.code(), error.reason() + (never_a_frame ? "; if it has no frames, leave out --compressed" : ""),
-                  {.block = block_number_ + (task_ ? 0 : 1), .column = blocks_.column(), .offset = error.offset()});
+      const Error placed = error.within({.block = block_number_ + (task_ ? 0 : 1), .column = blocks_.column()});
+      const bool never_a_frame =
+          error.offset() == 0 && error.code() != ErrorCode::truncated && !peek_frame_header(first_frame_);
+      throw never_a_frame ? placed.with({"if it has no frames", "compressed", "false"}) : placed;
     }
   }
 
@@ -129,8 +132,8 @@ class Decoder::Impl {
       if (frame.plain <= where.offset) where.frame_offset = frame.wire;
     }
     const bool first = block_number_ == 1 && !options_.buffers_schema;
-    const std::string cause = first ? native::likely_cause(start_, options_) : std::string();
-    return {error.code(), cause.empty() ? error.reason() : error.reason() + "; " + cause, std::move(where)};
+    const Error placed = rewrapped(error, error.code(), error.reason(), std::move(where));
+    return first ? native::with_likely_cause(placed, start_, options_) : placed;
   }
 
   struct FrameStart {
@@ -149,6 +152,7 @@ class Decoder::Impl {
   std::uint64_t block_number_ = 0;
   std::vector<FrameStart> frame_starts_;  // Of the current block.
   std::string start_;
+  std::string first_frame_;  // Its checksum and header.
   native::TrailerWatch trailer_;
   std::optional<Error> failure_;
   FinalError final_error_;

@@ -21,7 +21,7 @@ class DetachedReader final : public ColumnReader {
     } catch (const Error& error) {
       // The blob is whole, so running out of it is no cut in the stream.
       const ErrorCode code = error.code() == ErrorCode::truncated ? ErrorCode::corrupt : error.code();
-      fail_at(start, code, "inside a detached column: {}", error.reason());
+      throw rewrapped(error, code, "inside a detached column: " + error.reason(), {.offset = start});
     }
   }
 

@@ -36,7 +36,10 @@ std::optional<bool> first_type_is_a_name(std::string_view block) {
 
 }  // namespace
 
-std::string likely_cause(std::string_view start, const DecodeOptions& options) {
+Error with_likely_cause(const Error& error, std::string_view start, const DecodeOptions& options) {
+  const auto because = [&error](const std::string& cause) {
+    return rewrapped(error, error.code(), error.reason() + "; " + cause, error.location());
+  };
   const Revision revision(options.revision);
   const bool has_info = start.starts_with(usual_block_info);
   const bool has_field_3 = has_info && start.substr(usual_block_info.size()).starts_with("\x03\x00"sv);
@@ -44,25 +47,32 @@ std::string likely_cause(std::string_view start, const DecodeOptions& options) {
   const std::optional<bool> named = first_type_is_a_name(block);
 
   if (has_info && !revision.has_peer()) {
-    return fmt::format("found a BlockInfo, so this was written at a raised revision, {} {}; give it with --revision",
-                       has_field_3 ? "at least" : "below", since(Feature::out_of_order_buckets));
+    return because(fmt::format("found a BlockInfo, so this was written at a raised revision, {} {}",
+                               has_field_3 ? "at least" : "below", since(Feature::out_of_order_buckets)))
+        .with({"to say which", "revision"});
   }
-  if (named == true && options.binary_types) return "the types are written as names; leave out --binary-types";
-  if (named == true && !has_info && revision.has_peer()) return "found no BlockInfo; leave out --revision";
-  if (named == true) return {};
+  if (named == true && options.binary_types) {
+    return because("the types are written as names").with({"to read them", "binary_types", "false"});
+  }
+  if (named == true && !has_info && revision.has_peer()) {
+    return because("found no BlockInfo").with({"to read it", "revision", "0"});
+  }
+  if (named == true) return error;
   if (!has_info && !options.compressed && peek_frame_header(start)) {
-    return "found a compression frame where a block should start; try --compressed";
+    return because("found a compression frame where a block should start").with({"to read it", "compressed"});
   }
   if (stream_codec_at(start)) {
-    return "this looks like a gzip, zstd or lz4 file; name it .gz, .zst or .lz4, or decompress it first";
+    return because("this looks like a gzip, zstd or lz4 file; name it .gz, .zst or .lz4, or decompress it first");
   }
   if (start.starts_with("event: ") || start.starts_with("{\"packet\":")) {
-    return "this looks like a framed HTTP response; try --framing";
+    return because("this looks like a framed HTTP response").with({"to read it", "framing"});
   }
-  if (start.starts_with("Code: ")) return "this looks like ClickHouse's error message " + excerpt(start);
-  if (start.size() > 2 && is_text(start)) return "this looks like text; name its format with --input-format";
-  if (named == false && !options.binary_types) return "if the types are in the binary encoding, try --binary-types";
-  return {};
+  if (start.starts_with("Code: ")) return because("this looks like ClickHouse's error message " + excerpt(start));
+  if (start.size() > 2 && is_text(start)) return because("this looks like text").with({"to name its format", "format"});
+  if (named == false && !options.binary_types) {
+    return error.with({"if the types are in the binary encoding", "binary_types"});
+  }
+  return error;
 }
 
 void TrailerWatch::start_block(std::string_view bytes) {

@@ -12,12 +12,12 @@
 
 namespace colwire::native {
 
-/// How much of a stream's start `likely_cause` can use.
+/// How much of a stream's start `with_likely_cause` can use.
 inline constexpr std::size_t telling_bytes = 256;
 
-/// Why a stream that starts with `start` fails in its first block, with the way out; empty if there is no telling.
-/// If the stream is compressed, `start` is from after decompression.
-std::string likely_cause(std::string_view start, const DecodeOptions& options);
+/// `error`, of the first block of a stream that starts with `start`, with its likely cause and the way out if there is
+/// any telling. If the stream is compressed, `start` is from after decompression.
+Error with_likely_cause(const Error& error, std::string_view start, const DecodeOptions& options);
 
 /// Keeps the bytes of a block for as long as they could be the trailer with which a server reports a failure over
 /// HTTP. Whether they are is asked only once they have failed as a block: data may look like anything.

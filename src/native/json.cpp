@@ -118,7 +118,7 @@ class JsonReader final : public ColumnReader {
       co_return with_source(parse::json_column(texts, type_, context_->limits), texts);
     } catch (const Error& error) {
       const ErrorCode code = error.code() == ErrorCode::limit_exceeded ? error.code() : ErrorCode::corrupt;
-      throw Error(code, error.reason(), {.offset = start});
+      throw rewrapped(error, code, error.reason(), {.offset = start});
     }
   }
 

@@ -33,7 +33,8 @@ class SharedValuesReader final : public ColumnReader {
       } catch (const Error& error) {
         // The string is whole, so a value that wants more bytes is wrong rather than cut.
         const bool kept = error.code() == ErrorCode::limit_exceeded || error.code() == ErrorCode::unsupported;
-        fail_at(start, kept ? error.code() : ErrorCode::corrupt, "in shared value {}: {}", row + 1, error.reason());
+        throw rewrapped(error, kept ? error.code() : ErrorCode::corrupt,
+                        fmt::format("in shared value {}: {}", row + 1, error.reason()), {.offset = start});
       }
     }
     return builder.finish();

@@ -33,7 +33,7 @@ Task<Type> TypeReader::read(Input& in) {
   } catch (const Error& error) {
     // The text is the stream's, not a caller's argument.
     const ErrorCode code = error.code() == ErrorCode::invalid_argument ? ErrorCode::corrupt : error.code();
-    throw Error(code, error.reason(), {.offset = start});
+    throw rewrapped(error, code, error.reason(), {.offset = start});
   }
 }
 

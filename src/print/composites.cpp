@@ -52,7 +52,7 @@ PrinterPtr present_printer(const Column& column, const Options& options) {
     if (nulls[row] == 0) present.push_back(row);
   }
   return printer_from([column, values = make_printer(column.child(0).take(present), options),
-                       null = null_text(options.style)](TextStore& store, std::size_t first, std::size_t rows) {
+                       null = null_text(options)](TextStore& store, std::size_t first, std::size_t rows) {
     const std::span<const std::uint8_t> is_null = column.null_map().subspan(first, rows);
     auto value = values->next(std::ranges::count(is_null, 0)).begin();
     const Texts texts = store.views(rows);
@@ -168,7 +168,7 @@ class ListPrinter final : public Printer {
 class VariantPrinter final : public Printer {
  public:
   VariantPrinter(const Column& column, const Options& options)
-      : column_(column), indexes_(column.indexes()), null_(null_text(options.style)) {
+      : column_(column), indexes_(column.indexes()), null_(null_text(options)) {
     for (const Column& values : column.children()) {
       alternatives_.push_back({values.size() == 0 ? nullptr : make_printer(values, options)});
     }
@@ -232,7 +232,7 @@ PrinterPtr nullable_printer(const Column& column, const Options& options) {
   const Type& type = column.child(0).type();
   if (is_enum(type.kind()) || is_container(type)) return present_printer(column, options);
 
-  return printer_from([column, values = make_printer(column.child(0), options), null = null_text(options.style)](
+  return printer_from([column, values = make_printer(column.child(0), options), null = null_text(options)](
                           TextStore&, std::size_t first, std::size_t rows) {
     const std::uint8_t* is_null = column.null_map().data() + first;
     const Texts texts = values->next(rows);

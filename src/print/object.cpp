@@ -86,7 +86,7 @@ class ObjectPrinter final : public Printer {
  public:
   ObjectPrinter(const Column& column, const Options& options)
       : column_(column),
-        null_(null_text(options.style).data),
+        null_(null_text(options).data),
         is_indented_(options.style == Style::json_indented),
         writer_(is_indented_),
         shared_names_(bytes_printer(shared().child(0)), shared().size()),

@@ -9,8 +9,8 @@
 namespace colwire::print {
 namespace {
 
-PrinterPtr nothing_printer(Style style) {
-  return printer_from([null = null_text(style)](TextStore& store, std::size_t, std::size_t rows) {
+PrinterPtr nothing_printer(const Options& options) {
+  return printer_from([null = null_text(options)](TextStore& store, std::size_t, std::size_t rows) {
     const Texts texts = store.views(rows);
     std::ranges::fill(texts, null);
     return texts;
@@ -19,7 +19,9 @@ PrinterPtr nothing_printer(Style style) {
 
 }  // namespace
 
-PaddedView null_text(Style style) {
+PaddedView null_text(const Options& options) {
+  if (options.null) return *options.null;
+  const Style style = options.style;
   using Literal = std::array<char, 16 + buffer_padding>;
   static constexpr Literal tsv{"\\N"}, plain{"ᴺᵁᴸᴸ"}, sql{"NULL"}, json{"null"};
   const Literal& text = style == Style::plain                                   ? plain
@@ -31,7 +33,7 @@ PaddedView null_text(Style style) {
 
 PrinterPtr make_printer(const Column& column, const Options& options) {
   switch (column.type().kind()) {
-    case TypeKind::nothing: return nothing_printer(options.style);
+    case TypeKind::nothing: return nothing_printer(options);
     case TypeKind::string:
     case TypeKind::fixed_string:
     case TypeKind::aggregate_function: return as_strings(bytes_printer(column), options);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,14 +29,31 @@ enum class Style {
   json_indented,  ///< On several lines, indented with tabs from column 0.
 };
 
+/// Of DateTime and DateTime64.
+enum class Times { simple, iso, unix_timestamp };
+
 struct Options {
   Style style = Style::escaped;
   TimeZone timezone{};  ///< For times whose type has no zone.
   char csv_delimiter = ',';
   bool defuse_formulas = false;  ///< In `escaped`, `raw` and `csv`.
   bool quote_denormals = false;  ///< In JSON, NaN and the infinities are strings rather than `null`.
+  bool quote_64bit_integers = false;
+  bool quote_64bit_floats = false;
+  bool quote_decimals = false;
+  Times times = Times::simple;
 
-  Options in(Style other) const { return {.style = other, .timezone = timezone, .quote_denormals = quote_denormals}; }
+  /// In place of the style's own, outside brackets. Its bytes must outlive the printers.
+  std::optional<PaddedView> null{};
+
+  /// For the values inside a value.
+  Options in(Style other) const {
+    Options inner = *this;
+    inner.style = other;
+    inner.defuse_formulas = false;
+    inner.null.reset();
+    return inner;
+  }
   bool is_json() const { return style == Style::json || style == Style::json_indented; }
 };
 
@@ -64,7 +82,7 @@ PrinterPtr make_printer(const Column& column, const Options& options);
 std::string string_text(std::string_view bytes, const Options& options);
 
 /// Every NULL is printed as this very view, so its address tells it from a string that looks the same.
-PaddedView null_text(Style style);
+PaddedView null_text(const Options& options);
 
 /// Puts `levels` tabs at the start of each further line of the texts, unless it is empty.
 PrinterPtr indented(PrinterPtr texts, std::size_t levels = 1);

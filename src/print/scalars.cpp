@@ -10,8 +10,8 @@
 namespace colwire::print {
 namespace {
 
-/// For any type of `width` bytes. Up to eight, the longest is a DateTime64(9), with 29 characters.
-constexpr std::size_t longest_text(std::size_t width) { return width <= 8 ? 29 : max_scalar_text; }
+/// For any type of `width` bytes. Up to eight, the longest is a DateTime64(9) in ISO form, with 30 characters.
+constexpr std::size_t longest_text(std::size_t width) { return width <= 8 ? 30 : max_scalar_text; }
 
 template <typename Value, typename Write>
 [[gnu::flatten]] void write_all(const char* values, Write& write, Texts texts, char* out) {
@@ -46,31 +46,38 @@ PrinterPtr each(const Column& column, Write write, char quote = 0) {
 char* write_word(char* out, std::string_view word) { return std::ranges::copy(word, out).out; }
 
 template <typename Integer>
-PrinterPtr integers(const Column& column) {
-  return each<Integer>(column, [](char* out, Integer value) { return write_integer(out, value); });
+PrinterPtr integers(const Column& column, char quote = 0) {
+  return each<Integer>(
+      column, [](char* out, Integer value) { return write_integer(out, value); }, quote);
 }
 
 /// Integers and decimals of more than 64 bits.
 template <std::size_t Width>
-PrinterPtr wide_numbers(const Column& column) {
+PrinterPtr wide_numbers(const Column& column, char quote) {
   using Bytes = std::array<char, Width>;
   const bool is_signed = !is_unsigned_integer(column.type().kind());
-  return each<Bytes>(column, [is_signed, scale = column.type().scale()](char* out, const Bytes& bytes) {
-    return write_decimal(out, Magnitude::from_bytes({bytes.data(), Width}, is_signed), scale);
-  });
+  return each<Bytes>(
+      column,
+      [is_signed, scale = column.type().scale()](char* out, const Bytes& bytes) {
+        return write_decimal(out, Magnitude::from_bytes({bytes.data(), Width}, is_signed), scale);
+      },
+      quote);
 }
 
 template <typename Unscaled>
-PrinterPtr decimals(const Column& column) {
-  return each<Unscaled>(column, [scale = column.type().scale()](char* out, Unscaled value) {
-    const std::uint64_t magnitude = take_sign(out, value);
-    out = write_unsigned(out, magnitude / powers_of_ten[scale]);
-    const std::uint64_t fraction = magnitude % powers_of_ten[scale];
-    if (fraction == 0) return out;
-    *out = '.';
-    for (out = write_padded(out + 1, fraction, scale); out[-1] == '0';) --out;
-    return out;
-  });
+PrinterPtr decimals(const Column& column, char quote) {
+  return each<Unscaled>(
+      column,
+      [scale = column.type().scale()](char* out, Unscaled value) {
+        const std::uint64_t magnitude = take_sign(out, value);
+        out = write_unsigned(out, magnitude / powers_of_ten[scale]);
+        const std::uint64_t fraction = magnitude % powers_of_ten[scale];
+        if (fraction == 0) return out;
+        *out = '.';
+        for (out = write_padded(out + 1, fraction, scale); out[-1] == '0';) --out;
+        return out;
+      },
+      quote);
 }
 
 /// No two decimals of up to 15 digits are the same double. So if one that short gives `value`, as prices and
@@ -91,9 +98,12 @@ char* write_double(char* out, double value) {
 
 template <typename Float>
 PrinterPtr floats(const Column& column, const Options& options) {
-  return each<Float>(column, [is_json = options.is_json(), quote = options.quote_denormals](char* out, Float stored) {
+  const bool all_quoted = options.is_json() && options.quote_64bit_floats && std::same_as<Float, double>;
+  const auto write = [is_json = options.is_json(), quote = options.quote_denormals, all_quoted](char* out,
+                                                                                                Float stored) {
     const auto denormal = [&](double value) {
-      return quote ? write_word(write_double(write_word(out, "\""), value), "\"") : write_word(out, "null");
+      if (!quote) return write_word(out, "null");  // Where all are quoted, ClickHouse quotes this too.
+      return all_quoted ? write_double(out, value) : write_word(write_double(write_word(out, "\""), value), "\"");
     };
     if constexpr (std::same_as<Float, double>) {
       return is_json && !std::isfinite(stored) ? denormal(stored) : write_double(out, stored);
@@ -101,7 +111,8 @@ PrinterPtr floats(const Column& column, const Options& options) {
       const auto value = std::bit_cast<float>(std::uint32_t{stored} << (32 - 8 * sizeof(Float)));
       return is_json && !std::isfinite(value) ? denormal(value) : write_float(out, value);
     }
-  });
+  };
+  return each<Float>(column, write, all_quoted ? '"' : 0);
 }
 
 // ClickHouse prints what lies outside these days as the nearest moment inside.
@@ -128,8 +139,8 @@ char* write_fraction(char* out, std::uint64_t fraction, unsigned scale) {
 
 class DateTimeWriter {
  public:
-  DateTimeWriter(const Type& type, const Options& options)
-      : zone_(type.timezone().empty() ? options.timezone : TimeZone::load(type.timezone())), scale_(type.scale()) {}
+  DateTimeWriter(TimeZone zone, unsigned scale, char before_clock)
+      : zone_(std::move(zone)), scale_(scale), before_clock_(before_clock) {}
 
   char* operator()(char* out, std::int64_t ticks) {
     std::uint64_t fraction = static_cast<std::uint64_t>(ticks) - second_start_;
@@ -150,7 +161,7 @@ class DateTimeWriter {
     const auto since_first = static_cast<std::uint64_t>(std::clamp(zone_.to_local(near), first, last) - first);
     if (const auto day = static_cast<std::int64_t>(since_first / seconds_per_day); day != day_) {
       day_ = day;
-      *write_date(date_.data(), first_day + day) = ' ';
+      *write_date(date_.data(), first_day + day) = before_clock_;
     }
     write_clock(clock_.data(), since_first % seconds_per_day);
     second_start_ = static_cast<std::uint64_t>(instant) * per_second;
@@ -160,6 +171,7 @@ class DateTimeWriter {
 
   TimeZone zone_;
   unsigned scale_;
+  char before_clock_;
 
   // Of the last value. The next one is likely to share its day, and in a log its second too.
   std::int64_t day_ = -1;
@@ -168,6 +180,27 @@ class DateTimeWriter {
   std::array<char, 16> date_{};
   std::array<char, 8> clock_{};
 };
+
+template <typename Ticks>
+PrinterPtr date_times(const Column& column, const Options& options, char quote) {
+  const Type& type = column.type();
+  if (options.times == Times::unix_timestamp) {
+    const auto seconds = [scale = type.scale()](char* out, std::int64_t ticks) {
+      const std::uint64_t magnitude = take_sign(out, ticks);
+      out = write_unsigned(out, magnitude / powers_of_ten[scale]);
+      return write_fraction(out, magnitude % powers_of_ten[scale], scale);
+    };
+    return each<Ticks>(column, seconds, quote);
+  }
+  if (options.times == Times::iso) {
+    const auto iso = [in_utc = DateTimeWriter(TimeZone(), type.scale(), 'T')](char* out, std::int64_t ticks) mutable {
+      return store(in_utc(out, ticks), 'Z');
+    };
+    return each<Ticks>(column, iso, quote);
+  }
+  const TimeZone zone = type.timezone().empty() ? options.timezone : TimeZone::load(type.timezone());
+  return each<Ticks>(column, DateTimeWriter(zone, type.scale(), ' '), quote);
+}
 
 char* write_time(char* out, std::int64_t ticks, unsigned scale) {
   constexpr std::uint64_t hundred_hours = 100 * 3600;
@@ -201,19 +234,22 @@ char* write_address(char* out, std::uint32_t address) {
 
 PrinterPtr number_printer(const Column& column, const Options& options) {
   const bool is_decimal = column.type().kind() == TypeKind::decimal;
+  const char quote =
+      options.is_json() && (is_decimal ? options.quote_decimals : options.quote_64bit_integers) ? '"' : 0;
   switch (column.type().stored_as()) {
     case TypeKind::uint8: return integers<std::uint8_t>(column);
     case TypeKind::uint16: return integers<std::uint16_t>(column);
     case TypeKind::uint32: return integers<std::uint32_t>(column);
-    case TypeKind::uint64: return integers<std::uint64_t>(column);
+    case TypeKind::uint64: return integers<std::uint64_t>(column, quote);
     case TypeKind::int8: return integers<std::int8_t>(column);
     case TypeKind::int16: return integers<std::int16_t>(column);
-    case TypeKind::int32: return is_decimal ? decimals<std::int32_t>(column) : integers<std::int32_t>(column);
-    case TypeKind::int64: return is_decimal ? decimals<std::int64_t>(column) : integers<std::int64_t>(column);
+    case TypeKind::int32: return is_decimal ? decimals<std::int32_t>(column, quote) : integers<std::int32_t>(column);
+    case TypeKind::int64:
+      return is_decimal ? decimals<std::int64_t>(column, quote) : integers<std::int64_t>(column, quote);
     case TypeKind::bfloat16: return floats<std::uint16_t>(column, options);
     case TypeKind::float32: return floats<std::uint32_t>(column, options);
     case TypeKind::float64: return floats<double>(column, options);
-    default: return column.type().width() == 16 ? wide_numbers<16>(column) : wide_numbers<32>(column);
+    default: return column.type().width() == 16 ? wide_numbers<16>(column, quote) : wide_numbers<32>(column, quote);
   }
 }
 
@@ -231,8 +267,8 @@ PrinterPtr scalar_printer(const Column& column, const Options& options) {
       });
     case TypeKind::date: return each<std::uint16_t>(column, write_date, quote);
     case TypeKind::date32: return each<std::int32_t>(column, write_date, quote);
-    case TypeKind::datetime: return each<std::uint32_t>(column, DateTimeWriter(type, options), quote);
-    case TypeKind::datetime64: return each<std::int64_t>(column, DateTimeWriter(type, options), quote);
+    case TypeKind::datetime: return date_times<std::uint32_t>(column, options, quote);
+    case TypeKind::datetime64: return date_times<std::int64_t>(column, options, quote);
     case TypeKind::time: return each<std::int32_t>(column, time, quote);
     case TypeKind::time64: return each<std::int64_t>(column, time, quote);
     case TypeKind::uuid: return each<Uuid>(column, write_uuid, quote);

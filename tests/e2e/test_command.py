@@ -229,13 +229,13 @@ def test_timezone_applies_to_types_without_one(colwire, server):
 @pytest.mark.parametrize(
     ("written", "options", "advice"),
     [
-        ({"compress": 1}, [], "try --compressed"),
+        ({"compress": 1}, [], "pass --compressed"),
         ({"client_protocol_version": 54454}, [], "--revision"),
         ({"client_protocol_version": 54488}, [], "--revision"),
         ({"client_protocol_version": 54488, "compress": 1}, ["--compressed"], "--revision"),
-        ({"output_format_native_encode_types_in_binary_format": 1}, [], "try --binary-types"),
+        ({"output_format_native_encode_types_in_binary_format": 1}, [], "pass --binary-types"),
         ({}, ["--compressed"], "leave out --compressed"),
-        ({}, ["--revision", 54488], "leave out --revision"),
+        ({}, ["--revision", 54488], "pass --revision 0"),
         ({}, ["--binary-types"], "leave out --binary-types"),
         ({"format": "CSVWithNames"}, [], "--input-format"),
     ],

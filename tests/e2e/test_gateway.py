@@ -144,7 +144,7 @@ def test_the_querys_own_settings_choose_the_framing(gateway, clause):
         ({"default_format": "Parquet"}, 404, "the formats are Native, Buffers, TSV"),
         ({"framing": "Frames"}, 404, "JSONEachPacketBase64"),
         ({"compress": "maybe"}, 400, "expected 0 or 1 for compress"),
-        ({"date_time_output_format": "iso"}, 501, "has no setting"),
+        ({"output_format_decimal_trailing_zeros": 1}, 501, "has no setting"),
         ({"interval_output_format": "kusto"}, 501, "has no setting"),
         ({"send_logs_source_regexp": "("}, 400, "send_logs_source_regexp"),
         ({"role": "admin"}, 501, "role"),

@@ -1,1 +1,2 @@
 colwire_add_test(formats_output SOURCES output_test.cpp LIBRARIES colwire::formats hwy::hwy)
+colwire_add_test(formats_options SOURCES options_test.cpp LIBRARIES colwire::formats)

@@ -447,24 +447,28 @@ TEST(Stream, DataMayLookLikeTheTrailer) {
 
 TEST(Stream, WrongOptionsGetAHint) {
   const std::vector<std::tuple<std::string, DecodeOptions, std::string>> mistakes{
-      {seven(54454), {}, "below 54480; give it with --revision"},
-      {seven(54488), {}, "at least 54480; give it with --revision"},
-      {framed(seven(54488)), {.compressed = true}, "give it with --revision"},
-      {seven(), {.revision = 54488}, "leave out --revision"},
-      {seven(), {.binary_types = true}, "leave out --binary-types"},
-      {hex("01 04 01 63 01 07 07 07 07"), {}, "try --binary-types"},
-      {framed(seven(), Compression::lz4), {}, "try --compressed"},
-      {seven() + seven() + seven(), {.compressed = true}, "leave out --compressed"},
+      {seven(54454), {}, "below 54480; to say which, set revision"},
+      {seven(54488), {}, "at least 54480; to say which, set revision"},
+      {framed(seven(54488)), {.compressed = true}, "to say which, set revision"},
+      {seven(), {.revision = 54488}, "set revision to 0"},
+      {seven(), {.binary_types = true}, "set binary_types to false"},
+      {hex("01 04 01 63 01 07 07 07 07"), {}, "encoding, set binary_types"},
+      {framed(seven(), Compression::lz4), {}, "to read it, set compressed"},
+      {seven() + seven() + seven(), {.compressed = true}, "set compressed to false"},
       {hex("1f 8b 08 00 00 00 00 00 00 03"), {}, "gzip"},
-      {"event: data\ndata: AQE=\n\n", {}, "try --framing"},
+      {"event: data\ndata: AQE=\n\n", {}, "set framing"},
       {"Code: 60. DB::Exception: Unknown table\n", {}, "Unknown table"},
-      {"id,name\n1,one\n", {}, "--input-format"},
+      {"id,name\n1,one\n", {}, "set format"},
   };
   for (const auto& [bytes, options, hint] : mistakes) {
     const Error error = decode_error({bytes}, options);
     EXPECT_TRUE(mentions(error, hint)) << error.what();
   }
-  EXPECT_FALSE(mentions(decode_error({one_column("UInt32", 1, "x")}), "--"));
+  EXPECT_TRUE(decode_error({one_column("UInt32", 1, "x")}).advice().empty());
+
+  std::string damaged = framed(seven());
+  damaged.front() ^= 1;  // In the checksum, so it is a frame all the same.
+  EXPECT_TRUE(decode_error({damaged}, {.compressed = true}).advice().empty());
 }
 
 TEST(NativeFiles, CreateKeepsTheSchemaAndOpenNamesTheFile) {

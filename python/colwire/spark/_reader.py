@@ -97,11 +97,13 @@ class NativeReader(DataSourceReader):
                 )
 
     def _cast(self, column: pa.Array, field: pa.Field) -> pa.Array:
-        options = pc.CastOptions(field.type, allow_time_truncate=self._options.flag("truncate_times"))
         try:
-            return column.cast(options=options)
+            return _cast(column, field.type, self._options.flag("truncate_times"))
         except pa.ArrowException as error:
-            hint = "; set truncate_times to drop the digits past microseconds" if "lose data" in str(error) else ""
+            hint = ""
+            with contextlib.suppress(pa.ArrowException):
+                _cast(column, field.type, truncate_times=True)
+                hint = "; set truncate_times to drop the digits past microseconds"
             raise ValueError(f"column {field.name!r}: {error}{hint}") from None
 
     def _files(self) -> list[tuple[Split, int]]:
@@ -151,6 +153,10 @@ class NativeReader(DataSourceReader):
             ) as rows,
         ):
             yield rows
+
+
+def _cast(column: pa.Array, type: pa.DataType, truncate_times: bool) -> pa.Array:
+    return column.cast(options=pc.CastOptions(type, allow_time_truncate=truncate_times))
 
 
 def _spark_schema(rows: Result) -> StructType:

@@ -15,13 +15,14 @@ struct Syntax {
 };
 
 Syntax syntax_of(const OutputOptions& options) {
+  const std::string line_end = options.crlf ? "\r\n" : "\n";
   switch (options.format->family) {
-    case Family::tsv_raw: return {Style::raw, "", "\t", "\n"};
-    case Family::csv: return {Style::csv, "", {options.csv_delimiter}, "\n"};
+    case Family::tsv_raw: return {Style::raw, "", "\t", line_end};
+    case Family::csv: return {Style::csv, "", {options.csv_delimiter}, line_end};
     case Family::json_each_row: return {Style::json, "{", ",", "}\n"};
     case Family::json_compact_each_row: return {Style::json, "[", ", ", "]\n"};
     case Family::values: return {Style::quoted, "(", ",", ")"};
-    default: return {Style::escaped, "", "\t", "\n"};
+    default: return {Style::escaped, "", "\t", line_end};
   }
 }
 

@@ -3,12 +3,25 @@
 #include <utility>
 
 namespace colwire::formats {
+namespace {
+
+print::Times times_of(TimeStyle style) {
+  switch (style) {
+    case TimeStyle::iso: return print::Times::iso;
+    case TimeStyle::unix_timestamp: return print::Times::unix_timestamp;
+    case TimeStyle::simple: break;
+  }
+  return print::Times::simple;
+}
+
+}  // namespace
 
 RowSink::RowSink(std::unique_ptr<Sink> sink, Schema schema, OutputOptions options)
     : sink_(std::move(sink)),
       schema_(std::move(schema)),
       options_(std::move(options)),
       timezone_(TimeZone::load_or_local(options_.timezone)),
+      null_(options_.null.value_or("")),
       out_(*sink_),
       budget_(options_.limits.max_block_bytes) {
   const unsigned threads = thread_count(options_.threads);
@@ -54,10 +67,17 @@ void RowSink::enter(Part part) {
 }
 
 print::Options RowSink::print_options(print::Style style) const {
+  const bool is_table = style == print::Style::escaped || style == print::Style::raw || style == print::Style::csv;
   return {.style = style,
           .timezone = timezone_,
           .csv_delimiter = options_.csv_delimiter,
-          .defuse_formulas = options_.defuse_formulas};
+          .defuse_formulas = options_.defuse_formulas,
+          .quote_denormals = options_.quote_denormals,
+          .quote_64bit_integers = options_.quote_64bit_integers,
+          .quote_64bit_floats = options_.quote_64bit_floats,
+          .quote_decimals = options_.quote_decimals,
+          .times = times_of(options_.time_style),
+          .null = options_.null && is_table ? std::optional(null_.view()) : std::nullopt};
 }
 
 print::PrinterPtr RowSink::named_printer(const Block& block, std::size_t index, const PrinterMaker& make) {

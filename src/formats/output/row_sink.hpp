@@ -56,6 +56,7 @@ class RowSink : public BlockSink {
   Schema schema_;
   OutputOptions options_;
   TimeZone timezone_;
+  PaddedString null_;
   Output out_;
   Budget budget_;
   std::optional<SharedPrinting> shared_;
