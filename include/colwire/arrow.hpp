@@ -103,13 +103,17 @@ struct ArrowImportOptions {
 
   std::size_t block_rows = 65'536;  ///< A stream's larger batches are cut into blocks of this many rows.
   Limits limits{};
+
+  /// As in `CastOptions`.
+  bool round = false;
+  std::string timezone = "UTC";
 };
 
 /// The columns that an Arrow struct has when no structure is given. It only borrows `schema`.
 Schema import_arrow(const ArrowSchema& schema, const Limits& limits = {});
 
-/// A copy of a struct array, which it only borrows. A value that its type cannot hold exactly is an
-/// `ErrorCode::type_mismatch`; only floats are rounded. The buffers must be as long as the array says.
+/// A copy of a struct array, which it only borrows. Values are converted as by `cast`.
+/// The buffers must be as long as the array says.
 Block import_arrow(const ArrowSchema& schema, const ArrowArray& array, const ArrowImportOptions& options = {});
 
 /// The same for each batch of a stream. It takes `stream` over and marks it released, even if it throws.

@@ -21,9 +21,7 @@ class ColumnBuilder {
   const Type& type() const;
   std::size_t size() const;  ///< The rows since the last `finish`.
 
-  /// Converts where nothing is lost, and throws where something would be; only a float is rounded. An integer
-  /// fits any number type, and stands for the days, seconds or ticks of a date or time. A string fits an Enum.
-  /// A Variant takes the value's own type if it has it, or else the first that fits. A Dynamic keeps the type.
+  /// Converts as `cast` does with its default options, and so throws where something would be lost.
   void append(const Value& value);
 
   /// Reads the value as ClickHouse prints it: `2024-03-15`, `1.50`, `[1,2]`, or a JSON document.

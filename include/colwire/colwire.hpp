@@ -6,6 +6,7 @@
 #include <colwire/arrow.hpp>
 #include <colwire/block.hpp>
 #include <colwire/builder.hpp>
+#include <colwire/cast.hpp>
 #include <colwire/compression.hpp>
 #include <colwire/error.hpp>
 #include <colwire/framing.hpp>

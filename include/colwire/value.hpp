@@ -38,7 +38,7 @@ class Value {
   const Type& type() const { return type_; }
   bool is_null() const { return type_.kind() == TypeKind::nothing; }
 
-  /// The same value in another type, by the rules of `ColumnBuilder::append`: `Value(19000).to(date)`.
+  /// The same value in another type, as by `cast` with its default options: `Value(19000).to(date)`.
   Value to(const Type& type) const;
 
   /// The value as a `T`, if it has that exactly; only a float is rounded. A date, time or enum gives its number.

@@ -1,1 +1,1 @@
-target_sources(colwire_core PRIVATE cast.cpp export.cpp field.cpp import.cpp node.cpp spread.cpp stream.cpp values.cpp)
+target_sources(colwire_core PRIVATE export.cpp field.cpp import.cpp natural.cpp node.cpp stream.cpp values.cpp)

@@ -5,15 +5,17 @@
 #include <algorithm>
 #include <bit>
 
-#include "arrow/cast.hpp"
 #include "arrow/field.hpp"
 #include "arrow/node.hpp"
-#include "arrow/spread.hpp"
 #include "base/fail.hpp"
+#include "cast/misfit.hpp"
+#include "cast/rules.hpp"
+#include "cast/times.hpp"
 #include "columns/cell.hpp"
 #include "columns/column_data.hpp"
 #include "columns/dictionary.hpp"
 #include "columns/row_form.hpp"
+#include "columns/spread.hpp"
 #include "framing/json.hpp"
 #include "print/json_text.hpp"
 #include "simd/checks.hpp"
@@ -64,8 +66,8 @@ void require_utf8(const Column& strings) {
   if (simd::largest_index(strings.bytes(), 1) < 0x80) return;
   for (std::size_t row = 0; row < strings.size(); ++row) {
     if (const std::string_view text = bytes_at(strings, row); !is_utf8(text)) {
-      fail(ErrorCode::type_mismatch, "expected UTF-8 text, found {}; set binary_strings to get the bytes",
-           excerpt(text));
+      throw Error(ErrorCode::type_mismatch, "expected UTF-8 text, found " + excerpt(text))
+          .with({"to get the bytes", "binary_strings"});
     }
   }
 }
@@ -86,6 +88,14 @@ std::string arrow_zone(const std::string& zone) {
   const int hours = std::atoi(offset.c_str());  // NOLINT(cert-err34-c): what is no number gives UTC.
   return offset.ends_with(":00:00") && hours != 0 && hours >= -12 && hours <= 14 ? fmt::format("Etc/GMT{:+}", -hours)
                                                                                  : "UTC";
+}
+
+/// The values in the type that has Arrow's layout. A time is passed on whatever its year.
+Column laid_out(const Column& values, const Type& to) try {
+  using casting::Bounds;
+  return casting::convert(values, to, {{}, to.kind() == TypeKind::decimal ? Bounds::if_converted : Bounds::never});
+} catch (const casting::Misfit& misfit) {
+  throw Error(misfit.error);  // Its row may be one of an array's items.
 }
 
 Node fixed_node(std::string format, const Column& values) {
@@ -152,7 +162,7 @@ class Exporter {
       case TypeKind::float64: return fixed_node("g", values);
       case TypeKind::decimal: return decimals(values);
       case TypeKind::date:
-      case TypeKind::date32: return fixed_node("tdD", cast(values, types::plain(TypeKind::date32)));
+      case TypeKind::date32: return fixed_node("tdD", laid_out(values, types::plain(TypeKind::date32)));
       case TypeKind::datetime:
       case TypeKind::datetime64:
       case TypeKind::time:
@@ -195,24 +205,25 @@ class Exporter {
     // ClickHouse lets a value have more digits than its precision, and Parquet would cut them.
     const unsigned stored_digits = type.width() == 4 ? 10 : type.width() == 8 ? 19 : widest_decimal;
     const unsigned precision = options_.lossless ? stored_digits : type.precision();
-    const Column wide = cast(values, types::decimal(widest_decimal, type.scale()));
+    const Column wide = laid_out(values, types::decimal(widest_decimal, type.scale()));
     try {
-      cast(wide, types::decimal(precision, type.scale()));  // Only to check.
+      laid_out(wide, types::decimal(precision, type.scale()));  // Only to check.
     } catch (const Error& error) {
-      fail(error.code(), "{}; the lossless mapping has room for more digits", error.reason());
+      throw error.with({"to have room for more digits", "lossless"});
     }
     return fixed_node(fmt::format("d:{},{}", precision, type.scale()), wide);
   }
 
   Node times(const Column& values) const {
     const Type& type = values.type();
-    const std::optional<Tick> tick = tick_of(type);
+    const std::optional<std::int64_t> tick = casting::nanoseconds_per_tick(type);
     if (!tick || (options_.lossless && type.kind() == TypeKind::interval)) return fixed_node("l", values);
     std::size_t unit = 3;
-    for (std::int64_t step = 1000; unit > 0 && step <= tick->nanoseconds; step *= 1000) --unit;
-    if (!tick->instant) return fixed_node({'t', 'D', unit_letters[unit]}, cast(values, types::interval(3 - unit)));
+    for (std::int64_t step = 1000; unit > 0 && step <= *tick; step *= 1000) --unit;
+    if (!casting::is_in(type, casting::sort::instant))
+      return fixed_node({'t', 'D', unit_letters[unit]}, laid_out(values, types::interval(3 - unit)));
     const std::string zone = arrow_zone(type.timezone().empty() ? options_.timezone : type.timezone());
-    return fixed_node(fmt::format("ts{}:{}", unit_letters[unit], zone), cast(values, types::datetime64(3 * unit)));
+    return fixed_node(fmt::format("ts{}:{}", unit_letters[unit], zone), laid_out(values, types::datetime64(3 * unit)));
   }
 
   Node strings(const Column& values) const {

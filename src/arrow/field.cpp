@@ -47,16 +47,6 @@ Type temporal_type(std::string_view format) {
   fail_format(format);
 }
 
-Type nearest_scalar(const ArrowSchema& field) {
-  const std::string_view format = field.format;
-  if (format == "tdm") return types::plain(TypeKind::date32);
-  if (format.starts_with("d:")) return types::decimal(numbers_in(format, 2)[0], numbers_in(format, 2)[1]);
-  if (format == "w:16" && find_metadata(field, "ARROW:extension:name") == "arrow.uuid") {
-    return types::plain(TypeKind::uuid);
-  }
-  return scalar_type(field);
-}
-
 Type nearest_at(const ArrowSchema& field, bool nullable, std::uint64_t depth, const Limits& limits) {
   if (depth > limits.max_depth) fail_limit("the nesting of a type", "max_depth", limits.max_depth);
   const auto child = [&](const ArrowSchema& inner) {
@@ -76,15 +66,8 @@ Type nearest_at(const ArrowSchema& field, bool nullable, std::uint64_t depth, co
   if (is_list(format)) return types::array(child(*field.children[0]));
   if (format == "+s") {
     std::vector<Type> elements;
-    std::vector<std::string> names;
-    bool numbered = true;
-    for (const ArrowSchema* element : std::span(field.children, field.n_children)) {
-      elements.push_back(child(*element));
-      names.emplace_back(name_of(*element));
-      numbered = numbered && (names.back().empty() || names.back() == std::to_string(names.size()));
-    }
-    if (numbered) names.clear();
-    return types::tuple(std::move(elements), std::move(names));
+    for (const ArrowSchema* element : fields_of(field)) elements.push_back(child(*element));
+    return types::tuple(std::move(elements), element_names(field));
   }
   const Type scalar = nearest_scalar(field);
   return nullable || format == "n" ? types::nullable(scalar) : scalar;
@@ -116,6 +99,17 @@ std::optional<std::string_view> find_metadata(const ArrowSchema& field, std::str
     if (found == key) return value;
   }
   return std::nullopt;
+}
+
+std::vector<std::string> element_names(const ArrowSchema& schema) {
+  std::vector<std::string> names;
+  bool numbered = true;
+  for (const ArrowSchema* element : fields_of(schema)) {
+    names.emplace_back(name_of(*element));
+    numbered = numbered && (names.back().empty() || names.back() == std::to_string(names.size()));
+  }
+  if (numbered) names.clear();
+  return names;
 }
 
 bool is_list(std::string_view format) {
@@ -154,6 +148,16 @@ Type scalar_type(const ArrowSchema& field) {
     }
     default: fail_format(format);
   }
+}
+
+Type nearest_scalar(const ArrowSchema& field) {
+  const std::string_view format = field.format;
+  if (format == "tdm") return types::plain(TypeKind::date32);
+  if (format.starts_with("d:")) return types::decimal(numbers_in(format, 2)[0], numbers_in(format, 2)[1]);
+  if (format == "w:16" && find_metadata(field, extension_key) == "arrow.uuid") {
+    return types::plain(TypeKind::uuid);
+  }
+  return scalar_type(field);
 }
 
 Type nearest_type(const ArrowSchema& field, const Limits& limits) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "arrow/node.hpp"
 #include "arrow/values.hpp"
 
 namespace colwire::arrow {
@@ -15,19 +16,43 @@ class BatchImporter {
   BatchImporter(const ArrowSchema& schema, ArrowImportOptions options);
 
   const Schema& schema() const { return schema_; }
-  Block block(const Values& batch) const;
+
+  /// Errors count their rows after `rows_before`.
+  Block block(const Values& batch, std::uint64_t rows_before) const;
 
  private:
-  struct Origin {
-    std::size_t field;
-    std::optional<Type> exported;  ///< The type that a lossless export gave it.
-  };
-
-  Column column(const Values& values, const Origin& origin, const Type& type) const;
-
   ArrowImportOptions options_;
   Schema schema_;
-  std::vector<Origin> origins_;
+  std::vector<std::size_t> origins_;  // The field that each column comes from.
+};
+
+/// These throw unless the schema is that of a table, and the batch has no row that is null as a whole.
+void require_struct(const ArrowSchema& schema);
+void require_whole_rows(const Values& batch);
+
+/// A field of a batch, ready to be cast to `target`, for a caller that has its own use for the nulls.
+Column unconverted(const Values& batch, std::size_t index, const Field& target, const Limits& limits,
+                   std::uint64_t rows_before);
+
+/// An Arrow stream, in batches of a bounded size.
+class Batches {
+ public:
+  /// Takes `stream` over and marks it released, even if it throws.
+  Batches(ArrowArrayStream* stream, std::size_t most_rows);
+
+  const ArrowSchema& schema() const { return schema_; }
+
+  /// Valid until the next call.
+  std::optional<Values> next();
+
+ private:
+  void check(int status);
+
+  Owned<ArrowArrayStream> stream_;
+  Owned<ArrowSchema> schema_;
+  Owned<ArrowArray> batch_;
+  std::size_t most_rows_;
+  std::size_t row_ = 0;
 };
 
 }  // namespace colwire::arrow

@@ -65,44 +65,50 @@ class ExportedStream {
 
 class ImportedStream final : public BlockSource {
  public:
-  ImportedStream(ArrowArrayStream* stream, ArrowImportOptions options) : block_rows_(options.block_rows) {
-    if (stream->release == nullptr) fail(ErrorCode::invalid_argument, "the Arrow stream has been released");
-    static_cast<ArrowArrayStream&>(stream_) = std::exchange(*stream, {});
-    if (block_rows_ == 0) fail(ErrorCode::invalid_argument, "block_rows must be at least 1");
-    check(stream_.get_schema(&stream_, &schema_));
-    importer_ = std::make_unique<BatchImporter>(schema_, std::move(options));
-  }
+  ImportedStream(ArrowArrayStream* stream, ArrowImportOptions options)
+      : batches_(stream, options.block_rows), importer_(batches_.schema(), std::move(options)) {}
 
   std::optional<Block> next() override {
-    if (!std::exchange(started_, true)) return Block::empty(importer_->schema());
-    while (row_ == static_cast<std::size_t>(batch_.length)) {
-      batch_.reset();
-      check(stream_.get_next(&stream_, &batch_));
-      if (batch_.release == nullptr) return std::nullopt;
-      row_ = 0;
-    }
-    const std::size_t count = std::min(block_rows_, static_cast<std::size_t>(batch_.length) - row_);
-    return importer_->block({schema_, batch_, std::exchange(row_, row_ + count), count});
+    if (!std::exchange(started_, true)) return Block::empty(importer_.schema());
+    const std::optional<Values> batch = batches_.next();
+    if (!batch) return std::nullopt;
+    return importer_.block(*batch, std::exchange(rows_, rows_ + batch->size()));
   }
 
  private:
-  void check(int status) {
-    if (status == 0) return;
-    const char* message = stream_.get_last_error(&stream_);
-    fail(ErrorCode::io, "the Arrow stream failed: {}",
-         message != nullptr ? message : std::generic_category().message(status));
-  }
-
-  Owned<ArrowArrayStream> stream_;
-  Owned<ArrowSchema> schema_;
-  Owned<ArrowArray> batch_;
-  std::unique_ptr<BatchImporter> importer_;
-  std::size_t block_rows_;
-  std::size_t row_ = 0;
+  Batches batches_;
+  BatchImporter importer_;
+  std::uint64_t rows_ = 0;
   bool started_ = false;
 };
 
 }  // namespace
+
+Batches::Batches(ArrowArrayStream* stream, std::size_t most_rows) : most_rows_(most_rows) {
+  if (stream->release == nullptr) fail(ErrorCode::invalid_argument, "the Arrow stream has been released");
+  static_cast<ArrowArrayStream&>(stream_) = std::exchange(*stream, {});
+  if (most_rows_ == 0) fail(ErrorCode::invalid_argument, "block_rows must be at least 1");
+  check(stream_.get_schema(&stream_, &schema_));
+}
+
+std::optional<Values> Batches::next() {
+  while (row_ == static_cast<std::size_t>(batch_.length)) {
+    batch_.reset();
+    row_ = 0;
+    check(stream_.get_next(&stream_, &batch_));
+    if (batch_.release == nullptr) return std::nullopt;
+  }
+  const std::size_t count = std::min(most_rows_, static_cast<std::size_t>(batch_.length) - row_);
+  return Values(schema_, batch_, std::exchange(row_, row_ + count), count);
+}
+
+void Batches::check(int status) {
+  if (status == 0) return;
+  const char* message = stream_.get_last_error(&stream_);
+  fail(ErrorCode::io, "the Arrow stream failed: {}",
+       message != nullptr ? message : std::generic_category().message(status));
+}
+
 }  // namespace arrow
 
 void export_arrow(Reader reader, ArrowArrayStream* out, ArrowExportOptions options) {

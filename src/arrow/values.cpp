@@ -1,10 +1,11 @@
 #include "arrow/values.hpp"
 
+#include <colwire/cast.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <string>
 
-#include "arrow/cast.hpp"
 #include "arrow/field.hpp"
 #include "base/fail.hpp"
 #include "simd/checks.hpp"

@@ -2,18 +2,21 @@
 
 #include <colwire/value.hpp>
 
+#include <cstdint>
 #include <string_view>
 
 #include "columns/builder.hpp"
 
-// Putting values into other types. What does not fit is an `ErrorCode::type_mismatch`; nothing wraps or is cut.
-
 namespace colwire {
 
-/// Writes the `to.width()` bytes that stand for `bytes`, a value of the fixed-width or string type `from`.
-void convert_scalar(const Type& from, std::string_view bytes, const Type& to, char* out);
-
-/// By the rules of `ColumnBuilder::append`. If it throws, the row may be half made.
+/// Appends a value that has the builder's type, or is NULL or an alternative of it. If it throws, the row may be half
+/// made.
 void append_value(Builder& builder, const Value& value);
+
+/// Throws unless `bytes` are one whole state of the builder's aggregate function.
+void append_state(Builder& builder, std::string_view bytes);
+
+/// Throws if the Enum does not declare `number`.
+std::string_view label_of(const Type& enumeration, std::int16_t number);
 
 }  // namespace colwire

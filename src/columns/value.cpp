@@ -69,24 +69,12 @@ Value Value::object(std::vector<std::pair<std::string, Value>> members) {
   return object;
 }
 
-Value Value::to(const Type& type) const {
-  Builder builder(type);
-  append_value(builder, *this);
-  return builder.finish().at(0);
-}
-
-void Value::convert(TypeKind kind, char* out) const {
-  if (type_.kind() == TypeKind::boolean && kind == TypeKind::boolean) return void(store(out, bytes_[0] != 0));
-  convert_scalar(types::unwrapped(type_), bytes_, types::plain(kind), out);
-}
-
 std::string_view Value::string() const {
   const Type& type = types::unwrapped(type_);
   if (type.layout() == Layout::string || type.kind() == TypeKind::fixed_string) return bytes_;
   if (!is_enum(type.kind())) detail::fail_mismatch(type, "a string");
-  const auto number = get<std::int16_t>();
-  if (const std::optional<std::string_view> label = type.enum_label(number)) return *label;
-  fail(ErrorCode::corrupt, "{} is not a value of {}", number, excerpt(type.name()));
+  return label_of(
+      type, type.width() == 1 ? std::int16_t{load<std::int8_t>(bytes_.data())} : load<std::int16_t>(bytes_.data()));
 }
 
 std::span<const std::string> Value::names() const {

@@ -72,7 +72,7 @@ TEST(Arrow, AStreamsErrorIsFinalAndSaysWhere) {
   EXPECT_EQ(stream.get_next(&stream, &batch), EINVAL);
   EXPECT_EQ(errors, 1);
   EXPECT_STREQ(stream.get_last_error(&stream),
-               R"(block 1, column "s": expected UTF-8 text, found "\xc3"; set binary_strings to get the bytes)");
+               R"(block 1, column "s": expected UTF-8 text, found "\xc3"; to get the bytes, set binary_strings)");
 }
 
 TEST(Arrow, ImportRefusesOffsetsAndKeysThatLeadOutside) {

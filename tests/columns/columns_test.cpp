@@ -135,7 +135,7 @@ TEST(Builder, RefusesWhatWouldBeLostAndKeepsTheRest) {
       {"UInt64", -1},
       {"Int8", -129},
       {"Int32", 1.5},
-      {"Int32", "1"},
+      {"Int32", "one"},
       {"Int32", null},
       {"Bool", 2},
       {"Float32", 1e300},
@@ -145,7 +145,7 @@ TEST(Builder, RefusesWhatWouldBeLostAndKeepsTheRest) {
       {"Enum8('a' = 1)", "b"},
       {"Enum8('a' = 1)", 2},
       {"FixedString(1)", "ab"},
-      {"String", 1},
+      {"UUID", 1},
       {"LowCardinality(Nullable(UInt8))", 256},
       {"Array(UInt8)", Value::array({1, 256})},
       {"Tuple(UInt8, UInt8)", Value::tuple({1, 256})},
@@ -335,11 +335,13 @@ TEST(Slice, OfASliceHoldsOnlyTheValues) {
   EXPECT_EQ(rest.values<std::uint32_t>()[0], 7U);
 }
 
-TEST(Tuple, TakesElementsByNameOnlyIfItHasAllTheNames) {
+TEST(Tuple, TakesElementsByNameIfItHasAnyOfTheNames) {
   const Value given = as("Tuple(a UInt8, b UInt8, c UInt8)", Value::tuple({1, 2, 3}));
   const auto first_in = [&](const std::string& type) { return as(type, given).items()[0].get<int>(); };
   EXPECT_EQ(first_in("Tuple(c UInt8, a UInt8, b UInt8)"), 3);
-  EXPECT_EQ(first_in("Tuple(c UInt8, a UInt8, d UInt8)"), 1);
+  EXPECT_EQ(first_in("Tuple(c UInt8, a UInt8, d UInt8)"), 3);
+  EXPECT_EQ(first_in("Tuple(d UInt8, a UInt8)"), 0);
+  EXPECT_EQ(first_in("Tuple(x UInt8, y UInt8, z UInt8)"), 1);
 }
 
 TEST(RowForm, KeepsLowCardinalityInsideADynamic) {

@@ -111,7 +111,7 @@ def test_inferred_type_of_a_whole_array_and_of_a_slice(server, array, type, rows
 
 CONVERTED = [
     *((pa.array([NOON], pa.timestamp(unit)), "DateTime64(1)", "2024-01-02 12:00:00.5") for unit in ("ms", "us", "ns")),
-    (pa.array([86400], pa.timestamp("s", "+05:30")), "Date", "1970-01-02"),
+    (pa.array([86400 - 19800], pa.timestamp("s", "+05:30")), "Date", "1970-01-02"),
     (pa.array([NOON.date()]), "DateTime", "2024-01-02 00:00:00"),
     (pa.array([-dt.timedelta(hours=100)]), "Time", "-100:00:00"),
     (pa.array([dt.timedelta(days=14)]), "IntervalWeek", "2"),
@@ -159,7 +159,7 @@ def test_converted_to_a_structure(server, array, type, row):
         ([[1.0]], "QBit(Float32, 2)", "expected 2 values"),
         ([1, None], "Int8", "null_as_default"),
         ([[1], None], "Array(Int8)", "null_as_default"),
-        ([{"x": 1}], "Tuple(y Int8)", 'lacks the field "y"'),
+        ([{"x": 1}], "Tuple(y Int8, z Int8)", "cannot put"),
         ([{"Int8": 1, "String": "s"}], "Variant(Int8, String)", "more than one"),
         ([[1]], "Int8", "cannot put"),
     ],

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "cast/cast.hpp"
+#include "cast/texts.hpp"
 #include "columns/builder.hpp"
-#include "columns/convert.hpp"
 #include "types/kind_table.hpp"
-#include "types/make_type.hpp"
 
 namespace colwire {
 namespace detail {
@@ -28,25 +28,25 @@ void Slot::mark_present(std::size_t count) {
 }
 
 void Slot::push_null() { outer_->append_default(); }
-void Slot::push_value(const Value& value) { append_value(*outer_, value); }
+void Slot::push_value(const Value& value) { casting::append_converted(*outer_, value); }
 
 void Slot::push_scalars(const void* values, std::size_t count) {
   if (count == 0) return;
   const std::string_view bytes(static_cast<const char*>(values), count * type().width());
   mark_present(count);
-  char* const out = values_->extend_fixed(count);
-  if (!is_enum(type().kind())) return void(std::memcpy(out, bytes.data(), bytes.size()));
+  std::memcpy(values_->extend_fixed(count), bytes.data(), bytes.size());
   // ClickHouse would store an undeclared value, and fail only when someone prints it.
-  for (std::size_t at = 0; at < bytes.size(); at += type().width()) {
-    convert_scalar(types::plain(type().stored_as()), bytes.substr(at, type().width()), type(), out + at);
+  for (std::size_t at = 0; is_enum(type().kind()) && at < bytes.size(); at += type().width()) {
+    const int number = type().width() == 1 ? +load<std::int8_t>(&bytes[at]) : +load<std::int16_t>(&bytes[at]);
+    if (!type().enum_label(number)) {
+      fail(ErrorCode::type_mismatch, "{} does not fit in {}", number, excerpt(type().name()));
+    }
   }
 }
 
 void Slot::push_string(std::string_view text) {
-  if (type().kind() == TypeKind::aggregate_function) return push_value(text);
   mark_present(1);
-  if (type().kind() == TypeKind::string) return values_->append_bytes(text);
-  convert_scalar(types::plain(TypeKind::string), text, type(), values_->extend_fixed());
+  casting::append_as_bytes(*values_, text);
 }
 
 void Slot::end_row() {
@@ -60,7 +60,17 @@ const Type& ColumnBuilder::type() const { return builder_->type(); }
 std::size_t ColumnBuilder::size() const { return builder_->size(); }
 
 void ColumnBuilder::append(const Value& value) {
-  all_or_nothing([&] { append_value(*builder_, value); });
+  all_or_nothing([&] { casting::append_converted(*builder_, value); });
+}
+
+void ColumnBuilder::append_text(std::string_view text) {
+  if (!text_parser_) text_parser_ = std::make_shared<detail::TextParser>(type(), casting::Policy{});
+  detail::TextParser& reader = *text_parser_;
+  reader.padded_text.clear();
+  reader.padded_text.append(text);
+  all_or_nothing([&] {
+    if (!reader.parser->append(reader.token(reader.padded_text.view()), *builder_)) throw reader.context.error(*name_);
+  });
 }
 
 void ColumnBuilder::append_default() {

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <colwire/cast.hpp>
+#include <colwire/schema.hpp>
+#include <colwire/value.hpp>
+
+#include <cstdint>
+#include <span>
+
+#include "base/time_zone.hpp"
+#include "columns/builder.hpp"
+
+// The cast, as the rest of the library calls it.
+
+namespace colwire::casting {
+
+/// When a value must be one that its type can show, and not only one that its bytes can hold. ClickHouse itself
+/// stores a Decimal with more digits than its precision, and a date past the year 9999.
+enum class Bounds {
+  never,         ///< The values were stored in this very type.
+  if_converted,  ///< A value that keeps its type is left alone.
+  always,        ///< The values come from elsewhere, and their type is only our name for them.
+};
+
+struct Policy : CastOptions {
+  Bounds bounds = Bounds::if_converted;
+
+  /// Allows only the rules that keep a value the sort of thing that it is. A Variant tries these first.
+  bool close_rules_only = false;
+
+  TimeZone zone_of(const Type& type) const {
+    return TimeZone::load_or_local(type.timezone().empty() ? timezone : type.timezone());
+  }
+};
+
+/// `cast`, whose errors name the field, and count their rows after `rows_before`.
+Column cast_field(const Column& column, const Field& field, const Policy& policy, std::uint64_t rows_before = 0);
+
+/// `cast` for use inside another conversion. It throws a `Misfit`.
+Column convert(const Column& column, const Type& to, const Policy& policy);
+
+/// `present` in `to`, with NULL in the rows for which `gaps` is not 0. `present` has only the other rows.
+Column convert_between_nulls(const Column& present, std::span<const std::uint8_t> gaps, const Type& to,
+                             const Policy& policy);
+
+/// Appends `value` in the builder's type. If it throws, the row may be half made.
+void append_converted(Builder& builder, const Value& value);
+
+}  // namespace colwire::casting
