@@ -34,7 +34,7 @@ std::string_view explain(Problem problem) {
     case Problem::inexact: return ", which is more precise than the type";
     case Problem::leading_zero: return ", which would lose its leading zero or plus sign";
     case Problem::comma_in_number: return ", which has a decimal comma or a thousands separator";
-    case Problem::point_in_number: return ", which has a point although numbers are to have a decimal comma";
+    case Problem::point_in_number: return ", which has a thousands separator, or a point for its decimal comma";
     case Problem::no_such_time: return ", which is not a date or time that exists";
     case Problem::skipped_time: return ", which a change of the clocks skips in this time zone";
     case Problem::day_or_month: return ", where the order of day and month is ambiguous";

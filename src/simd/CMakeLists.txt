@@ -1,1 +1,1 @@
-target_sources(colwire_core PRIVATE base64.cpp checks.cpp strings.cpp escape.cpp join.cpp)
+target_sources(colwire_core PRIVATE base64.cpp checks.cpp strings.cpp utf8.cpp escape.cpp join.cpp)

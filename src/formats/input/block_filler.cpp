@@ -27,6 +27,7 @@ std::optional<Block> BlockFiller::next() {
     failure_ = window_.error_at(window_.bytes().data(), error);
     drop_partial_row();
   }
+  if ((ended_ || failure_) && !std::exchange(has_told_end_, true)) end_input();
   if (rows_ != 0) return finish();
   if (failure_) throw Error(*failure_);
   return first && !schema_.empty() ? std::optional(Block::empty(schema_)) : std::nullopt;

@@ -33,6 +33,9 @@ class BlockFiller : public BlockSource {
   /// Called before a block of `rows_` rows is returned.
   virtual void end_block() {}
 
+  /// Called once, when the input has ended or failed.
+  virtual void end_input() {}
+
   /// Null for a column that is not wanted.
   Builder* builder(std::size_t column) { return builders_[column].get(); }
   void drop_partial_row();
@@ -53,10 +56,14 @@ class BlockFiller : public BlockSource {
   std::optional<Error> failure_;
   bool started_ = false;
   bool ended_ = false;
+  bool has_told_end_ = false;
 };
+
+/// A named format is read as a server reads it. One that is guessed from an extension may be a spreadsheet's.
+enum class FormatIs { named, guessed };
 
 /// For RowBinary, and for the text formats. @pre `options.format` is set.
 std::unique_ptr<BlockSource> read_row_binary(std::unique_ptr<Source> source, InputOptions options);
-std::unique_ptr<BlockSource> read_text(std::unique_ptr<Source> source, InputOptions options);
+std::unique_ptr<BlockSource> read_text(std::unique_ptr<Source> source, InputOptions options, FormatIs format_is);
 
 }  // namespace colwire::formats

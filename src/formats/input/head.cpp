@@ -1,9 +1,9 @@
 #include "formats/input/head.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "base/fail.hpp"
 #include "formats/input/column_names.hpp"
 #include "parse/guess.hpp"
 #include "types/make_type.hpp"
@@ -46,6 +46,24 @@ bool is_year(std::string_view text) {
 bool spans_whole_rows(const Token& token, std::size_t width) {
   const auto lines = static_cast<std::size_t>(std::ranges::count(token.text, '\n'));
   return lines != 0 && static_cast<std::size_t>(std::ranges::count(token.text, '\t')) == lines * (width - 1);
+}
+
+/// How many different names there are above columns that are not text.
+std::size_t count_standing_out(std::span<const Token> names, std::span<const Guess> below) {
+  std::set<std::string_view> found;
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    if (!is_empty(names[place]) && !gives_text(below[place])) found.insert(names[place].text);
+  }
+  return found.size();
+}
+
+/// Whether a line is a comment, or has an empty one between it and the next.
+bool is_set_apart(const Sample::Line& line, const Sample::Line& next) {
+  return line.text.starts_with('#') || line.text.data() + line.text.size() != next.text.data();
+}
+
+std::ptrdiff_t values_in(const Sample::Line& line) {
+  return std::ssize(line.row) - std::ranges::count_if(line.row, is_empty);
 }
 
 /// The width of a sample that is well-formed CSV, or 0.
@@ -102,7 +120,12 @@ bool Head::has_line_of_types() const {
 /// Whether a row has all the names of the structure, or is mostly such names.
 bool Head::names_structure(const Row& row) const {
   const ColumnNames columns(*options_.structure);
-  const std::vector<std::string> names = columns.join_tuples(header_texts(row));
+  std::vector<std::string> names = header_texts(row);
+  for (std::string& name : names) {
+    const auto entry = options_.rename.find(std::string(trimmed(name)));
+    if (entry != options_.rename.end()) name = entry->second;
+  }
+  names = columns.join_tuples(std::move(names));
   std::set<std::size_t> found;
   for (const std::string& name : names) found.insert(columns.find(name));
   found.erase(no_column);
@@ -110,22 +133,29 @@ bool Head::names_structure(const Row& row) const {
   return std::ranges::all_of(*structure_, is_found) || 2 * found.size() > names.size();
 }
 
-/// Whether a row is all text, above a column that is not. The first name may be missing, as that of an index is.
+/// The type of each column under a line.
+std::vector<Guess> Head::guess_below(std::size_t line) const {
+  std::vector<Guess> below(lines_[line].row.size(), Guess(Guess::For::column, context_));
+  sample_.for_each_value(line + 1, rows_to_look_at, below.size(),
+                         [&](std::size_t place, const Token& token) { below[place].add(token); });
+  return below;
+}
+
+/// Whether a row is all text, above a column that is not. The first name may be missing, as that of an index is. With
+/// other gaps it is more like a row that has a word for a missing number, and must stand out in two columns.
 bool Head::stands_out_as_names(std::size_t line) const {
   const Row& row = lines_[line].row;
   const std::span<const Token> names = std::span(row).first(header_texts(row).size());
-  if (std::ranges::any_of(names.subspan(1), is_empty)) return false;
   if (!std::ranges::all_of(names, [this](const Token& name) { return is_text(name); })) return false;
-
-  std::vector<Guess> below(names.size(), Guess(Guess::For::column, context_));
-  sample_.for_each_value(line + 1, rows_to_look_at, row.size(), [&](std::size_t place, const Token& token) {
-    if (place < names.size() && !is_empty(names[place])) below[place].add(token);
-  });
-  return !std::ranges::all_of(below, gives_text);
+  const std::vector<Guess> below = guess_below(line);
+  if (std::ranges::any_of(names.subspan(1), is_empty)) return count_standing_out(names, below) >= 2;
+  return count_standing_out(names, below) >= 1;
 }
 
 bool Head::is_quoted_like_csv() const {
-  const Sample quoted(sample_.window(), csv_splitter('\t'));
+  const Sample whole(sample_.window(), csv_splitter('\t'));
+  const std::optional<Title> above = Head(whole, options_, context_).title();
+  const Sample quoted(sample_.window(), csv_splitter('\t'), above ? above->table : nullptr);
   const std::size_t width = csv_width(quoted);
   if (width < 2 || has_line_of_types() || (structure_ && !names_structure(quoted.head()[0].row))) return false;
 
@@ -142,8 +172,8 @@ bool Head::is_quoted_like_csv() const {
   return needs_quotes && !contradicted;
 }
 
-bool Head::is_better_cut_by(char own, char other) const {
-  const Sample cut(sample_.window(), csv_splitter(other));
+bool Head::is_better_cut_by(char own, char other, const char* first) const {
+  const Sample cut(sample_.window(), csv_splitter(other), first);
   const std::size_t width = csv_width(cut);
   const std::size_t own_width = lines_.empty() ? 0 : lines_[0].row.size();
   if (width < 2 || width < own_width) return false;
@@ -158,39 +188,69 @@ bool Head::is_better_cut_by(char own, char other) const {
   return !has_line_of_types() && std::ranges::any_of(lines_, line_holds_other);
 }
 
-void Head::check_separator(char own) const {
-  if (structure_ && structure_->size() == 1) return;
-  for (const char other : {'\t', ';', ',', '|'}) {
-    if (other == own || !is_better_cut_by(own, other)) continue;
-    const std::string reason = fmt::format("expected {} between fields, but the separator seems to be {}",
-                                           excerpt({&own, 1}), excerpt({&other, 1}));
-    Error error(ErrorCode::corrupt, reason);
-    if (other == '\t' || own == '\t') error = error.with({"to read it so", "format", other == '\t' ? "TSV" : "CSV"});
-    if (other != '\t') error = error.with({"to cut the fields there", "csv_delimiter", {other}});
-    throw structure_ ? error : error.with({"if it is part of the data", "structure"});
-  }
+bool Head::is_table() const { return sample_.common_width() >= (structure_ ? structure_->size() : 2); }
+
+bool Head::has_backslash() const {
+  bool found = false;
+  sample_.for_each_row(0, rows_to_look_at, [&](const Row& row) {
+    for (const Token& token : row) found = found || (token.form != Form::null && token.text.find('\\') != npos);
+  });
+  return found;
+}
+
+/// Where a table starts: at the first line that has the most values, of those with the usual number of fields.
+std::size_t Head::fullest_line() const {
+  std::map<std::size_t, std::size_t> lines_by_width;
+  for (const Sample::Line& line : lines_) ++lines_by_width[line.row.size()];
+  const auto rank = [&](const Sample::Line& line) {
+    return std::pair(lines_by_width[line.row.size()], values_in(line));
+  };
+  const auto fullest = std::ranges::max_element(lines_, {}, rank);
+  const std::size_t index = fullest - lines_.begin();
+  if (index == 0) return 0;
+  const Sample::Line& before = lines_[index - 1];
+  const bool lacks_name_of_index = before.row.size() == fullest->row.size() && is_empty(before.row[0]) &&
+                                   values_in(before) + 1 == values_in(*fullest) && stands_out_as_names(index - 1);
+  return lacks_name_of_index ? index - 1 : index;
 }
 
 /// A title has fewer values than the table below it, even if a spreadsheet gave it as many delimiters.
-void Head::check_for_title() const {
-  const auto values_in = [](const Sample::Line& line) {
-    return std::ssize(line.row) - std::ranges::count_if(line.row, is_empty);
-  };
-  const auto fullest = std::ranges::max_element(lines_, {}, values_in);
-  if (fullest == lines_.begin() || header() != Header::none) return;
-  const auto as_wide = [&](const Sample::Line& line) { return line.row.size() == fullest->row.size(); };
-  const bool lone_text =
-      lines_[0].row.size() == 1 && is_text(lines_[0].row[0]) && std::all_of(fullest, lines_.end(), as_wide);
-  if (structure_ ? !names_structure(fullest->row) : !lone_text && !stands_out_as_names(fullest - lines_.begin()))
-    return;
+std::optional<Head::Title> Head::title() const {
+  if (lines_.empty()) return std::nullopt;
+  const std::size_t start = fullest_line();
+  if (start == 0 || header() != Header::none) return std::nullopt;
+  const std::span<const Sample::Line> table = lines_.subspan(start);
+  const std::size_t width = table[0].row.size();
+  // One column cannot tell a title from a row.
+  if (width == 1) return std::nullopt;
+  Title title{trimmed(lines_[0].text), table[0].text.data(), true};
 
-  const Window& window = sample_.window();
-  throw window.error_at(
-      lines_[0].text.data(),
-      {ErrorCode::corrupt,
-       fmt::format("{0} seems to be a title above a table that starts on line {1}; remove the lines before that, as "
-                   "tail -n +{1} does",
-                   excerpt(trimmed(lines_[0].text)), window.line_of(fullest->text.data()))});
+  if (structure_ ? names_structure(table[0].row) : stands_out_as_names(start)) {
+    for (std::size_t line = 0; line < start; ++line) title.is_certain = title.is_certain && cannot_be_data(line, start);
+    return title;
+  }
+  // Above a table with no clear header, a lone text may be the name of a single column whose values hold the delimiter.
+  const auto is_lone_text = [this](const Sample::Line& line) { return line.row.size() == 1 && is_text(line.row[0]); };
+  const auto is_as_wide = [&](const Sample::Line& line) { return line.row.size() == width; };
+  if (structure_ || !is_lone_text(lines_[0]) || !std::ranges::all_of(table, is_as_wide)) return std::nullopt;
+  title.is_certain =
+      std::ranges::all_of(lines_.first(start), is_lone_text) && is_set_apart(lines_[start - 1], table[0]);
+  return title;
+}
+
+/// For a line above what seems to be a header. `ann,` above `bob,n/a` and `cy,1` may be data: it fits the columns, and
+/// little else says that the next line is a header.
+bool Head::cannot_be_data(std::size_t line, std::size_t header) const {
+  const Row& row = lines_[line].row;
+  const Row& names = lines_[header].row;
+  const auto first_value = std::ranges::find_if_not(row, is_empty);
+  if (first_value == row.end() || !is_text(*first_value)) return false;
+  if (row.size() != names.size()) return true;
+
+  const std::vector<Guess> below = guess_below(header);
+  if (!gives_text(below[first_value - row.begin()])) return true;
+  const bool header_is_certain = structure_ || count_standing_out(names, below) >= 2;
+  return is_set_apart(lines_[header - 1], lines_[header]) || (header_is_certain && values_in(lines_[line]) == 1);
 }
 
 }  // namespace colwire::formats

@@ -4,9 +4,12 @@
 
 #include <cstddef>
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "formats/input/sample.hpp"
 #include "parse/context.hpp"
+#include "parse/guess.hpp"
 
 namespace colwire::formats {
 
@@ -25,18 +28,34 @@ class Head {
   std::string_view field_with_odd_escape() const;
 
   /// Whether this TSV has CSV's quotes, as spreadsheets and data frames write it, and not ClickHouse's backslashes.
+  /// A title does not count.
   bool is_quoted_like_csv() const;
 
-  /// These throw, naming the cause, if the file would be misread.
-  void check_separator(char own) const;
-  void check_for_title() const;
+  /// Lines that seem to stand above the table.
+  struct Title {
+    std::string_view first_line;
+    const char* table;  ///< Where the header or the first row starts.
+    bool is_certain;    ///< Whether none of the lines can be data.
+  };
+  std::optional<Title> title() const;
+
+  /// Whether `other` would cut the lines from `first` on into a table, where `own` does not or does so by chance.
+  bool is_better_cut_by(char own, char other, const char* first) const;
+
+  /// Whether the lines are a table of several columns as they are cut.
+  bool is_table() const;
+
+  /// Whether any of the first rows has a backslash that is not that of a NULL.
+  bool has_backslash() const;
 
  private:
   bool is_text(const parse::Token& token) const;
   bool has_line_of_types() const;
   bool names_structure(const Row& row) const;
+  std::vector<parse::Guess> guess_below(std::size_t line) const;
   bool stands_out_as_names(std::size_t line) const;
-  bool is_better_cut_by(char own, char other) const;
+  std::size_t fullest_line() const;
+  bool cannot_be_data(std::size_t line, std::size_t header) const;
 
   const Sample& sample_;
   std::span<const Sample::Line> lines_;

@@ -17,20 +17,21 @@ Error suggesting(const Schema& schema, const Error& error) {
 }  // namespace
 
 void Inference::add_objects(const Sample& sample, const std::vector<std::string>& names) {
+  // A key that only a malformed row has gets no column.
+  std::vector<Column*> by_place;
   sample.for_each_row(0, most_rows, [&](const Row& row) {
-    while (columns_.size() < row.size()) columns_.emplace_back(names[columns_.size()], settings_);
+    by_place.resize(std::max(by_place.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) {
-      if (row[i].form != parse::Form::absent) columns_[i].guess.add(row[i]);
+      if (row[i].form == parse::Form::absent) continue;
+      if (by_place[i] == nullptr) by_place[i] = &columns_.emplace_back(names[i], settings_);
+      by_place[i]->guess.add(row[i]);
     }
   });
 }
 
 void Inference::add_lists(const Sample& sample, std::size_t first, std::size_t width,
                           const std::vector<std::string>& names) {
-  for (const std::string& written : names) {
-    const std::string name(trimmed(written));
-    columns_.emplace_back(name.empty() ? fmt::format("c{}", columns_.size() + 1) : name, settings_);
-  }
+  for (const std::string& name : names) columns_.emplace_back(name, settings_);
   const auto for_each_value = [&](auto&& visit) {
     sample.for_each_value(first, most_rows, width, [&](std::size_t place, const Token& token) {
       if (place < columns_.size()) visit(columns_[place], token);
@@ -52,19 +53,29 @@ void Inference::add_lists(const Sample& sample, std::size_t first, std::size_t w
   const auto is_doubtful = [](const Column& column) { return column.guess.doubt() != Problem::none; };
   if (std::ranges::none_of(columns_, is_doubtful)) return;
   for_each_value([&](Column& column, const Token& token) {
-    if (is_doubtful(column)) check(sample.window(), column, token);
+    if (is_doubtful(column) && !column.is_reported) report_doubt(sample.window(), column, token);
   });
 }
 
-void Inference::check(const Window& window, Column& column, const Token& token) {
+void Inference::report_doubt(const Window& window, Column& column, const Token& token) {
   Guess alone(Guess::For::column, column.context);
   alone.add(token);
   if (alone.doubt() == Problem::none) return;
+  column.is_reported = true;
   const std::string reason =
-      fmt::format("cannot tell the type of {}{}", excerpt(token.text), parse::explain(alone.doubt()));
-  const Error error =
-      parse::with_advice({ErrorCode::type_mismatch, reason, {.column = column.name}}, alone.doubt(), settings_);
-  throw window.error_at(token.text.data(), error.with({"to keep it as text", "structure", schema().to_string()}));
+      fmt::format("the column is kept as text because of {}{}", excerpt(token.text), parse::explain(alone.doubt()));
+  const Error doubt(ErrorCode::type_mismatch, reason, {.column = column.name});
+  doubts_.push_back(window.error_at(token.text.data(), parse::with_advice(doubt, alone.doubt(), settings_)));
+}
+
+std::vector<std::string> Inference::names() const {
+  std::vector<std::string> names;
+  for (const Column& column : columns_) names.push_back(column.name);
+  return names;
+}
+
+void Inference::set_names(const std::vector<std::string>& names) {
+  for (std::size_t i = 0; i < names.size(); ++i) columns_[i].name = names[i];
 }
 
 Schema Inference::schema() const {

@@ -24,9 +24,14 @@ class Inference {
   /// For rows whose keys are learnt while they are split, so that `names` grows.
   void add_objects(const Sample& sample, const std::vector<std::string>& names);
 
-  /// For the rows from `first` on that have `width` fields. Throws if numbers or dates are ambiguous.
+  /// For the rows from `first` on that have `width` fields.
   void add_lists(const Sample& sample, std::size_t first, std::size_t width, const std::vector<std::string>& names);
 
+  /// A warning for each of those columns that is text only because its numbers or dates are ambiguous.
+  const std::vector<Error>& doubts() const { return doubts_; }
+
+  std::vector<std::string> names() const;
+  void set_names(const std::vector<std::string>& names);
   Schema schema() const;
 
   /// How to parse a column: the rows may have shown the order of its days and months.
@@ -41,14 +46,16 @@ class Inference {
     Column(std::string own_name, const parse::Settings& settings) : name(std::move(own_name)), context(settings) {}
 
     std::string name;
+    bool is_reported = false;
     parse::Context context;
     parse::Guess guess{parse::Guess::For::column, context};
   };
 
-  void check(const Window& window, Column& column, const parse::Token& token);
+  void report_doubt(const Window& window, Column& column, const parse::Token& token);
 
   parse::Settings settings_;
   std::deque<Column> columns_;
+  std::vector<Error> doubts_;
 };
 
 }  // namespace colwire::formats

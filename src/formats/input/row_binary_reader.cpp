@@ -4,6 +4,7 @@
 #include "columns/row_form.hpp"
 #include "formats/input/block_filler.hpp"
 #include "formats/input/column_names.hpp"
+#include "formats/input/renaming.hpp"
 #include "types/type_parser.hpp"
 
 namespace colwire::formats {
@@ -36,6 +37,7 @@ class RowBinaryReader final : public BlockFiller {
     if (options_.format->header != Header::none && !read_header(names, types))
       return options_.structure.value_or(Schema());
 
+    if (!names.empty()) names = renamed(std::move(names), options_);
     std::vector<Field> fields;
     for (std::size_t i = 0; i < types.size(); ++i) fields.push_back({names[i], types[i]});
     Schema schema = options_.structure ? positional_columns(options_) : Schema(fields);

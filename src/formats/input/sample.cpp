@@ -10,18 +10,28 @@ std::vector<std::string> header_texts(const Row& row) {
   return texts;
 }
 
-Sample::Sample(const Window& window, std::unique_ptr<Splitter> splitter)
-    : window_(&window), splitter_(std::move(splitter)), rest_(window.bytes()) {
+Sample::Sample(const Window& window, std::unique_ptr<Splitter> splitter, const char* first, FindBroken find_broken)
+    : window_(&window), splitter_(std::move(splitter)), find_broken_(std::move(find_broken)), rest_(window.bytes()) {
   constexpr std::size_t head_rows = 24;
-  try {
-    for (Row row; head_.size() < head_rows;) {
-      const char* const first = rest_.data();
+  if (first != nullptr) rest_.remove_prefix(first - rest_.data());
+  for (Row row; head_.size() < head_rows && !fault_;) {
+    const char* const line = rest_.data();
+    try {
       if (!splitter_->split(rest_, window.is_last(), row)) break;
-      if (!is_empty_line(row)) head_.push_back({row, {first, rest_.data()}});
+      if (!is_empty_line(row)) head_.push_back({row, {line, rest_.data()}});
+    } catch (const Error& error) {
+      if (!pass_broken_row(line, error, rest_)) fault_ = window.error_at(rest_.data(), error);
     }
-  } catch (const Error& error) {
-    fault_ = window.error_at(rest_.data(), error);
   }
+}
+
+/// If it can, this moves `text` to the end of the row that starts at `first`.
+bool Sample::pass_broken_row(const char* first, const Error& error, std::string_view& text) const {
+  const char* const end = text.data() + text.size();
+  const BrokenRow row = find_broken_ ? find_broken_({first, end}, error) : BrokenRow();
+  if (row.end != BrokenRow::End::found) return false;
+  text = {row.text.data() + row.text.size(), end};
+  return true;
 }
 
 std::size_t Sample::common_width() const {
@@ -36,14 +46,15 @@ bool Sample::has_bare_field(std::size_t first) const {
 }
 
 bool Sample::next(std::string_view& text, Row& row) const {
-  try {
-    while (splitter_->split(text, window_->is_last(), row)) {
+  while (true) {
+    const char* const first = text.data();
+    try {
+      if (!splitter_->split(text, window_->is_last(), row)) return false;
       if (!is_empty_line(row)) return true;
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::unsupported) throw window_->error_at(text.data(), error);
+      if (!pass_broken_row(first, error, text)) return false;
     }
-    return false;
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::unsupported) throw window_->error_at(text.data(), error);
-    return false;
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "base/ascii.hpp"
+#include "formats/input/resume.hpp"
 #include "formats/input/splitters.hpp"
 #include "formats/input/window.hpp"
 
@@ -28,8 +30,8 @@ inline bool is_empty_line(std::span<const parse::Token> row) {
 /// The texts of a header's line, up to the last that is not empty.
 std::vector<std::string> header_texts(const Row& row);
 
-/// The first rows of a text, for deciding how to read it. Empty lines are left out. It stops before a malformed row,
-/// which whoever reads the text reports when it gets there.
+/// The first rows of a text, for deciding how to read it. Empty lines are left out. It stops before a malformed row
+/// that it cannot pass over, which whoever reads the text reports when it gets there.
 class Sample {
  public:
   struct Line {
@@ -37,8 +39,12 @@ class Sample {
     std::string_view text;  ///< With its line end.
   };
 
-  /// Looks at `window.bytes()`, which must stay as they are.
-  Sample(const Window& window, std::unique_ptr<Splitter> splitter);
+  /// Gives how far a malformed row reaches, for a reader that will pass over it.
+  using FindBroken = std::function<BrokenRow(std::string_view text, const Error& error)>;
+
+  /// Looks at `window.bytes()`, from `first` on if that is given. They must stay as they are.
+  Sample(const Window& window, std::unique_ptr<Splitter> splitter, const char* first = nullptr,
+         FindBroken find_broken = {});
 
   const Window& window() const { return *window_; }
 
@@ -77,10 +83,12 @@ class Sample {
 
  private:
   bool next(std::string_view& text, Row& row) const;
+  bool pass_broken_row(const char* first, const Error& error, std::string_view& text) const;
   bool has_bare_field(std::size_t first) const;
 
   const Window* window_;
   std::unique_ptr<Splitter> splitter_;
+  FindBroken find_broken_;
   std::vector<Line> head_;
   std::string_view rest_;
   std::optional<Error> fault_;

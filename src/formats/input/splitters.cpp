@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "formats/input/column_names.hpp"
 #include "parse/scanner.hpp"
+#include "parse/spelling.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -132,6 +133,22 @@ class TsvSplitter final : public Splitter {
  private:
   char escape_;  // Where there is none, a tab again.
   char line_end_;
+};
+
+class NullSplitter final : public Splitter {
+ public:
+  NullSplitter(std::unique_ptr<Splitter> fields, std::string null)
+      : fields_(std::move(fields)), null_(std::move(null)) {}
+
+  bool split(std::string_view& text, bool last, Row& row) override {
+    if (!fields_->split(text, last, row)) return false;
+    for (Token& token : row) parse::respell_null(token, null_);
+    return true;
+  }
+
+ private:
+  std::unique_ptr<Splitter> fields_;
+  std::string null_;
 };
 
 class ListSplitter final : public Splitter {
@@ -260,6 +277,10 @@ std::unique_ptr<Splitter> csv_splitter(char delimiter, std::vector<Type> types) 
 }
 
 std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end) { return std::make_unique<TsvSplitter>(raw, line_end); }
+
+std::unique_ptr<Splitter> with_null(std::unique_ptr<Splitter> splitter, std::string null) {
+  return std::make_unique<NullSplitter>(std::move(splitter), std::move(null));
+}
 
 std::unique_ptr<Splitter> list_splitter(Family family, const Limits& limits) {
   return std::make_unique<ListSplitter>(family != Family::values, limits);

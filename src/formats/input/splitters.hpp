@@ -29,6 +29,9 @@ class Splitter {
 std::unique_ptr<Splitter> csv_splitter(char delimiter, std::vector<Type> types = {});
 std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end);
 
+/// `splitter`, of CSV or TSV, with `null` in place of `\N`.
+std::unique_ptr<Splitter> with_null(std::unique_ptr<Splitter> splitter, std::string null);
+
 /// For JSONCompactEachRow and Values.
 std::unique_ptr<Splitter> list_splitter(Family family, const Limits& limits);
 

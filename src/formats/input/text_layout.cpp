@@ -5,11 +5,10 @@
 #include <set>
 
 #include "base/fail.hpp"
-#include "compress/frame_header.hpp"
 #include "formats/input/column_names.hpp"
 #include "formats/input/head.hpp"
-#include "io/stream_codec.hpp"
-#include "protocol/trailer.hpp"
+#include "formats/input/preamble.hpp"
+#include "formats/input/renaming.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -17,32 +16,28 @@ namespace {
 constexpr std::size_t most_inferred_keys = 10'000;
 constexpr std::size_t enough_for_a_header = std::size_t{64} << 10;
 
-/// Any bytes are a String, so these would be read as rows. ClickHouse's TSV has no zero byte, and its CSV has quotes.
-void refuse_packed(std::string_view text) {
-  if (text.starts_with('"') || text.find('\0') == std::string_view::npos) return;
-  if (const std::optional<StreamCodec> codec = stream_codec_at(text)) {
-    fail(ErrorCode::corrupt, "expected text, found {}", advice_for(*codec));
-  }
-  if (text.starts_with("PK\x03\x04")) {
-    fail(ErrorCode::corrupt, "expected text, found a ZIP archive or a spreadsheet; unpack it, or save it as CSV");
-  }
-  if (peek_frame_header(text)) {
-    throw Error(ErrorCode::corrupt, "expected text, found a compression frame").with({"to read frames", "compressed"});
-  }
+/// For a column that has none: `c3` for the third, unless that is taken.
+std::string invented_name(std::size_t place, std::span<const std::string> taken) {
+  std::string name = fmt::format("c{}", place + 1);
+  while (std::ranges::count(taken, name) != 0) name += '_';
+  return name;
 }
 
-/// What is saved of a query that fails before its first row. It would do for a row of strings.
-void refuse_error_message(std::string_view whole_text) {
-  if (!whole_text.starts_with("Code: ") || whole_text.find('\t') < whole_text.find('\n')) return;
-  const std::optional<Trailer> message = find_bare_exception(whole_text);
-  if (message && message->offset == 0) throw message->exception.to_error();
+std::vector<std::string> without_empty_names(std::vector<std::string> names) {
+  std::vector<std::string> taken;
+  std::ranges::copy_if(names, std::back_inserter(taken), [](const std::string& name) { return name.starts_with('c'); });
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    if (names[place].empty()) names[place] = invented_name(place, taken);
+  }
+  return names;
 }
 
 class LayoutFinder {
  public:
-  LayoutFinder(Window& window, const InputOptions& options)
+  LayoutFinder(Window& window, const InputOptions& options, FormatIs format_is)
       : window_(window),
         options_(options),
+        is_guessed_(format_is == FormatIs::guessed),
         layout_{.family = options.format->family,
                 .settings = {.zone = TimeZone::load_or_local(options.timezone),
                              .csv_delimiter = options.csv_delimiter,
@@ -56,48 +51,39 @@ class LayoutFinder {
                 .schema = options.structure.value_or(Schema())} {}
 
   TextLayout find() && {
-    read_preamble();
-    const bool keyed = layout_.family == Family::json_each_row || layout_.family == Family::json;
-    keyed ? find_for_objects() : find_for_lists();
+    preamble_ = read_preamble(window_, options_, sample_bytes());
+    layout_.settings.csv_delimiter = preamble_.delimiter.value_or(options_.csv_delimiter);
+    has_keys() ? find_for_objects() : find_for_lists();
     return std::move(layout_);
   }
 
  private:
+  bool has_keys() const { return layout_.family == Family::json_each_row || layout_.family == Family::json; }
   std::size_t sample_bytes() const { return options_.structure ? enough_for_a_header : Inference::most_bytes; }
 
-  void read_preamble() {
-    window_.fill(sample_bytes());
-    std::string_view text = window_.bytes();
-    // A first line that is longer than the sample has no "\r" either. One in TSVRaw may be data.
-    if (text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos &&
-        layout_.family != Family::tsv_raw)
-      line_end_ = '\r';
-    window_.count_lines(line_end_);
-    // Given a structure, the mark alone may be the first bytes of a String.
-    if ((text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) &&
-        (!options_.structure || text.substr(2, 2).find('\0') != std::string_view::npos)) {
-      fail(ErrorCode::unsupported,
-           "the text is in UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8");
-    }
-    if (layout_.family != Family::tsv_raw) refuse_packed(text);
-    const bool one_column = options_.structure && options_.structure->size() == 1;  // It may be one of messages.
-    if (window_.is_last() && !one_column) refuse_error_message(text);
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    // The line by which a CSV file tells Excel its delimiter.
-    if (layout_.family == Family::csv && text.starts_with("sep=") && text.find_first_of("\"\r\n") == 5 &&
-        text[5] != '"') {
-      layout_.settings.csv_delimiter = text[4];
-      text.remove_prefix(text.substr(5).starts_with("\r\n") ? 7 : 6);
-    }
-    window_.keep(text);
+  void warn(const char* at, const Error& warning) const {
+    if (options_.on_warning) options_.on_warning(window_.error_at(at, warning));
+  }
+
+  /// The rows after one that the reader will pass over count too. A first line is never passed over here, unless
+  /// it is an object: it may be the header.
+  Sample sample_by(std::unique_ptr<Splitter> splitter) const {
+    if (options_.max_errors == 0) return {window_, std::move(splitter)};
+    const auto find_broken = [this](std::string_view text, const Error& error) {
+      const bool is_first = trimmed({window_.bytes().data(), text.data()}).empty();
+      if (is_first && !has_keys()) return BrokenRow();
+      return find_broken_row(text, window_.is_last(), layout_.family, error, options_.limits);
+    };
+    return {window_, std::move(splitter), nullptr, find_broken};
   }
 
   /// With the lines of a header and a row of data, if the input has them, however long they are.
   template <typename MakeSplitter>
   Sample take_sample(MakeSplitter&& make_splitter) {
-    const bool needs_a_row = !options_.structure || options_.format->header != Header::none;
+    // Without a header, empty lines may be rows, and then none can be dropped.
+    const bool needs_a_row = options_.format->header != Header::none || (!options_.structure && !layout_.has_lines());
     while (true) {
-      Sample sample(window_, make_splitter());
+      Sample sample = sample_by(make_splitter());
       if (sample.head().size() >= 3 || sample.fault() || window_.has_ended()) return sample;
       const std::size_t size = window_.bytes().size();
       window_.check_row_size(sample.rest().size());
@@ -137,7 +123,7 @@ class LayoutFinder {
       return column;
     };
     const auto is_group = [all](std::string_view key) { return all.is_group(key); };
-    layout_.splitter = object_splitter({place_of, is_group}, layout_.schema.size(), options_.limits);
+    layout_.splitter = object_splitter({place_of, is_group, rename_}, layout_.schema.size(), options_.limits);
   }
 
   void leave_out_unnamed(const ColumnNames& all) {
@@ -150,7 +136,7 @@ class LayoutFinder {
     const auto is_group = [&](std::string_view key) { return all.is_group(key); };
     window_.fill(Inference::most_bytes);
     const Sample sample = take_sample([&] {
-      return object_splitter({place_of, is_group}, layout_.schema.size(), options_.limits);
+      return object_splitter({place_of, is_group, rename_}, layout_.schema.size(), options_.limits);
     });
     sample.for_each_row(0, Inference::most_rows, [](const Row& /*row*/) {});
     layout_.schema = all.without_unnamed(options_, std::vector(named.begin(), named.end()));
@@ -182,49 +168,137 @@ class LayoutFinder {
     if (sample.head().empty()) return expect_end(sample);
     layout_.inference = std::make_unique<Inference>(layout_.settings);
     layout_.inference->add_objects(sample, names);
+
+    const std::vector<std::string> keys = layout_.inference->names();
+    layout_.inference->set_names(renamed(without_empty_names(keys), options_));
     layout_.schema = layout_.inference->schema();
+    for (std::size_t column = 0; column < keys.size(); ++column) rename_[keys[column]] = layout_.schema[column].name;
   }
 
   std::unique_ptr<Splitter> make_splitter(std::vector<Type> types = {}) const {
-    if (layout_.family == Family::csv) return csv_splitter(layout_.settings.csv_delimiter, std::move(types));
-    if (layout_.has_lines()) return tsv_splitter(layout_.family == Family::tsv_raw, line_end_);
-    return list_splitter(layout_.family, options_.limits);
+    if (!layout_.has_lines()) return list_splitter(layout_.family, options_.limits);
+    std::unique_ptr<Splitter> splitter = layout_.family == Family::csv
+                                             ? csv_splitter(layout_.settings.csv_delimiter, std::move(types))
+                                             : tsv_splitter(layout_.family == Family::tsv_raw, preamble_.line_end);
+    return options_.null ? with_null(std::move(splitter), *options_.null) : std::move(splitter);
+  }
+
+  Sample sample_of_lists() {
+    return take_sample([this] { return make_splitter(); });
   }
 
   void find_for_lists() {
-    parse::Context context(layout_.settings);
-    Sample sample = take_sample([this] { return make_splitter(); });
-    if (layout_.family == Family::tsv && Head(sample, options_, context).is_quoted_like_csv()) {
-      layout_.family = Family::csv;
-      layout_.settings.csv_delimiter = '\t';
-      sample = Sample(window_, make_splitter());
-    }
-    Header header = options_.format->header;
-    if (layout_.has_lines()) {
+    if (layout_.has_lines()) find_table();
+    const Sample sample = sample_of_lists();
+    layout_.header = options_.format->header;
+    if (layout_.has_lines() && !sample.head().empty()) {
+      parse::Context context(layout_.settings);
       const Head head(sample, options_, context);
-      head.check_separator(layout_.family == Family::csv ? layout_.settings.csv_delimiter : '\t');
-      if (!sample.head().empty()) {
-        head.check_for_title();
-        if (header == Header::none) header = head.header();
-        if (options_.on_doubt) report_doubts(head, header);
-      }
+      if (layout_.header == Header::none) layout_.header = head.header();
+      report_doubts(head, sample.head()[0].text.data());
     }
-    find_columns(sample, header);
+    find_columns(sample, layout_.header);
     layout_.splitter = make_splitter(spreading_types());
   }
 
-  void report_doubts(const Head& head, Header header) const {
-    const std::string format = Format{options_.format->family}.name();
-    if (header == Header::none && head.may_be_names()) {
+  /// Settles how the lines of CSV or TSV are cut, and at which of them the table starts.
+  void find_table() {
+    parse::Context context(layout_.settings);
+    if (layout_.family == Family::tsv && Head(sample_of_lists(), options_, context).is_quoted_like_csv())
+      cut_as_csv('\t');
+    if (is_guessed_ && preamble_.delimiter) {
+      const std::string reason =
+          fmt::format("the first line is no row: it makes {} the separator", excerpt({&*preamble_.delimiter, 1}));
+      if (options_.on_warning) options_.on_warning({ErrorCode::corrupt, reason, {.source = window_.name(), .line = 1}});
+    }
+    find_separator(context);
+    pass_title(context);
+  }
+
+  void cut_as_csv(char delimiter) {
+    layout_.family = Family::csv;
+    layout_.settings.csv_delimiter = delimiter;
+  }
+
+  void find_separator(parse::Context& context) {
+    if (options_.structure && positional_columns(options_).size() == 1) return;
+    const char own = layout_.family == Family::csv ? layout_.settings.csv_delimiter : '\t';
+    const bool may_choose = is_guessed_ && options_.csv_delimiter == ',' && !preamble_.delimiter;
+    // A title hides the separator, but lines that make a table as they are have none to hide.
+    const bool may_have_title = sample_of_lists().common_width() < 2 && may_choose;
+    std::string others;
+    bool is_certain = may_choose;
+    for (const char other : {'\t', ';', ',', '|'}) {
+      if (other == own) continue;
+      const Sample cut(window_, csv_splitter(other));
+      const Head cut_head(cut, options_, context);
+      const std::optional<Head::Title> title = may_have_title ? cut_head.title() : std::nullopt;
+      const char* const table = title && title->is_certain ? title->table : nullptr;
+      const Sample uncut(window_, make_splitter(), table);
+      const Head head(uncut, options_, context);
+      if (!head.is_better_cut_by(own, other, table)) continue;
+      others += other;
+      // Between tabs, a backslash is an escape if the file is TSV, and text if it is CSV.
+      if (head.is_table() || (other == '\t' && cut_head.has_backslash())) is_certain = false;
+    }
+    if (others.empty()) return;
+    if (!is_certain || others.size() > 1) refuse_separator(own, others);
+    cut_as_csv(others[0]);
+    const std::string reason = fmt::format("the fields are cut at {}, not at {}", excerpt(others), excerpt({&own, 1}));
+    warn(window_.bytes().data(), with_separator({ErrorCode::corrupt, reason}, own, others[0]));
+  }
+
+  static Error with_separator(const Error& error, char own, char other) {
+    const Error as_csv = own == '\t' ? error.with({"to say that it is CSV", "format", "CSV"}) : error;
+    return other == ',' && own == '\t' ? as_csv : as_csv.with({"to name the separator", "csv_delimiter", {other}});
+  }
+
+  [[noreturn]] void refuse_separator(char own, std::string_view others) const {
+    std::string listed;
+    for (const char other : others) listed += (listed.empty() ? "" : " or ") + excerpt({&other, 1});
+    Error error(ErrorCode::corrupt, fmt::format("expected {} between fields, but the separator seems to be {}",
+                                                excerpt({&own, 1}), listed));
+    if (others[0] == '\t') error = error.with({"if it is TSV", "format", "TSV"});
+    error = with_separator(error, own, others[0]);
+    throw options_.structure ? error : error.with({"if it is part of the data", "structure"});
+  }
+
+  void pass_title(parse::Context& context) {
+    const Sample sample = sample_of_lists();
+    const std::optional<Head::Title> title = Head(sample, options_, context).title();
+    if (!title) return;
+    const std::uint64_t line = window_.line_of(title->table);
+    const std::string shown = excerpt(title->first_line);
+    const std::string skip_lines = std::to_string(line - 1);
+    if (!is_guessed_ || !title->is_certain) {
+      const Error error(ErrorCode::corrupt,
+                        fmt::format("{} seems to be a title above a table that starts on line {}", shown, line));
+      throw window_.error_at(title->first_line.data(), error.with({"to start there", "skip_lines", skip_lines}));
+    }
+    const Error notice(ErrorCode::corrupt,
+                       fmt::format("{} is passed over as a title; the table starts on line {}", shown, line));
+    warn(title->first_line.data(), notice.with({"to say so", "skip_lines", skip_lines}));
+    window_.keep(window_.bytes().substr(title->table - window_.bytes().data()));
+  }
+
+  void report_doubts(const Head& head, const char* first_line) const {
+    if (!options_.on_doubt && !(is_guessed_ && options_.on_warning)) return;
+    const auto report = [&](const char* at, const Error& doubt) {
+      if (options_.on_doubt) options_.on_doubt(doubt.what());
+      if (is_guessed_) warn(at, doubt);
+    };
+    if (layout_.header == Header::none && head.may_be_names()) {
       const Error doubt(ErrorCode::type_mismatch, "the first line is read as a row, but may be a header");
-      options_.on_doubt(doubt.with({"if it is a row", "format", format})
-                            .with({"if it is a header", "format", format + "WithNames"})
-                            .what());
+      const bool has_tabs = layout_.family != Family::csv || layout_.settings.csv_delimiter == '\t';
+      const std::string format = Format{has_tabs ? options_.format->family : Family::csv}.name();
+      report(
+          first_line,
+          doubt.with({"if it is a row", "format", format}).with({"if it is a header", "format", format + "WithNames"}));
     }
     if (const std::string_view field = head.field_with_odd_escape(); !field.empty()) {
       const Error doubt(ErrorCode::type_mismatch,
                         fmt::format("backslashes are read as escapes, but those in {} may be text", excerpt(field)));
-      options_.on_doubt(doubt.with({"for escapes", "format", "TSV"}).with({"for text", "format", "TSVRaw"}).what());
+      report(field.data(), doubt.with({"for escapes", "format", "TSV"}).with({"for text", "format", "TSVRaw"}));
     }
   }
 
@@ -234,29 +308,64 @@ class LayoutFinder {
     if (header == Header::none) layout_.schema = positional_columns(options_);
     layout_.columns = in_order(layout_.schema.size());
     if (options_.structure && header == Header::none) return allow_padding(sample);
-    if (lines.empty()) return expect_end(sample);
+    if (lines.empty()) return header == Header::none ? find_for_empty_lines(sample) : expect_end(sample);
     if (lines.size() < header_lines) {
       expect_end(sample);
       fail(ErrorCode::truncated, "expected a line of types after the names, found none");
     }
 
     const Row& first = lines[0].row;
-    const std::vector<std::string> names =
+    std::vector<std::string> names =
         header == Header::none ? std::vector<std::string>(first.size()) : header_texts(first);
-    layout_.padding = first.size() - names.size();
     if (options_.structure) {
-      on_line(lines[0], [&] { match_structure(names); });
+      layout_.padding = first.size() - names.size();
+      on_line(lines[0], [&] { match_structure(renamed(names, options_)); });
     } else if (header == Header::names_and_types) {
-      on_line(lines[1], [&] { read_types(names, header_texts(lines[1].row)); });
+      const std::vector<std::string> types = header_texts(lines[1].row);
+      names.resize(std::clamp(types.size(), names.size(), first.size()));
+      on_line(lines[1], [&] { read_types(renamed(without_empty_names(names), options_), types); });
     } else {
-      layout_.inference = std::make_unique<Inference>(layout_.settings);
-      layout_.inference->add_lists(sample, header_lines, first.size(), names);
-      layout_.schema = layout_.inference->schema();
+      infer_from_lists(sample, header_lines, first.size(), std::move(names));
     }
-    if (!options_.structure) layout_.columns = in_order(layout_.schema.size());
+    if (!options_.structure) {
+      layout_.columns = in_order(layout_.schema.size());
+      layout_.padding = first.size() - layout_.schema.size();
+    }
     if (header_lines == 0) return;
     const std::string_view last = lines[header_lines - 1].text;
+    layout_.header_text.assign(lines[0].text.data(), last.data() + last.size());
     window_.keep(window_.bytes().substr(last.data() + last.size() - window_.bytes().data()));
+  }
+
+  /// Lines with no values are still rows of CSV or TSV, and the first tells how many columns they have.
+  void find_for_empty_lines(const Sample& sample) {
+    std::string_view text = window_.bytes();
+    Row row;
+    if (!layout_.has_lines() || sample.fault() || !make_splitter()->split(text, window_.is_last(), row) ||
+        !is_empty_line(row)) {
+      return expect_end(sample);
+    }
+    infer_from_lists(sample, 0, row.size(), std::vector<std::string>(row.size()));
+    layout_.columns = in_order(row.size());
+  }
+
+  void infer_from_lists(const Sample& sample, std::size_t first, std::size_t width, std::vector<std::string> names) {
+    // A delimiter at the end of the header starts a column only if some row has a value there.
+    if (names.size() < width) {
+      sample.for_each_value(first, Inference::most_rows, width, [&](std::size_t place, const parse::Token& token) {
+        if (place >= names.size() && !is_empty(token)) names.resize(place + 1);
+      });
+    }
+    for (std::string& name : names) name = std::string(trimmed(name));
+    layout_.inference = std::make_unique<Inference>(layout_.settings);
+    layout_.inference->add_lists(sample, first, width, renamed(without_empty_names(std::move(names)), options_));
+    layout_.schema = layout_.inference->schema();
+    if (!options_.on_warning) return;
+    for (const Error& doubt : layout_.inference->doubts()) {
+      const bool is_wanted =
+          options_.columns.empty() || std::ranges::count(options_.columns, doubt.location().column) != 0;
+      if (is_wanted) options_.on_warning(doubt);
+    }
   }
 
   template <typename Action>
@@ -302,12 +411,16 @@ class LayoutFinder {
 
   Window& window_;
   const InputOptions& options_;
+  bool is_guessed_;
   TextLayout layout_;
-  char line_end_ = '\n';
+  Preamble preamble_;
+  std::map<std::string, std::string> rename_ = options_.rename;  // For the keys of JSON.
 };
 
 }  // namespace
 
-TextLayout find_layout(Window& window, const InputOptions& options) { return LayoutFinder(window, options).find(); }
+TextLayout find_layout(Window& window, const InputOptions& options, FormatIs format_is) {
+  return LayoutFinder(window, options, format_is).find();
+}
 
 }  // namespace colwire::formats

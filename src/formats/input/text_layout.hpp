@@ -4,8 +4,10 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <vector>
 
+#include "formats/input/block_filler.hpp"
 #include "formats/input/inference.hpp"
 #include "formats/input/splitters.hpp"
 #include "formats/input/window.hpp"
@@ -29,10 +31,14 @@ struct TextLayout {
   /// Null if the types were given.
   std::unique_ptr<Inference> inference{};
 
+  /// The header, and its lines as they were written.
+  Header header = Header::none;
+  std::string header_text{};
+
   bool has_lines() const { return family == Family::csv || family == Family::tsv || family == Family::tsv_raw; }
 };
 
 /// Reads the start of a text, and leaves `window` at the first row of data.
-TextLayout find_layout(Window& window, const InputOptions& options);
+TextLayout find_layout(Window& window, const InputOptions& options, FormatIs format_is);
 
 }  // namespace colwire::formats

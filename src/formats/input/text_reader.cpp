@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/fail.hpp"
+#include "formats/input/bad_rows.hpp"
 #include "formats/input/block_filler.hpp"
 #include "formats/input/column_names.hpp"
 #include "formats/input/defaults.hpp"
@@ -31,22 +32,28 @@ bool can_be_empty(const Type& wrapped, Family family) {
 /// Cuts a batch of rows into tokens, and then parses it column by column, which keeps each loop tight.
 class TextReader final : public BlockFiller {
  public:
-  TextReader(std::unique_ptr<Source> source, InputOptions options)
-      : BlockFiller(std::move(source), std::move(options)) {}
+  TextReader(std::unique_ptr<Source> source, InputOptions options, FormatIs format_is)
+      : BlockFiller(std::move(source), std::move(options)),
+        format_is_(format_is),
+        bad_rows_(options_, window_.name()) {}
 
  private:
   struct Fault {
     Error error;
     const char* at;
+    BrokenRow row{};  ///< For a fault that is found before the row's values are parsed.
   };
 
   Schema start() override {
-    layout_ = find_layout(window_, options_);
+    layout_ = find_layout(window_, options_, format_is_);
+    bad_rows_.set_header(layout_.header_text);
     const Schema& schema = layout_.schema;
 
-    empty_line_is_row_ = std::ranges::all_of(layout_.columns, [&](std::size_t column) {
-      return column == no_column || can_be_empty(schema[column].type, layout_.family);
-    });
+    const bool server_writes_empty_rows =
+        options_.null == "" || std::ranges::all_of(layout_.columns, [&](std::size_t column) {
+          return column == no_column || can_be_empty(schema[column].type, layout_.family);
+        });
+    keeps_empty_rows_ = format_is_ == FormatIs::named || server_writes_empty_rows;
     constexpr std::size_t batch_tokens = 2000;  // They and their text stay in the nearest caches.
     batch_rows_ = std::max<std::size_t>(batch_tokens / std::max<std::size_t>(schema.size(), 1), 8);
     tokens_.resize(schema.size() * batch_rows_);  // Those of a column that the file lacks stay absent.
@@ -66,28 +73,46 @@ class TextReader final : public BlockFiller {
     std::optional<Fault> fault;
     const std::size_t wanted = std::min(most, batch_rows_);
     const std::size_t found = split_rows(wanted, fault);
+    for (std::size_t first = 0; first < found;) first = parse_rows(first, found);
+    return fault ? pass_broken_row(*fault) : found == wanted;
+  }
+
+  /// Appends the batch's rows from `first` up to `last`, or to a bad one that it passes over. Returns where to go on.
+  std::size_t parse_rows(std::size_t first, std::size_t last) {
+    std::optional<Fault> fault;
     // A fault in a later column may be in an earlier row, and the first in the file is the one to report.
-    std::size_t good = found;
     for (std::size_t column = 0; column < parsers_.size(); ++column) {
       if (builder(column) == nullptr) continue;
-      good = fill_in_default(column, good, fault);
-      good = parse_column(column, good, fault);
+      last = fill_in_default(column, first, last, fault);
+      last = parse_column(column, first, last, fault);
     }
-    rows_ += good;
-    if (fault) throw window_.error_at(fault->at, fault->error);
-    return found == wanted;
+    rows_ += last - first;
+    if (!fault) return last;
+    drop_partial_row();
+    for (auto& [column, column_default] : defaults_) column_default.truncate(rows_);
+    bad_rows_.pass_over(row_text(last), window_.error_at(fault->at, fault->error));
+    return last + 1;
+  }
+
+  /// Throws unless the row may be passed over. False if it takes more text to tell.
+  bool pass_broken_row(const Fault& fault) {
+    if (fault.row.end == BrokenRow::End::needs_more_text) return false;
+    const Error error = window_.error_at(fault.at, fault.error);
+    if (fault.row.end == BrokenRow::End::unknown) bad_rows_.refuse_unbounded(error);
+    bad_rows_.pass_over(fault.row.text, error);
+    return true;
   }
 
   std::size_t split_rows(std::size_t most, std::optional<Fault>& fault) {
     std::string_view text = window_.bytes();
+    const char* first = text.data();
     std::size_t count = 0;
     try {
       while (count < most) {
-        const char* const first = text.data();
+        first = text.data();
         if (!layout_.splitter->split(text, window_.is_last(), row_)) break;
-        if (layout_.has_lines() && is_empty_line(row_) &&
-            !(empty_line_is_row_ && row_.size() == layout_.columns.size())) {
-          if (pass_empty_line(first, text)) continue;
+        if (layout_.has_lines() && is_empty_line(row_) && !(keeps_empty_rows_ && has_fields_of_a_row())) {
+          if (pass_empty_line(first, text, fault)) continue;
           break;
         }
         if (!summary_.has_first_row()) summary_.set_first_row(row_, layout_.family);
@@ -96,32 +121,76 @@ class TextReader final : public BlockFiller {
         ++count;
       }
     } catch (const Error& error) {
-      const bool unknown_key = error.code() == ErrorCode::type_mismatch;
-      fault = {unknown_key && layout_.inference ? layout_.inference->with_way_out(error) : error, text.data()};
+      fault = fault_in_syntax(error, first, text);
     }
     window_.keep(text);
     return count;
   }
 
-  /// `text` follows the line. If more is needed to judge it, this gives the line back and returns false.
-  bool pass_empty_line(const char* line, std::string_view& text) {
-    if (past_empty_line_ || *line != '\n' || !summary_.has_first_row()) return true;
-    const SummaryRows::Verdict verdict = summary_.judge(*layout_.splitter, text, window_.has_ended());
-    if (verdict == SummaryRows::Verdict::needs_more_text) {
-      text = {line, text.data() + text.size()};
-      return false;
+  /// The row starts at `first`, and `text` at the fault. This moves `text` to where the reading could go on.
+  Fault fault_in_syntax(const Error& error, const char* first, std::string_view& text) const {
+    const bool unknown_key = error.code() == ErrorCode::type_mismatch;
+    Fault fault{unknown_key && layout_.inference ? layout_.inference->with_way_out(error) : error, text.data()};
+    if (options_.max_errors == 0) return fault;
+    text = {first, text.data() + text.size()};
+    fault.row = find_broken_row(text, window_.is_last(), layout_.family, error, options_.limits);
+    if (fault.row.end == BrokenRow::End::found)
+      text.remove_prefix(fault.row.text.data() + fault.row.text.size() - first);
+    return fault;
+  }
+
+  /// For an empty line. A tuple's fields are one token, and an empty line is too few of them.
+  bool has_fields_of_a_row() const {
+    const std::size_t width = layout_.columns.size();
+    if (row_.size() < width || row_.size() > width + layout_.padding) return false;
+    if (width > 1 || layout_.family != Family::csv || layout_.inference) return true;
+    const Type& type = layout_.schema[layout_.columns[0]].type;
+    return !parse::CsvScanner::spreads(type) || types::unwrapped(type).children().size() <= 1 ||
+           can_be_empty(type, Family::csv);
+  }
+
+  /// `text` follows the line. Returns whether to go on. If more is needed to judge the line, this gives it back.
+  bool pass_empty_line(const char* line, std::string_view& text, std::optional<Fault>& fault) {
+    if (!past_empty_line_ && *line == '\n' && summary_.has_first_row()) {
+      const SummaryRows::Verdict verdict = summary_.judge(*layout_.splitter, text, window_.has_ended());
+      if (verdict == SummaryRows::Verdict::needs_more_text) text = {line, text.data() + text.size()};
+      if (verdict == SummaryRows::Verdict::summary) fault = {summary_error(line), text.data()};
+      if (verdict != SummaryRows::Verdict::data) return false;
+      past_empty_line_ = true;
     }
-    if (verdict == SummaryRows::Verdict::summary) {
-      fail(ErrorCode::corrupt,
-           "the rows after the empty line seem to be a query's totals or extremes; leave them out, as head -n {} "
-           "does, or remove the empty line if they are data",
-           window_.line_of(line) - 1);
-    }
-    past_empty_line_ = true;
+    if (has_fields_of_a_row() && empty_rows_++ == 0) first_empty_row_ = window_.line_of(line);
     return true;
   }
 
-  const char* start_of(std::size_t row) const { return trimmed(lines_[row]).data(); }
+  Error summary_error(const char* empty_line) const {
+    return {ErrorCode::corrupt,
+            fmt::format(
+                "the rows after the empty line seem to be a query's totals or extremes; leave them out, as head -n {} "
+                "does, or remove the empty line if they are data",
+                window_.line_of(empty_line) - 1)};
+  }
+
+  void end_input() override {
+    bad_rows_.finish();
+    if (empty_rows_ == 0 || !options_.on_warning) return;
+    const bool has_tabs = layout_.family != Family::csv || layout_.settings.csv_delimiter == '\t';
+    const Format format{has_tabs ? options_.format->family : Family::csv, layout_.header};
+    const std::string reason =
+        fmt::format("passed over {} empty row{}", empty_rows_, empty_rows_ == 1 ? "" : "s, of which this is the first");
+    const Error notice(ErrorCode::corrupt, reason, {.source = window_.name(), .line = first_empty_row_});
+    options_.on_warning(notice.with({"to keep such rows", "format", format.name()}));
+  }
+
+  /// The text of a row of the batch, without what stands between the rows of JSON or Values.
+  std::string_view row_text(std::size_t row) const {
+    if (layout_.has_lines()) return lines_[row];
+    const char opener = layout_.family == Family::values                  ? '('
+                        : layout_.family == Family::json_compact_each_row ? '['
+                                                                          : '{';
+    return lines_[row].substr(lines_[row].find(opener));
+  }
+
+  const char* start_of(std::size_t row) const { return row_text(row).data(); }
 
   bool place_row(std::size_t index, std::optional<Fault>& fault) {
     const std::size_t width = layout_.columns.size();
@@ -129,7 +198,10 @@ class TextReader final : public BlockFiller {
       window_.check_row_size(lines_[index].size());
       if (row_.size() != width) check_width();
     } catch (const Error& error) {
-      fault = {error, start_of(index)};
+      // With the wrong number of fields, several lines are likely several rows that a stray quote has joined.
+      const std::string_view text = row_text(index);
+      const bool may_be_many = layout_.has_lines() && trimmed(text).find_first_of("\r\n") != std::string_view::npos;
+      fault = {error, text.data(), {may_be_many ? BrokenRow::End::unknown : BrokenRow::End::found, text}};
       return false;
     }
     const Token* token = row_.data();
@@ -160,13 +232,14 @@ class TextReader final : public BlockFiller {
     return *parsers_[column];
   }
 
-  /// Like `parse_column`, it returns how many of the first `count` rows are good.
-  std::size_t fill_in_default(std::size_t column, std::size_t count, std::optional<Fault>& fault) {
+  /// Like `parse_column`, it returns where the good rows end.
+  std::size_t fill_in_default(std::size_t column, std::size_t first, std::size_t last, std::optional<Fault>& fault) {
     const auto entry = defaults_.find(column);
-    if (entry == defaults_.end()) return count;
-    const std::size_t good = entry->second.fill_in({&tokens_[column * batch_rows_], count}, rows_);
-    if (good != count) fault = {entry->second.refusal(), start_of(good)};
-    return good;
+    if (entry == defaults_.end()) return last;
+    const std::size_t end =
+        first + entry->second.fill_in({&tokens_[column * batch_rows_ + first], last - first}, rows_);
+    if (end != last) fault = {entry->second.refusal(), start_of(end)};
+    return end;
   }
 
   void end_block() override {
@@ -176,18 +249,18 @@ class TextReader final : public BlockFiller {
     }
   }
 
-  /// Returns how many of the first `count` rows are good.
-  std::size_t parse_column(std::size_t column, std::size_t count, std::optional<Fault>& fault) {
+  /// Parses the batch's rows from `first` up to `last`, and returns where the good ones end.
+  std::size_t parse_column(std::size_t column, std::size_t first, std::size_t last, std::optional<Fault>& fault) {
     parse::Parser& parser = parser_of(column);
-    const std::span<const Token> tokens(&tokens_[column * batch_rows_], count);
+    const std::span<const Token> tokens(&tokens_[column * batch_rows_], last);
     Builder& values = *builder(column);
     try {
-      if (parser.append_all(tokens, values) == count) return count;
+      if (parser.append_all(tokens.subspan(first), values) == last - first) return last;
     } catch (const Error&) {  // It comes again below, where its row is known.
     }
     values.truncate(rows_);
     const std::string& name = layout_.schema[column].name;
-    for (std::size_t row = 0; row < count; ++row) {
+    for (std::size_t row = first; row < last; ++row) {
       const char* const value = tokens[row].text.data();  // That of a DEFAULT is not in the line.
       const bool in_line =
           std::less_equal()(lines_[row].data(), value) && std::less()(value, lines_[row].data() + lines_[row].size());
@@ -201,12 +274,16 @@ class TextReader final : public BlockFiller {
       }
       return row;
     }
-    return count;
+    return last;
   }
 
+  FormatIs format_is_;
   TextLayout layout_;
+  BadRows bad_rows_;
 
-  bool empty_line_is_row_ = false;
+  bool keeps_empty_rows_ = false;
+  std::uint64_t empty_rows_ = 0;  // That were passed over.
+  std::uint64_t first_empty_row_ = 0;
   bool past_empty_line_ = false;
   SummaryRows summary_;
   std::deque<parse::Context> contexts_;
@@ -220,8 +297,8 @@ class TextReader final : public BlockFiller {
 
 }  // namespace
 
-std::unique_ptr<BlockSource> read_text(std::unique_ptr<Source> source, InputOptions options) {
-  return std::make_unique<TextReader>(std::move(source), std::move(options));
+std::unique_ptr<BlockSource> read_text(std::unique_ptr<Source> source, InputOptions options, FormatIs format_is) {
+  return std::make_unique<TextReader>(std::move(source), std::move(options), format_is);
 }
 
 }  // namespace colwire::formats

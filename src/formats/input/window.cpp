@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/fail.hpp"
+#include "formats/input/encoding.hpp"
 #include "protocol/trailer.hpp"
 #include "simd/checks.hpp"
 
@@ -23,12 +25,31 @@ void Window::fill(std::size_t size) {
   drop_passed_bytes();
   read_until(size + max_trailer_bytes);
   last_ = buffer_.size() - (ended_ ? 0 : max_trailer_bytes);
-  if (!ended_) return;
   const std::string_view tail = tail_of(buffer_.view());
-  if (const std::optional<Trailer> trailer = find_trailer(tail)) {
+  if (const std::optional<Trailer> trailer = ended_ ? find_trailer(tail) : std::nullopt) {
     last_ -= tail.size() - trailer->offset;
     failure_ = trailer->exception.to_error();
   }
+  check_utf8();
+}
+
+void Window::expect_utf8(std::function<void(const Error&)> warn) {
+  warn_of_encoding_ = std::move(warn);
+  unchecked_ = first_;
+  check_utf8();
+}
+
+void Window::check_utf8() {
+  if (!warn_of_encoding_) return;
+  // The bytes that are held back complete the last character.
+  unchecked_ += valid_utf8_size(buffer_.view().substr(unchecked_));
+  if (unchecked_ >= last_) return;
+  const std::string_view found = buffer_.view().substr(unchecked_, 16);
+  const std::string reason =
+      fmt::format("the text is not UTF-8 at {}, and its bytes are kept as they are", excerpt(found));
+  const Error warning(ErrorCode::corrupt, reason, {.source = name(), .line = line_of(found.data())});
+  std::exchange(warn_of_encoding_,
+                nullptr)(warning.with({"to convert it from a character set such as windows-1252", "encoding"}));
 }
 
 bool Window::extend() {
@@ -53,6 +74,7 @@ void Window::drop_passed_bytes() {
   dropped_bytes_ += first_;
   std::memmove(buffer_.data(), buffer_.data() + first_, buffer_.size() - first_);
   buffer_.truncate(buffer_.size() - first_);
+  unchecked_ -= std::min(unchecked_, first_);
   first_ = 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,6 +57,9 @@ class Window {
   void count_lines(char line_end) { line_end_ = line_end; }
   std::uint64_t line_of(const char* at) const;
 
+  /// Tells `warn` of the first bytes, from `bytes()` on, that are not UTF-8. @pre Lines are counted.
+  void expect_utf8(std::function<void(const Error&)> warn);
+
   /// `error` with the name of the source and the line of `at`, which points into these bytes; or the message that
   /// an older server left there, if that is what could not be read.
   Error error_at(const char* at, const Error& error) const;
@@ -63,6 +67,7 @@ class Window {
  private:
   void drop_passed_bytes();
   void read_until(std::size_t size);
+  void check_utf8();
   [[noreturn]] void fail_row_size() const;
 
   std::unique_ptr<Source> source_;
@@ -76,6 +81,8 @@ class Window {
   std::optional<char> line_end_;
   std::uint64_t dropped_bytes_ = 0;
   std::uint64_t dropped_lines_ = 0;
+  std::function<void(const Error&)> warn_of_encoding_;  // Null once it has been called.
+  std::size_t unchecked_ = 0;                           // Where the bytes start that are not known to be UTF-8.
 };
 
 }  // namespace colwire::formats
