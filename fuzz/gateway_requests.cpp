@@ -55,7 +55,10 @@ bool is_inside(std::string_view part, std::string_view text) {
 bool read_sql(std::string_view text) {
   const client::Statement statement(text);
   require(statement.data_offset.value_or(0) <= text.size(), "an INSERT's data starts past its end");
-  for (const auto& [name, type] : statement.parameter_types) client::escape_parameter(name, type);
+  for (const client::Placeholder& placeholder : statement.placeholders) {
+    const std::string_view written = std::string_view(statement.sql).substr(placeholder.offset, placeholder.size);
+    require(written.starts_with('{') && written.ends_with('}'), "a placeholder is not where it is said to be");
+  }
 
   const std::string_view sql = text.substr(0, statement.data_offset.value_or(text.size()));
   const std::string blanked =

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <colwire/cast.hpp>
 #include <colwire/client_options.hpp>
+#include <colwire/detail/to_value.hpp>
 #include <colwire/events.hpp>
 #include <colwire/io.hpp>
 
@@ -11,6 +13,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -57,9 +60,13 @@ struct Login {
   std::string database{};
 };
 
+/// Gives a parameter's value once the type that it is wanted in is known. The result is cast to that type with those
+/// options. It may be called more than once, on the thread that starts the query.
+using Binding = std::function<Value(const Type&, const CastOptions&)>;
+
 /// What goes with one statement.
 struct QueryOptions {
-  /// Values for `{name:Type}`, which the server binds. A string or Enum is given as it is, anything else as
+  /// Values for `{name:Type}` as text; see also `bind`. A string or Enum is given as it is, anything else as
   /// ClickHouse prints it in TSV: `7`, `2026-01-31`, `['a','b']`, `\N`.
   std::map<std::string, std::string> params{};
   bool escaped_params = false;  ///< Strings too are as in TSV, like `param_*` in a URL; then `\N` is a NULL string.
@@ -68,6 +75,7 @@ struct QueryOptions {
   std::string query_id{};  ///< If empty, a random one.
 
   /// In place of the client's user, password and database. A connection serves only the login that opened it.
+  /// Such a statement changes nothing for others, so it cannot be a USE or SET.
   std::optional<Login> login{};
 
   /// Tables that exist for this query alone, each of at least one block. Over TCP only.
@@ -83,6 +91,22 @@ struct QueryOptions {
 
   /// Cancels the query from any thread: the call in progress, or the next one, throws `ErrorCode::cancelled`.
   std::stop_token stop{};
+
+  std::map<std::string, Binding> bound{};  ///< What `bind` has set. It wins over `params`.
+
+  /// Gives `{name:Type}` a copy of `value`: a `Value`, scalar, string, enum, optional, variant, range, tuple or map, or
+  /// a date, duration or time point of std::chrono. It is converted to the declared type by `cast`, in the session's
+  /// zone. A time with more digits than that type is cut. For whatever else does not fit, the query throws.
+  template <typename T>
+  QueryOptions& bind(const std::string& name, const T& value) & {
+    bound[name] = [given = detail::to_value(value)](const Type&, const CastOptions&) { return given; };
+    return *this;
+  }
+
+  template <typename T>
+  QueryOptions bind(const std::string& name, const T& value) && {
+    return std::move(bind(name, value));
+  }
 };
 
 /// The rows of a query, as they arrive. It ends without an error only if the query succeeded and all of it came.
@@ -115,6 +139,9 @@ class Insert : public Writer {
 
 /// Queries to ClickHouse over TCP or HTTP, through a pool of connections that are opened when needed.
 /// Thread-safe. Copies share the pool, and results and inserts may outlive them all.
+///
+/// A USE or SET that the server accepts holds for every later statement of the client and its copies. What only one
+/// connection could hold, such as a temporary table, is refused unless `ClientOptions::session` is set.
 class Client {
  public:
   /// See `ClientOptions::from_url`. Neither connects.

@@ -51,7 +51,7 @@ struct ClientOptions {
   /// How many queries can be open at once. Each has a connection, which is kept for the next.
   std::size_t max_connections = 8;
 
-  /// Use one connection, on which SET, USE and temporary tables last. Otherwise no query affects another.
+  /// Use one connection, on which temporary tables, transactions and roles last.
   bool session = false;
 
   Limits limits{};

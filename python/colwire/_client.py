@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 
 from colwire import _core
-from colwire._parameters import parameter_text
 from colwire._result import Result, to_write
 from colwire._types import ArrowBatch, ArrowStream, Progress
 
@@ -77,7 +76,7 @@ def _options(
     on_progress: OnProgress | None,
 ) -> _core.QueryOptions:
     return _core.QueryOptions(
-        {name: parameter_text(value) for name, value in (params or {}).items()},
+        dict(params or {}),
         {name: str(int(value) if isinstance(value, bool) else value) for name, value in (settings or {}).items()},
         query_id,
         (lambda *counters: on_progress(Progress(*counters))) if on_progress else None,

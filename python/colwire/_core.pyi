@@ -16,7 +16,7 @@ class Mapping:
 class QueryOptions:
     def __init__(
         self,
-        params: dict[str, str],
+        params: dict[str, object],
         settings: dict[str, str],
         query_id: str,
         on_progress: Callable[[int, int, int, int, int, float], object] | None,

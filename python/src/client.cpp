@@ -8,6 +8,7 @@
 
 #include "arrow_input.hpp"
 #include "module.hpp"
+#include "parameters.hpp"
 #include "rows.hpp"
 
 namespace colwire::python {
@@ -16,13 +17,10 @@ namespace {
 using namespace nb::literals;
 using OptionalText = std::optional<std::string>;
 
-QueryOptions query_options(Settings params, Settings settings, std::string query_id,
+QueryOptions query_options(const nb::dict& params, Settings settings, std::string query_id,
                            const std::optional<nb::callable>& on_progress) {
-  QueryOptions options{.params = std::move(params),
-                       .escaped_params = true,
-                       .settings = std::move(settings),
-                       .query_id = std::move(query_id),
-                       .on_wait = check_signals};
+  QueryOptions options{.settings = std::move(settings), .query_id = std::move(query_id), .on_wait = check_signals};
+  bind_parameters(options, params);
   if (on_progress) {
     options.on_progress = [callback = hold(*on_progress)](const Progress& now) {
       in_python([&] {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "client/description.hpp"
+#include "client/parameters.hpp"
 #include "client/pool.hpp"
 #include "client/quoting.hpp"
 #include "client/url.hpp"
@@ -24,7 +25,6 @@ class Lease {
     job_.info->server = connection_->server();
     job_.info->query_id = job_.options.query_id;
     job_.info->format = job_.statement.format;
-    job_.info->timezone = job_.info->server.timezone;
   }
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
@@ -32,8 +32,19 @@ class Lease {
 
   Job& job() { return job_; }
 
-  void announce() const {
+  /// All that comes before the statement is sent.
+  void prepare() {
+    job_.info->timezone = call(&Connection::timezone_for);
+    client::write_parameters(job_, pool_->options());
     if (job_.options.on_start) job_.options.on_start(*job_.info);
+  }
+
+  /// Once the server has said that the job succeeded.
+  void conclude() {
+    using Leaves = client::Statement::Leaves;
+    const Leaves leaves = job_.statement.leaves;
+    if (leaves == Leaves::database || leaves == Leaves::settings) pool_->keep(job_.statement);
+    end();
   }
 
   std::string source() const { return client::to_string(job_.info->server.endpoint); }
@@ -68,13 +79,13 @@ class Lease {
 class QuerySource final : public BlockSource {
  public:
   QuerySource(std::shared_ptr<Pool> pool, Job job) : lease_(std::move(pool), std::move(job)) {
-    lease_.announce();
+    lease_.prepare();
     lease_.call(&Connection::start_query);
   }
 
   std::optional<Block> next() override {
     std::optional<Block> block = lease_.call(&Connection::next_block);
-    if (!block) lease_.end();
+    if (!block) lease_.conclude();
     return block;
   }
 
@@ -91,7 +102,7 @@ class InsertSink final : public BlockSink {
   InsertSink(std::shared_ptr<Pool> pool, Job job) : lease_(std::move(pool), std::move(job)) {}
 
   Schema start() {
-    lease_.announce();
+    lease_.prepare();
     return lease_.call(&Connection::start_insert);
   }
 
@@ -124,14 +135,17 @@ Writer start_insert(std::shared_ptr<Pool> pool, Job job) {
 }  // namespace
 
 class Client::Impl : public Pool {
+ public:
   using Pool::Pool;
+
+  Job job_for(std::string_view sql, QueryOptions query) { return make_job(sql, std::move(query), options(), kept()); }
 };
 
 Client::Client(std::string_view url) : Client(ClientOptions::from_url(url)) {}
 Client::Client(ClientOptions options) : impl_(std::make_shared<Impl>(std::move(options))) {}
 
 Result Client::query(std::string_view sql, QueryOptions options) const {
-  Job job = make_job(sql, std::move(options), impl_->options());
+  Job job = impl_->job_for(sql, std::move(options));
   if (job.statement.wants_rows) fail(ErrorCode::invalid_argument, "this INSERT has no rows; send them with insert");
   std::shared_ptr<const QueryInfo> info = job.info;
   return {start_query(impl_, std::move(job)), std::move(info)};
@@ -152,7 +166,7 @@ Insert Client::insert(std::string_view table, const std::vector<std::string>& co
   }
   const std::string sql =
       fmt::format("INSERT INTO {}{} FORMAT Native", client::quote_table(table), client::column_list(columns));
-  Job job = make_job(sql, std::move(options), impl_->options());
+  Job job = impl_->job_for(sql, std::move(options));
   std::shared_ptr<const QueryInfo> info = job.info;
   return {start_insert(impl_, std::move(job)), std::move(info)};
 }
@@ -167,7 +181,7 @@ TableInfo Client::describe(std::string_view table, QueryOptions options) const {
 }
 
 std::variant<Result, Insert> Client::run(std::string_view sql, QueryOptions options) const {
-  Job job = make_job(sql, std::move(options), impl_->options());
+  Job job = impl_->job_for(sql, std::move(options));
   std::shared_ptr<const QueryInfo> info = job.info;
   if (job.statement.wants_rows) return Insert(start_insert(impl_, std::move(job)), std::move(info));
   return Result(start_query(impl_, std::move(job)), std::move(info));
@@ -176,7 +190,7 @@ std::variant<Result, Insert> Client::run(std::string_view sql, QueryOptions opti
 const ClientOptions& Client::options() const { return impl_->options(); }
 
 ServerInfo Client::server(QueryOptions options) const {
-  return Lease(impl_, make_job("", std::move(options), impl_->options())).job().info->server;
+  return Lease(impl_, impl_->job_for("", std::move(options))).job().info->server;
 }
 
 }  // namespace colwire

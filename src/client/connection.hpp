@@ -19,6 +19,9 @@ class Connection {
   /// Throws if the connection has died while it was idle.
   virtual void check_alive(Watch& watch) = 0;
 
+  /// The zone that the job's times are in, unless their types name one.
+  virtual std::string timezone_for(Job& job) = 0;
+
   /// The first block tells the schema, if the statement has a result.
   virtual void start_query(Job& job) = 0;
   virtual std::optional<Block> next_block(Job& job) = 0;
@@ -31,7 +34,7 @@ class Connection {
   virtual bool release(Job& job) = 0;
 };
 
-/// Logs in for `job`. `options` must outlive the connection. The endpoint has a port.
+/// Logs in for `job`, and takes on its kept state. `options` must outlive the connection. The endpoint has a port.
 std::unique_ptr<Connection> connect_tcp(const Endpoint& endpoint, const ClientOptions& options, Job& job);
 std::unique_ptr<Connection> connect_http(const Endpoint& endpoint, const ClientOptions& options, Job& job);
 

@@ -159,8 +159,12 @@ class HttpChannel::Impl {
   void set_request_options() {
     Request& request = transfer_.request;
     std::string url = origin_;
-    for (const auto& [name, value] : request.arguments) {
-      url += fmt::format("{}{}={}", url == origin_ ? '?' : '&', percent_encode(name), percent_encode(value));
+    // The server applies settings in order, and a profile must not undo the others.
+    for (const bool profile : {true, false}) {
+      for (const auto& [name, value] : request.arguments) {
+        if ((name == "profile") != profile) continue;
+        url += fmt::format("{}{}={}", url == origin_ ? '?' : '&', percent_encode(name), percent_encode(value));
+      }
     }
     set(CURLOPT_URL, url.c_str());
     set(CURLOPT_POST, 1L);

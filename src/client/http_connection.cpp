@@ -7,6 +7,7 @@
 #include "client/connection.hpp"
 #include "client/description.hpp"
 #include "client/http_blocks.hpp"
+#include "client/http_settings.hpp"
 #include "types/type_name.hpp"
 
 namespace colwire::client {
@@ -20,6 +21,9 @@ constexpr std::string_view introduction =
     "SELECT version() AS version, timezone() AS timezone, name, value FROM system.settings WHERE name IN "
     "('readonly', 'extremes', 'framing_output_format', 'output_format_tsv_crlf_end_of_line', "
     "'date_time_output_format', 'format_tsv_null_representation')";
+
+// It reads no rows, so no limit that a user may set makes it fail.
+constexpr std::string_view no_operation = "EXISTS TABLE system.one";
 
 // In a URL these are not settings, or they would change what the bytes of the response mean.
 constexpr std::array<std::string_view, 12> reserved_names{"query",
@@ -45,15 +49,22 @@ std::string_view text_at(const Block& block, std::string_view column, std::size_
   return block.column(column).as<std::string_view>()[row];
 }
 
+Settings parameters_of(const Job& job) {
+  Settings arguments;
+  for (const auto& [name, value] : job.options.params) arguments["param_" + name] = value;
+  return arguments;
+}
+
 class HttpConnection final : public Connection, private Sink {
  public:
-  HttpConnection(const Endpoint& endpoint, const ClientOptions& options, const Login& login, Watch& watch)
+  HttpConnection(const Endpoint& endpoint, const ClientOptions& options, Job& job)
       : options_(&options),
-        channel_(endpoint, options, login),
+        channel_(endpoint, options, job.login),
         compressed_answers_(options.compression != Compression::none) {
     server_.endpoint = endpoint;
     if (options.session) session_id_ = random_id();
-    introduce(watch);
+    if (const Assignment* profile = job.kept->find("profile")) profile_argument_["profile"] = profile->text;
+    introduce(job.watch);
   }
 
   const ServerInfo& server() const override { return server_; }
@@ -62,6 +73,19 @@ class HttpConnection final : public Connection, private Sink {
   void check_alive(Watch& watch) override {
     if (options_->endpoints.size() > 1) introduce(watch);
     if (options_->session && std::exchange(unconcluded_, false)) wait_for_session(watch);
+    if (std::exchange(profile_changed_, false)) introduce(watch);
+  }
+
+  std::string timezone_for(Job& job) override {
+    const std::optional<std::string> zone = job.chosen_timezone();
+    if (zone && !zone->empty()) return *zone;
+    const bool needs_zone = job.statement.wants_rows || !job.statement.placeholders.empty();
+    const bool other_profile = job.options.settings.contains("profile") || job.kept->has_profile();
+    if (!needs_zone || (!zone && !other_profile)) return server_.timezone;
+    // The introduction told neither the zone of another profile, nor the server's own. The answer's header does.
+    QueryInfo answer{.timezone = server_.timezone};
+    guard([&] { return ask(std::string(no_operation), context_of(job), job.watch, patience(), &answer); });
+    return answer.timezone;
   }
 
   void start_query(Job& job) override {
@@ -89,6 +113,11 @@ class HttpConnection final : public Connection, private Sink {
     job.extremes = blocks_->extremes();
     blocks_.reset();
     conclude(job);
+    if (job.statement.leaves == Statement::Leaves::settings && !options_->session) fit_for_urls(job);
+    if (job.statement.sets_profile() && options_->session) {
+      profile_argument_["profile"] = job.statement.settings.at("profile");
+      profile_changed_ = true;
+    }
     if (has_schema_ || job.statement.kind != Statement::Kind::select) return std::nullopt;
     try {
       // An empty result in Native is no bytes at all.
@@ -101,10 +130,6 @@ class HttpConnection final : public Connection, private Sink {
 
   Schema start_insert(Job& job) override {
     Schema schema = schema_to_send(job);
-    // The server's answer above knows nothing of the statement's own SETTINGS.
-    if (std::string zone = job.setting("session_timezone").value_or(""); !zone.empty()) {
-      job.info->timezone = std::move(zone);
-    }
     HttpChannel::Request request = request_for(job);
     request.arguments["query"] = job.statement.with_data_format("Native");
     const bool compressed = options_->compression != Compression::none;
@@ -181,10 +206,12 @@ class HttpConnection final : public Connection, private Sink {
   void introduce(Watch& watch) {
     const Deadline deadline(options_->connect_timeout, "connect_timeout");
     std::vector<Block> blocks;
-    if (compressed_answers_) blocks = ask(std::string(introduction), {{"compress", "1"}}, watch, deadline);
+    Settings compressing = profile_argument_;
+    compressing["compress"] = "1";
+    if (compressed_answers_) blocks = ask(std::string(introduction), compressing, watch, deadline);
     // Asked to compress a small result, 18.16 answers with status 200 and no bytes, as if it were empty.
     compressed_answers_ = !blocks.empty();
-    if (blocks.empty()) blocks = ask(std::string(introduction), {}, watch, deadline);
+    if (blocks.empty()) blocks = ask(std::string(introduction), profile_argument_, watch, deadline);
     for (const Block& block : blocks) {
       for (std::size_t row = 0; row < block.rows(); ++row) {
         server_.version = text_at(block, "version", row);
@@ -218,10 +245,10 @@ class HttpConnection final : public Connection, private Sink {
   // What gives a statement its meaning.
   Settings context_of(const Job& job) {
     Settings arguments = job.options.settings;
+    if (!options_->session) arguments.merge(as_arguments(*job.kept));
     for (const std::string_view name : reserved_names) {
       if (job.setting(std::string(name))) fail(ErrorCode::invalid_argument, "the client itself must set {}", name);
     }
-    for (const auto& [name, value] : job.options.params) arguments["param_" + name] = value;
     if (!job.login.database.empty()) arguments["database"] = job.login.database;
     arguments.merge(session_arguments());
     unconcluded_ = true;
@@ -233,7 +260,16 @@ class HttpConnection final : public Connection, private Sink {
       fail(ErrorCode::unsupported, "external tables need the TCP protocol; use clickhouse://");
     }
     Settings arguments = context_of(job);
+    arguments.merge(parameters_of(job));
     arguments["query_id"] = job.options.query_id;
+    // A session of 26.9 whose database has been dropped takes no request that names none, not even a USE.
+    if (job.statement.leaves == Statement::Leaves::database && !job.statement.assignments.empty()) {
+      arguments["database"] = job.statement.assignments.front().text;
+    }
+    if (job.statement.leaves != Statement::Leaves::nothing && !options_->session) {
+      arguments.insert(
+          {{"session_id", random_id()}, {"session_timeout", "1"}});  // 18.16 takes USE and SET only in one.
+    }
     if (compressed_answers_) arguments["compress"] = "1";
     if (knows_protocol_versions(server_.version) && job.statement.kind != Statement::Kind::insert) {
       arguments["client_protocol_version"] = std::to_string(http_revision);
@@ -248,16 +284,16 @@ class HttpConnection final : public Connection, private Sink {
   // The columns of a table or subquery: those named, or else all that an INSERT takes.
   Schema describe(Job& job, std::string_view subject, const std::vector<std::string>& names) {
     Settings context = context_of(job);
+    context.merge(parameters_of(job));
     std::erase_if(context, [](const auto& setting) { return setting.first.starts_with("describe_"); });
-    const auto blocks = guard(
-        [&] { return ask(fmt::format("DESCRIBE TABLE {}", subject), context, job.watch, patience(), job.info.get()); });
+    const auto blocks =
+        guard([&] { return ask(fmt::format("DESCRIBE TABLE {}", subject), context, job.watch, patience()); });
     return read_description(blocks, names, options_->limits).schema;
   }
 
-  // Over HTTP the server does not say what an INSERT expects. This also learns the session's zone.
+  // Over HTTP the server does not say what an INSERT expects.
   Schema schema_to_send(Job& job) {
     if (const std::optional<std::string>& structure = job.statement.input_structure) {
-      guard([&] { return ask("SELECT 1", context_of(job), job.watch, patience(), job.info.get()); });
       return Schema::parse(*structure, options_->limits);
     }
     const std::optional<InsertTarget>& target = job.statement.target;
@@ -266,6 +302,24 @@ class HttpConnection final : public Connection, private Sink {
            "over HTTP an INSERT must name its table and columns, or give input() its structure; use clickhouse://");
     }
     return describe(job, target->table, target->columns);
+  }
+
+  // The server has accepted a SET. Later requests will carry it in their URLs, where it must mean the same.
+  void fit_for_urls(Job& job) try {
+    std::vector<Assignment>& assignments = job.statement.assignments;
+    if (const std::optional<std::string> sql = settings_lookup(assignments)) {
+      const auto found = ask(*sql, profile_argument_, job.watch, patience());
+      spell_out_for_urls(assignments, found);
+    }
+    KeptState changed = *job.kept;
+    changed.apply(assignments);
+    check_order_for_urls(changed);
+    Settings arguments = changed.still_holding(options_->settings);
+    arguments.merge(as_arguments(changed));
+    ask(std::string(no_operation), std::move(arguments), job.watch, patience());
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::server && error.code() != ErrorCode::unsupported) throw;
+    throw needs_session(error);
   }
 
   void start(Job& job, HttpChannel::Request request) {
@@ -320,7 +374,9 @@ class HttpConnection final : public Connection, private Sink {
   HttpChannel channel_;
   bool compressed_answers_;
   ServerInfo server_;
-  Settings profile_;  // The user's values of the settings in `introduction` that the server has.
+  Settings profile_;           // The user's values of the settings in `introduction` that the server has.
+  Settings profile_argument_;  // The `profile` that a SET chose, if any.
+  bool profile_changed_ = false;
 
   std::string session_id_;
   bool has_session_ = false;
@@ -339,7 +395,7 @@ class HttpConnection final : public Connection, private Sink {
 }  // namespace
 
 std::unique_ptr<Connection> connect_http(const Endpoint& endpoint, const ClientOptions& options, Job& job) {
-  return std::make_unique<HttpConnection>(endpoint, options, job.login, job.watch);
+  return std::make_unique<HttpConnection>(endpoint, options, job);
 }
 
 }  // namespace colwire::client

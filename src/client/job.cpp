@@ -7,13 +7,14 @@
 #include "base/ascii.hpp"
 #include "base/scalar_text.hpp"
 #include "base/split.hpp"
-#include "client/quoting.hpp"
+#include "client/parameters.hpp"
 
 namespace colwire::client {
 namespace {
 
 // An empty name ends a list on the wire, and what follows would be read as something else.
-void check_names(const std::map<std::string, std::string>& values, std::string_view what) {
+template <typename Values>
+void check_names(const Values& values, std::string_view what) {
   for (const auto& [name, value] : values) {
     if (name.empty() || !std::all_of(name.begin(), name.end(), is_word_character)) {
       fail(ErrorCode::invalid_argument, "expected the name of a {}, found {}", what, excerpt(name));
@@ -41,14 +42,7 @@ void check_settings(const Job& job) {
   }
 }
 
-}  // namespace
-
-bool Job::is_on(const std::string& name, const std::string& otherwise) const {
-  return parse_flag(setting(name).value_or(otherwise)).value_or(false);
-}
-
-Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& common) {
-  Statement statement(sql);
+void check_statement(const Statement& statement, const QueryOptions& options, const ClientOptions& common) {
   // Over TCP the server passes over the clause, and leaves the file to the client.
   if (statement.into_outfile) {
     fail(ErrorCode::invalid_argument, "INTO OUTFILE is not supported; leave it out, and save the result instead");
@@ -57,20 +51,64 @@ Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& co
     fail(ErrorCode::invalid_argument, "FROM INFILE is not supported; give the file's content as the INSERT's data");
   }
   if (options.login && common.session) fail(ErrorCode::invalid_argument, "a session cannot change its login");
-  if (!options.login) options.login = {common.user, common.password.value_or(""), common.database};
-  options.settings.insert(common.settings.begin(), common.settings.end());
-  check_names(options.params, "parameter");
-  check_external_tables(options.external_tables);
-  for (auto& [name, value] : options.params) {
-    if (!options.escaped_params) value = escape_parameter(value, statement.parameter_types[name]);
+  if (options.login && statement.leaves != Statement::Leaves::nothing) {
+    fail(ErrorCode::invalid_argument, "a statement with a login of its own can leave nothing for later ones");
   }
+  if (statement.leaves == Statement::Leaves::server_state && !common.session) {
+    throw needs_session(
+        {ErrorCode::invalid_argument,
+         "without a session, a temporary table, a transaction or a change of role or user would not last"});
+  }
+}
+
+Login login_for(const Statement& statement, const ClientOptions& common, const KeptState& kept) {
+  // USE must work even if the database of the last one has been dropped.
+  const bool follows_use = statement.leaves != Statement::Leaves::database && kept.database();
+  return {common.user, common.password.value_or(""), follows_use ? *kept.database() : common.database};
+}
+
+// The server reads parameters before it applies a statement's SETTINGS, and so would read times in another zone.
+void read_parameters_in_statement_zone(Job& job) {
+  const Statement& statement = job.statement;
+  if (statement.placeholders.empty() || job.options.escaped_params || statement.leaves != Statement::Leaves::nothing) {
+    return;
+  }
+  if (statement.settings.contains("session_timezone") && statement.kind != Statement::Kind::other) {
+    job.options.settings["session_timezone"] = *job.chosen_timezone();
+  }
+}
+
+}  // namespace
+
+bool Job::is_on(const std::string& name, const std::string& otherwise) const {
+  return parse_flag(setting(name).value_or(otherwise)).value_or(false);
+}
+
+std::optional<std::string> Job::chosen_timezone() const {
+  std::optional<std::string> zone = setting("session_timezone");
+  if (zone && is_any(*zone, {"DEFAULT"})) zone->clear();
+  return zone;
+}
+
+Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& common,
+             std::shared_ptr<const KeptState> kept) {
+  Statement statement(sql);
+  check_statement(statement, options, common);
+  check_names(options.params, "parameter");
+  check_names(options.bound, "parameter");
+  check_external_tables(options.external_tables);
+  options.settings.merge(kept->still_holding(common.settings));
   if (options.query_id.empty()) options.query_id = random_id();
-  Login login = *std::exchange(options.login, std::nullopt);
+  Login login = std::exchange(options.login, std::nullopt).value_or(login_for(statement, common, *kept));
   Watch watch(options.stop, options.on_wait);
-  Job job{std::move(statement), std::move(options), std::move(watch), std::move(login)};
+  Job job{std::move(statement), std::move(options), std::move(watch), std::move(login), std::move(kept)};
+  resolve_assignments(job, common);
+  read_parameters_in_statement_zone(job);
   check_settings(job);
   return job;
 }
+
+Error needs_session(const Error& error) { return error.with({"to keep it", "session", "1"}); }
 
 std::string random_id() {
   std::random_device device;

@@ -41,6 +41,21 @@ void complete(ClientOptions& options) {
 
 Pool::Pool(ClientOptions options) : options_(std::move(options)) { complete(options_); }
 
+std::shared_ptr<const KeptState> Pool::kept() {
+  const std::lock_guard lock(mutex_);
+  return kept_;
+}
+
+void Pool::keep(const Statement& statement) {
+  if (statement.assignments.empty() && !options_.session) {
+    throw needs_session({ErrorCode::unsupported, "without a session, this form of SET or USE would not last"});
+  }
+  const std::lock_guard lock(mutex_);
+  auto changed = std::make_shared<KeptState>(*kept_);
+  changed->apply(statement.assignments);
+  kept_ = std::move(changed);
+}
+
 std::unique_ptr<Connection> Pool::take(Job& job) {
   std::unique_ptr<Connection> connection = wait_for_turn(job);
   try {
@@ -53,6 +68,8 @@ std::unique_ptr<Connection> Pool::take(Job& job) {
     if (connection) return connection;
     // A session has one turn, and we hold it.
     if (options_.session && std::exchange(session_has_state_, false)) {
+      const std::lock_guard lock(mutex_);
+      kept_ = std::make_shared<KeptState>();
       fail(ErrorCode::io, "the session ended with its connection, and its settings and temporary tables are gone");
     }
     return connect(job);
@@ -68,7 +85,7 @@ void Pool::give_back(std::unique_ptr<Connection> connection, const Job& job) noe
   {
     const std::lock_guard lock(mutex_);
     session_has_state_ |= left_state && options_.session;
-    if (connection) idle_.push_back({std::move(connection), digest(job.login), Clock::now()});
+    if (connection) idle_.push_back({std::move(connection), digest(job), Clock::now()});
   }
   end_turn();
 }
@@ -79,16 +96,24 @@ void Pool::end_turn() {
   turn_.notify_one();
 }
 
-Pool::Digest Pool::digest(const Login& login) {
-  const std::string text =
-      fmt::format("{} {} {}{}{}", login.user.size(), login.database.size(), login.user, login.database, login.password);
+Pool::Digest Pool::digest(const Job& job) const {
+  if (options_.session) return {};  // Its one connection has run each USE and SET itself.
+  std::string text;
+  const auto add = [&text](std::string_view part) { text += fmt::format("{} {}", part.size(), part); };
+  add(job.login.user);
+  add(job.login.database);
+  add(job.login.password);
+  for (const Assignment& setting : job.kept->settings()) {
+    add(setting.name);
+    add(setting.literal);
+  }
   Digest result{};
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), result.data());
   return result;
 }
 
 std::unique_ptr<Connection> Pool::wait_for_turn(Job& job) {
-  const Digest login = digest(job.login);
+  const Digest login = digest(job);
   const Deadline deadline(options_.connect_timeout, "connect_timeout");
   while (!deadline.passed()) {
     job.watch.check();  // The caller's code, so not under the lock.

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-// A caller's names and values, made safe to send.
+// A caller's names, made safe to send.
 
 namespace colwire::client {
 
@@ -13,8 +13,5 @@ std::string quote_table(std::string_view table);
 
 /// What follows the table in an INSERT: a space and the names in parentheses, or nothing if there are none.
 std::string column_list(std::span<const std::string> names);
-
-/// A parameter's value as the server reads it, which is as in TSV.
-std::string escape_parameter(std::string_view value, std::string_view type);
 
 }  // namespace colwire::client

@@ -2,23 +2,26 @@
 
 #include <colwire/client_options.hpp>
 
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "client/assignments.hpp"
+#include "client/insert_target.hpp"
+
 namespace colwire::client {
 
-/// What an INSERT writes to.
-struct InsertTarget {
-  std::string table;                 ///< `name` or `database.name`, each in backticks.
-  std::vector<std::string> columns;  ///< Empty if there is no list, or one with more than names: `(* EXCEPT id)`.
-
-  /// The list's place in the text, with its parentheses. If there is none, the size is 0 and it is where one would be.
-  std::size_t list_offset = 0;
-  std::size_t list_size = 0;
+/// `{name:Type}`.
+struct Placeholder {
+  std::string name;
+  std::string type;
+  std::size_t offset = 0;  ///< Of the opening brace, in `Statement::sql`.
+  std::size_t size = 0;
 };
+
+/// The placeholder that `text` starts with, if any.
+std::optional<Placeholder> read_placeholder(std::string_view text);
 
 /// The little that a client must know about SQL, found by its tokens alone. Judging it is the server's job: text that
 /// is not SQL gives a statement with nothing to say.
@@ -27,22 +30,37 @@ struct Statement {
     select,   ///< It can stand as a subquery.
     inspect,  ///< SHOW, DESCRIBE and the like, which also change nothing.
     insert,
-    session,  ///< Its effect lasts as long as the connection: SET, USE, a temporary table, a transaction.
+    session,  ///< It changes or uses the state of the connection; see `Leaves`.
     other,
+  };
+
+  /// What a statement leaves on its connection.
+  enum class Leaves {
+    nothing,
+    database,      ///< USE.
+    settings,      ///< SET, of settings or parameters.
+    server_state,  ///< What no other connection can be given: a temporary table, a transaction, a role, another user.
   };
 
   explicit Statement(std::string_view text);
 
   bool read_only() const { return kind == Kind::select || kind == Kind::inspect; }
+  bool sets_profile() const { return leaves == Leaves::settings && settings.contains("profile"); }
 
   /// `sql` with `FORMAT name` as its last clause. @pre `wants_rows`.
   std::string with_data_format(std::string_view name) const;
 
   Kind kind = Kind::other;
+  Leaves leaves = Leaves::nothing;
   std::string sql;     ///< Without the closing semicolon, and without the FORMAT clause unless it is an INSERT's.
   std::string format;  ///< The name in that clause; `Values` for an INSERT with VALUES.
-  Settings settings;   ///< From SET, or from SETTINGS outside any parentheses.
-  std::map<std::string, std::string> parameter_types;
+
+  /// From SET, or from SETTINGS outside any parentheses, in order. `USE a` gives `database = a`.
+  /// Empty for a SET or USE that has more in it than these.
+  std::vector<Assignment> assignments;
+  Settings settings;  ///< The same, as text by name.
+
+  std::vector<Placeholder> placeholders;  ///< In order. Those among the rows after VALUES too.
   bool with_totals = false;
   bool into_outfile = false;
   bool from_infile = false;
@@ -57,7 +75,9 @@ struct Statement {
   std::optional<InsertTarget> target;
 
  private:
-  std::size_t data_clause_offset_ = 0;  // Of VALUES or FORMAT, in `sql`.
+  void read_clauses(std::string_view text);
+
+  std::size_t data_clause_size_ = 0;  // Of the `VALUES` or `FORMAT name` that `sql` ends with, if it wants rows.
 };
 
 }  // namespace colwire::client

@@ -1,31 +1,18 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/ascii.hpp"
 #include "client/connection.hpp"
 #include "client/socket.hpp"
 #include "protocol/tcp/chunks.hpp"
 #include "protocol/tcp/client_packets.hpp"
 #include "protocol/tcp/event_blocks.hpp"
 #include "protocol/tcp/server_packets.hpp"
-#include "types/type_name.hpp"
 
 namespace colwire::client {
 namespace {
 
 using tcp::Feature;
 using BlockKind = tcp::BlockPacket::Kind;
-
-// Old servers take settings in a binary form that depends on each one's type. They parse SET as well as any.
-std::string set_statement(const Settings& settings) {
-  std::string sql;
-  for (const auto& [name, value] : settings) {
-    const bool number = !value.empty() && std::all_of(value.begin(), value.end(), is_digit);
-    sql +=
-        fmt::format("{} {} = {}", sql.empty() ? "SET" : ",", quote_text(name, '`'), number ? value : quote_text(value));
-  }
-  return sql;
-}
 
 void add(Progress& total, const Progress& increment) {
   for (const auto counter :
@@ -37,12 +24,13 @@ void add(Progress& total, const Progress& increment) {
 
 class TcpConnection final : public Connection, private Sink {
  public:
-  TcpConnection(const Endpoint& endpoint, const ClientOptions& options, const Login& login, Watch& watch)
+  TcpConnection(const Endpoint& endpoint, const ClientOptions& options, Job& job)
       : options_(&options),
-        watch_(&watch),
+        watch_(&job.watch),
         patience_(options.connect_timeout, "connect_timeout"),
-        socket_(endpoint, options, patience_, watch),
+        socket_(endpoint, options, patience_, job.watch),
         decoder_(options.limits) {
+    const Login& login = job.login;
     send([&](Buffer& out) { tcp::append_hello({login.database, login.user, login.password}, out); });
     try {
       hello_ = expect<tcp::Hello>();
@@ -59,6 +47,12 @@ class TcpConnection final : public Connection, private Sink {
     server_ = {endpoint, hello_.version, hello_.display_name, hello_.timezone, hello_.revision};
     encoder_ = Encoder(
         {.revision = hello_.revision, .compression = compressed() ? std::optional(options.compression) : std::nullopt});
+    if (!options.session) {
+      for (const std::string& sql : job.kept->set_statements(options.settings)) ask(sql);
+    }
+    const bool unannounced =
+        has(hello_.revision, Feature::session_timezone) && !has(hello_.revision, Feature::server_settings);
+    if (unannounced || job.kept->has_profile()) learn_profile();
   }
 
   const ServerInfo& server() const override { return server_; }
@@ -68,6 +62,13 @@ class TcpConnection final : public Connection, private Sink {
     attend(watch, {options_->connect_timeout, "connect_timeout"});
     send([](Buffer& out) { tcp::append_code(tcp::ClientCode::ping, out); });
     expect<tcp::Pong>();
+    if (std::exchange(profile_changed_, false)) learn_profile();
+  }
+
+  // The server tells a TCP client its own zone, but not the session's.
+  std::string timezone_for(Job& job) override {
+    const std::string zone = job.chosen_timezone().value_or(hello_.settings["session_timezone"]);
+    return zone.empty() ? server_.timezone : zone;
   }
 
   void start_query(Job& job) override { start(job); }
@@ -159,15 +160,35 @@ class TcpConnection final : public Connection, private Sink {
     if (!job.options.params.empty() && !has(hello_.revision, Feature::parameters)) {
       fail(ErrorCode::unsupported, "ClickHouse {} has no query parameters", server_.version);
     }
-    job.info->timezone = timezone_for(job);
     Settings settings = settings_for(job);
+    // Old servers take settings in a binary form that depends on each one's type. They parse SET as well as any.
     if (!settings.empty() && !has(hello_.revision, Feature::settings_as_strings)) {
       changed_settings_ = !options_->session;
-      send_query({"", set_statement(std::exchange(settings, {})), {}, {}, compressed()}, {});
-      receive_data(job);
+      ask(set_statement(std::exchange(settings, {})));
     }
     send_query({job.options.query_id, job.statement.sql, settings, job.options.params, compressed()},
                job.options.external_tables);
+  }
+
+  // A statement of our own, with a small result.
+  std::vector<Block> ask(const std::string& sql) {
+    Job job{Statement(""), {}, *watch_};
+    send_query({"", sql, {}, {}, compressed()}, {});
+    std::vector<Block> blocks;
+    while (std::optional<Block> block = receive_data(job)) blocks.push_back(std::move(*block));
+    return blocks;
+  }
+
+  // The settings that we must know, where the server's hello did not have them or a profile has changed them since.
+  void learn_profile() try {
+    for (const Block& block :
+         ask("SELECT name, value FROM system.settings WHERE name IN ('readonly', 'session_timezone')")) {
+      const auto names = block.column("name").as<std::string_view>();
+      const auto values = block.column("value").as<std::string_view>();
+      for (std::size_t row = 0; row < block.rows(); ++row) hello_.settings[std::string(names[row])] = values[row];
+    }
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::server) throw;  // A user whose limits forbid this query can still run others.
   }
 
   void send_query(const tcp::Query& query, const std::map<std::string, std::vector<Block>>& tables) {
@@ -181,25 +202,20 @@ class TcpConnection final : public Connection, private Sink {
     state_ = State::answering;
   }
 
+  bool may_set(const Job& job) const {
+    if (const Assignment* read_only = job.kept->find("readonly")) return read_only->text != "1";
+    const auto read_only = hello_.settings.find("readonly");
+    return read_only == hello_.settings.end() || read_only->second != "1";
+  }
+
   Settings settings_for(const Job& job) const {
     // The packet only turns compression on; a setting picks the method.
     Settings settings = job.options.settings;
     const bool zstd = options_->compression == Compression::zstd;
-    const auto read_only = hello_.settings.find("readonly");
-    const bool may_set = read_only == hello_.settings.end() || read_only->second != "1";
-    if (compressed() && may_set && (zstd || has(hello_.revision, Feature::zstd_by_default))) {
+    if (compressed() && may_set(job) && (zstd || has(hello_.revision, Feature::zstd_by_default))) {
       settings.emplace("network_compression_method", zstd ? "zstd" : "lz4");
     }
     return settings;
-  }
-
-  // The server tells a TCP client its own zone, but not the session's.
-  std::string timezone_for(const Job& job) const {
-    std::optional<std::string> zone = job.setting("session_timezone");
-    if (const auto kept = hello_.settings.find("session_timezone"); !zone && kept != hello_.settings.end()) {
-      zone = kept->second;
-    }
-    return zone.value_or("").empty() ? server_.timezone : *zone;
   }
 
   void send_rows(Job& job, const Block& block) {
@@ -283,9 +299,7 @@ class TcpConnection final : public Connection, private Sink {
       throw exception->to_error();
     } else if (std::holds_alternative<tcp::EndOfStream>(packet)) {
       state_ = State::idle;
-      if (job.statement.kind == Statement::Kind::session) {
-        for (const auto& [name, value] : job.statement.settings) hello_.settings[name] = value;
-      }
+      profile_changed_ |= job.statement.sets_profile();
     } else {
       fail(ErrorCode::corrupt, "the server sent a packet out of turn");
     }
@@ -341,16 +355,17 @@ class TcpConnection final : public Connection, private Sink {
   std::optional<tcp::ChunkDecoder> chunks_;
   tcp::ServerPacketDecoder decoder_;
 
-  tcp::Hello hello_;  // Its settings follow the session's SET statements.
+  tcp::Hello hello_;  // Its settings follow a change of profile.
   ServerInfo server_;
   State state_ = State::idle;
+  bool profile_changed_ = false;
   bool changed_settings_ = false;  // For one job, in a way that would last into the next.
 };
 
 }  // namespace
 
 std::unique_ptr<Connection> connect_tcp(const Endpoint& endpoint, const ClientOptions& options, Job& job) {
-  return std::make_unique<TcpConnection>(endpoint, options, job.login, job.watch);
+  return std::make_unique<TcpConnection>(endpoint, options, job);
 }
 
 }  // namespace colwire::client

@@ -1,27 +1,11 @@
 #include "gateway/sql.hpp"
 
-#include "client/sql_tokens.hpp"
+#include "client/assignments.hpp"
 
 namespace colwire::gateway {
 namespace {
 
-using client::is_any;
-using client::Tokens;
-
-bool is_at_setting(Tokens tokens) { return !client::bare_word(tokens.next()).empty() && tokens.next() == "="; }
-
-int depth_change(std::string_view token) { return is_any(token, {"(", "[", "{"}) - is_any(token, {")", "]", "}"}); }
-
-// Moves past a literal, and returns its last token.
-std::string_view skip_value(Tokens& tokens) {
-  std::string_view token = tokens.next();
-  for (int depth = depth_change(token); depth > 0 || is_any(token, {"-", "+", "."}) || tokens.peek() == ".";) {
-    if (tokens.peek().empty()) break;
-    token = tokens.next();
-    depth += depth_change(token);
-  }
-  return token;
-}
+bool is_at_setting(Tokens tokens) { return name_in(tokens.next()) && tokens.next() == "="; }
 
 }  // namespace
 
@@ -39,8 +23,8 @@ std::string blank_settings(std::string sql, const std::function<bool(std::string
     for (std::string_view comma; is_at_setting(tokens);) {
       const std::string_view name = tokens.next();
       tokens.next();
-      const std::string_view last = skip_value(tokens);
-      const bool keep = !unwanted(client::bare_word(name));
+      const std::string_view last = client::next_literal(tokens);
+      const bool keep = !unwanted(*name_in(name));
       if (!comma.empty() && !(kept && keep)) blank(comma, comma);
       if (!keep) blank(name, last);
       kept |= keep;
@@ -78,7 +62,7 @@ std::optional<InsertTarget> insert_target(std::string_view sql) {
     last = tokens.next();
   }
   const char* name_end = last.data() + last.size();
-  if (tokens.peek() == "(") last = skip_value(tokens);
+  if (tokens.peek() == "(") last = tokens.next_group();
   if (!is_any(tokens.peek(), {"FORMAT", "VALUES", "SETTINGS"})) return std::nullopt;
   return InsertTarget{{first.data(), name_end}, {name_end, last.data() + last.size()}};
 }

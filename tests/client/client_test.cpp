@@ -148,6 +148,67 @@ TEST_P(Link, BindsParametersAsValues) {
             Numbers{1});
 }
 
+TEST_P(Link, BindsCppValuesByTheirDeclaredTypes) {
+  if (old()) GTEST_SKIP() << "18.16 has no parameters";
+  using namespace std::chrono;
+  options.settings["session_timezone"] = "Asia/Tokyo";
+  const Client client(options);
+  const auto shown = [&](const std::string& type, const auto& value) {
+    return text_of(client.query("SELECT toString([{v:" + type + "}]) AS shown", QueryOptions{}.bind("v", value)));
+  };
+  enum class Level : std::uint8_t { high = 2 };
+  EXPECT_EQ(shown("UInt8", 7), "[7]");
+  EXPECT_EQ(shown("String", "C:\\new"), R"(['C:\\new'])");
+  EXPECT_EQ(shown("Nullable(String)", "\\N"s), R"(['\\N'])");
+  EXPECT_EQ(shown("Nullable(String)", std::optional<std::string>()), "[NULL]");
+  EXPECT_EQ(shown("Nullable(Int8)", nullptr), "[NULL]");
+  EXPECT_EQ(shown("Decimal(38, 20)", "1.00000000000000000001"), "[1.00000000000000000001]");
+  EXPECT_EQ(shown("Float64", 8.41e21), "[8.41e21]");
+  EXPECT_EQ(shown("Enum8('2' = 1, 'high' = 2)", Level::high), "['high']");
+  EXPECT_EQ(shown("UUID", Uuid{1, 2}), "['00000000-0000-0001-0000-000000000002']");
+  EXPECT_EQ(shown("Array(UInt64)", std::vector<int>()), "[[]]");
+  EXPECT_EQ(shown("Array(Bool)", std::vector<bool>{true, false}), "[[true,false]]");
+  EXPECT_EQ(shown("Array(Nullable(Int8))", std::array<std::optional<int>, 2>{1}), "[[1,NULL]]");
+  EXPECT_EQ(shown("Tuple(a UInt8, b String)", std::pair(1, "it's")), R"([(1,'it\'s')])");
+  EXPECT_EQ(shown("Map(String, Array(Int8))", std::map<std::string, std::vector<int>>{{"a", {1}}}), "[{'a':[1]}]");
+  EXPECT_EQ(shown("Array(String)", Value::array({"a"})), "[['a']]");
+  EXPECT_EQ(shown("String", std::variant<int, std::string>("b")), "['b']");
+
+  constexpr year_month_day day = 2024y / 1 / 2;
+  const auto instant = sys_days(day) + 123'456'789ns;
+  EXPECT_EQ(shown("Date", day), "['2024-01-02']");
+  EXPECT_EQ(shown("DateTime", day), "['2024-01-02 00:00:00']");
+  EXPECT_EQ(shown("DateTime", instant), "['2024-01-02 09:00:00']");
+  EXPECT_EQ(shown("DateTime", sys_days(day) + 5min), "['2024-01-02 09:05:00']");
+  EXPECT_EQ(shown("DateTime", local_days(day) + 5min + 1ms), "['2024-01-02 00:05:00']");
+  EXPECT_EQ(shown("DateTime64(9, 'UTC')", instant), "['2024-01-02 00:00:00.123456789']");
+  EXPECT_EQ(shown("DateTime64(3)", sys_time<milliseconds>(-500ms)), "['1970-01-01 08:59:59.500']");
+  EXPECT_EQ(shown("IntervalSecond", 2min), "[120]");
+  EXPECT_EQ(shown("IntervalMillisecond", 1.5s), "[1500]");
+  EXPECT_EQ(shown("IntervalMonth", years(2)), "[24]");
+
+  for (const Error& error :
+       {error_from([&] { shown("UInt8", 300); }), error_from([&] { shown("String", std::nullopt); }),
+        error_from([&] { shown("IntervalHour", 90min); }),
+        error_from([&] { shown("Tuple(DateTime, UInt8)", std::tuple(instant, 1.5)); })}) {
+    EXPECT_EQ(error.code(), ErrorCode::type_mismatch);
+    EXPECT_TRUE(error.reason().starts_with("the parameter \"v\"")) << error.what();
+  }
+  EXPECT_EQ(shown("Tuple(DateTime, UInt8)", std::tuple(instant, 1.0)), "[('2024-01-02 09:00:00',1)]");
+}
+
+TEST_P(Link, WritesTextParametersForTheirTypesAfterValuesToo) {
+  if (old()) GTEST_SKIP() << "18.16 has no parameters";
+  create_table("n UInt64, s String");
+  const Client client(options);
+  const std::string_view sql = "INSERT INTO client_test VALUES ({n:UInt8}, {s:String})";
+  client.execute(sql, {.params = {{"n", "1"}, {"s", "C:\\new'), (2, '"}}});
+  EXPECT_EQ(text_of(client.query("SELECT s FROM client_test")), "C:\\new'), (2, '");
+  const Error error = error_from([&] { client.execute(sql, {.params = {{"n", "300"}, {"s", ""}}}); });
+  EXPECT_EQ(error.code(), ErrorCode::type_mismatch);
+  EXPECT_EQ(stored(), Numbers{1});
+}
+
 TEST_P(Link, SendsExternalTablesOverTcp) {
   const auto sum = [this] {
     return numbers_of(Client(options).query(
@@ -328,16 +389,58 @@ TEST_P(Link, InsertsThroughInputWithItsStructure) {
   EXPECT_EQ(numbers_of(client.query("SELECT toUInt64(zoned) + toUInt64(plain) FROM client_test")), Numbers{172800});
 }
 
-TEST_P(Link, KeepsStateOnlyInASession) {
+TEST_P(Link, KeepsASetButNotTheSettingsOfAQuery) {
   const auto [client, session] = both_clients();
   const std::string_view block_size = "SELECT value FROM system.settings WHERE name = 'max_block_size'";
   EXPECT_EQ(text_of(client.query(block_size, {.settings = {{"max_block_size", "77"}}})), "77");
   EXPECT_NE(text_of(client.query(block_size)), "77");
-  if (tcp()) client.execute("SET max_block_size = 77");  // Over HTTP the server itself has no state without a session.
-  EXPECT_NE(text_of(client.query(block_size)), "77");
-  session.execute("SET max_block_size = 77");
-  EXPECT_TRUE(session.query(endless).next());
-  EXPECT_EQ(text_of(session.query(block_size)), "77");
+  for (const Client& each : {client, session}) {
+    std::thread([copy = each] { copy.execute("SET max_block_size = 77"); }).join();
+    EXPECT_TRUE(each.query(endless).next());
+    EXPECT_EQ(text_of(each.query(block_size)), "77");
+  }
+  EXPECT_NE(text_of(Client(options).query(block_size)), "77");
+}
+
+TEST_P(Link, DescribesAndInsertsInTheDatabaseOfUse) {
+  create_table();
+  const Client client(options);
+  client.execute("DROP DATABASE IF EXISTS client_other");
+  client.execute("CREATE DATABASE client_other");
+  client.execute("CREATE TABLE client_other.client_test (n UInt64, other String) ENGINE = Memory");
+  client.execute("USE client_other");
+  EXPECT_EQ(client.describe("client_test").schema, Schema::parse("n UInt64, other String"));
+  Insert insert = client.insert("client_test", {"n"});
+  insert.write(block_of({5}));
+  insert.finish();
+  EXPECT_EQ(numbers_of(client.query("SELECT n FROM client_other.client_test")), Numbers{5});
+  EXPECT_EQ(stored(), Numbers{});
+}
+
+TEST_P(Link, LetsNoStatementWithItsOwnLoginChangeOthers) {
+  const Client client(options);
+  for (const char* sql : {"USE system", "SET max_block_size = 77", "SET param_a = 1", "BEGIN TRANSACTION"}) {
+    const Error error = error_from([&] { client.execute(sql, {.login = Login{}}); });
+    EXPECT_EQ(error.code(), ErrorCode::invalid_argument) << sql;
+    EXPECT_TRUE(error.advice().empty()) << "a session would not help";
+  }
+  constexpr std::string_view state =
+      "SELECT concat(currentDatabase(), toString(changed)) FROM system.settings WHERE name = 'max_block_size'";
+  EXPECT_EQ(text_of(client.query(state)), "default0");
+  client.execute("USE system");
+  EXPECT_EQ(text_of(client.query(state, {.login = Login{}})), "default0");
+}
+
+TEST_P(Link, AdvisesASessionBeforeItSendsWhatNeedsOne) {
+  const auto [client, session] = both_clients();
+  const std::string_view sql = "CREATE TEMPORARY TABLE scratch (n UInt64) ENGINE = Memory";
+  const Error error = error_from([&, &client = client] {
+    client.execute(sql, {.on_start = [](const QueryInfo&) { ADD_FAILURE() << "it was about to be sent"; }});
+  });
+  ASSERT_EQ(error.advice().size(), 1U);
+  EXPECT_EQ(error.advice()[0].option + '=' + error.advice()[0].value, "session=1");
+  session.execute(sql);
+  EXPECT_EQ(numbers_of(session.query("SELECT count() FROM scratch")), Numbers{0});
 }
 
 TEST_P(Link, NeverLendsOneLoginsConnectionToAnother) {

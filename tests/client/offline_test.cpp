@@ -77,6 +77,57 @@ TEST(Statement, FindsTheTargetOfAnInsert) {
   EXPECT_FALSE(Statement("INSERT INTO t SELECT * FROM input('a UInt8') FORMAT TSV").target);
 }
 
+TEST(Statement, FindsPlaceholdersInValuesButNotInOtherData) {
+  const auto found = [](std::string_view text) {
+    const Statement statement(text);
+    std::string all;
+    for (const client::Placeholder& each : statement.placeholders) {
+      all += each.name + ' ' + each.type + ' ' + statement.sql.substr(each.offset, each.size) + ';';
+    }
+    return all;
+  };
+  EXPECT_EQ(found("SELECT '{a:Int8}', a$b$ FORMAT CSV SETTINGS x = { b : Enum('}') }"),
+            "b Enum('}') { b : Enum('}') };");
+  EXPECT_EQ(found("INSERT INTO t VALUES ({'k':1}, '{a:Int8}', {b:String})"), "b String {b:String};");
+  EXPECT_EQ(found("INSERT INTO {t:Identifier} FORMAT TSV {a:String}"), "t Identifier {t:Identifier};");
+}
+
+TEST(Statement, ReadsSettingsAsTheirText) {
+  const Statement statement(R"(SET a = 'it''s\n', `b` = -0x10, c = 1_000, d = +1e-3, e = $$\n$$, f = x'41', g = true,
+                               h = {'k': 'v,'}, param_i = a.`b c`, j;)");
+  EXPECT_EQ(statement.settings, (Settings{{"a", "it's\n"},
+                                          {"b", "-16"},
+                                          {"c", "1000"},
+                                          {"d", "0.001"},
+                                          {"e", "\\n"},
+                                          {"f", "A"},
+                                          {"g", "1"},
+                                          {"h", "{'k': 'v,'}"},
+                                          {"param_i", "a.b c"},
+                                          {"j", "1"}}));
+  EXPECT_TRUE(Statement("SET a = 1 + 1").assignments.empty());
+  EXPECT_TRUE(Statement("SELECT * FROM system.settings s").assignments.empty());
+}
+
+TEST(Statement, KnowsWhatItLeavesOnItsConnection) {
+  using enum Statement::Leaves;
+  const std::vector<std::pair<std::string_view, Statement::Leaves>> cases{
+      {"/* /**/ */ use a", database},
+      {"SET TIME ZONE 'UTC'", settings},
+      {"SET ROLE a", server_state},
+      {"SET DEFAULT ROLE a TO b", nothing},
+      {"START TRANSACTION", server_state},
+      {"CREATE OR REPLACE TEMPORARY TABLE t (a Int8)", server_state},
+      {"DROP TEMPORARY TABLE IF EXISTS t", nothing},
+      {"EXECUTE AS a@'host';", server_state},
+      {"EXECUTE AS a SELECT 1", nothing},
+      {"EXECUTE AS a USE b", server_state},
+      {"DROP TABLE a PARALLEL WITH SET b = 1", server_state},
+      {"ALTER TABLE a UPDATE use = 1 WHERE set", nothing},
+  };
+  for (const auto& [sql, leaves] : cases) EXPECT_EQ(Statement(sql).leaves, leaves) << sql;
+}
+
 TEST(MatchColumns, ReordersAndConvertsButNeverWraps) {
   BlockBuilder builder(Schema::parse("a UInt16, b String"));
   builder.column<std::uint16_t>("a").extend(std::vector<std::uint16_t>{300});

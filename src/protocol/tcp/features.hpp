@@ -26,6 +26,7 @@ enum class Feature : std::uint64_t {
   password_rules = 54461,
   nonce = 54462,
   total_bytes_progress = 54463,
+  session_timezone = 54464,
   rows_before_aggregation = 54469,
   chunking = 54470,
   parallel_replicas_version = 54471,
