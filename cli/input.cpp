@@ -86,6 +86,16 @@ formats::Format input_format(const std::string& path, const InputArguments& argu
   return formats::Format::for_path(path).value_or(formats::Format{formats::Family::native});
 }
 
+formats::InputOptions reader_options(const std::string& path, const InputArguments& arguments, FileProgress& progress) {
+  formats::InputOptions options = arguments.options;
+  if (const formats::Format format = input_format(path, arguments); format.is_binary()) options.format = format;
+  options.on_warning = [&progress](const Error& warning) {
+    progress.wipe();
+    complain(message_of(warning));
+  };
+  return options;
+}
+
 std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress) {
   return std::make_unique<CountedSource>(file_source(path), progress);
 }
@@ -107,19 +117,16 @@ std::unique_ptr<Source> open_plain(const std::string& path, const InputArguments
 }
 
 Reader open_input(const std::string& path, const InputArguments& arguments, FileProgress& progress) {
-  formats::InputOptions options = arguments.options;
-  options.format = input_format(path, arguments);
-  const bool columnar = is_columnar(*options.format);
+  formats::InputOptions options = reader_options(path, arguments, progress);
+  const formats::Format format = input_format(path, arguments);
+  const bool columnar = is_columnar(format);
   if (arguments.salvage && !columnar) {
-    fail(ErrorCode::invalid_argument, "--salvage is for Native and Buffers, not {}", options.format->name());
+    fail(ErrorCode::invalid_argument, "--salvage is for Native and Buffers, not {}", format.name());
   }
 
   // The decoder takes frames itself where it can: then its errors name the frame, and salvaging can pass one.
   options.native.compressed &= columnar && arguments.framing == Framing::none;
   auto source = options.native.compressed ? open_bytes(path, progress) : open_plain(path, arguments, progress);
-  if (!arguments.options.format) {
-    options.on_doubt = [name = source->name(), &progress](const std::string& doubt) { warn(progress, name, doubt); };
-  }
   if (!arguments.salvage) return formats::open(std::move(source), std::move(options));
 
   const auto report = [name = source->name(), lost_some = arguments.lost_some, &progress](const Loss& loss) {

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "io/frame_streams.hpp"
-#include "messages.hpp"
 #include "progress.hpp"
 
 namespace colwire::cli {
@@ -20,7 +19,7 @@ struct ResponseArguments {
 
 /// The input options.
 struct InputArguments : ResponseArguments {
-  formats::InputOptions options{.on_warning = [](const Error& warning) { complain(message_of(warning)); }};
+  formats::InputOptions options;
   bool salvage = false;
 
   /// Set once salvaging has lost something. Copies of the arguments share it.
@@ -29,6 +28,10 @@ struct InputArguments : ResponseArguments {
 
 /// The format that `path` is read in.
 formats::Format input_format(const std::string& path, const InputArguments& arguments);
+
+/// The options for reading `path`. A text format that only the extension gives stays unset, which tells the reader
+/// that it is a guess. `progress` must outlive the reader, whose warnings wipe it.
+formats::InputOptions reader_options(const std::string& path, const InputArguments& arguments, FileProgress& progress);
 
 /// The bytes of a file, counted on `progress`, which must outlive the source.
 std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress);

@@ -54,8 +54,7 @@ Summary summarize(const ExamineArguments& arguments) {
     ++summary.frames;
     ++summary.frames_by_method[frame.method];
   });
-  formats::InputOptions options = arguments.input.options;
-  options.format = summary.format;
+  formats::InputOptions options = reader_options(arguments.path, arguments.input, progress);
   options.native.compressed = false;
   if (is_columnar(summary.format)) {
     const auto measure = [&](const Block& block, const Decoder& decoder) { summary.add(block, decoder.extents()); };

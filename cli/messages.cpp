@@ -25,6 +25,7 @@ std::string shell_word(std::string_view text) {
 }  // namespace
 
 std::string as_flag(const Advice& advice) {
+  if (advice.option == "session") return "put session=1 in the URL";
   std::string flag = "--" + advice.option;  // For those that are no option of a format, such as `create`.
   std::ranges::replace(flag, '_', '-');
   const formats::Option* option = formats::find_option(formats::OptionGroup::input, advice.option);

@@ -32,8 +32,8 @@ def convert(
 
     The extensions decide: `.parquet`; `.arrow`, `.feather` or `.ipc` for an Arrow file; `.arrows` for an Arrow stream;
     any other as in `read` and `write`. `options` are those of `read`, and `output` is a dict of those of `write`. From
-    Parquet or Arrow only `columns` applies, and `structure`, which then gives the types to write. The target appears
-    only when it is whole.
+    Parquet or Arrow only `columns` applies, and `structure` and `round`, which then say what types to write. The
+    target appears only when it is whole.
     """
     import pyarrow
 
@@ -57,12 +57,12 @@ def convert(
 
     with contextlib.ExitStack() as stack:
         if source_format:
-            structure = options.pop("structure", None)
+            structure, round = options.pop("structure", None), options.pop("round", False)
             schema, batches = _read_arrow(stack, source, source_format, list(options.pop("columns", ())))
             if options or (structure and target_format):
                 raise TypeError(f"{', '.join(options) or 'structure'} does not apply to {source}")
         else:
-            structure = None
+            structure, round = None, False
             result = read(
                 source,
                 lossless=lossless or not target_format,
@@ -76,7 +76,9 @@ def convert(
                 _write_arrow(pathlib.Path(target), target_format, schema, watched(batches))
             else:
                 stream = pyarrow.RecordBatchReader.from_batches(schema, watched(batches))
-                write(target, stream, structure=structure, null_as_default=null_as_default, **(output or {}))
+                write(
+                    target, stream, structure=structure, null_as_default=null_as_default, round=round, **(output or {})
+                )
         except Exception:
             if failure:
                 raise failure from None

@@ -44,6 +44,7 @@ def write(
     data: object,
     structure: str | None,
     null_as_default: bool,
+    round: bool,
     options: dict[str, object],
 ) -> int: ...
 def block_ends(read: Callable[[], bytes], name: str, options: dict[str, object], column: str, /) -> list[int]: ...

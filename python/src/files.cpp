@@ -8,6 +8,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrow_input.hpp"
+#include "formats/input/native_options.hpp"
+#include "io/frame_streams.hpp"
 #include "io/native_source.hpp"
 #include "module.hpp"
 #include "rows.hpp"
@@ -60,23 +62,27 @@ formats::Format format_of(const std::optional<formats::Format>& named, const std
 
 Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callable>& read, const nb::dict& keywords) {
   formats::InputOptions given = input_options_of(keywords);
-  given.format = format_of(given.format, path);
-  formats::InputOptions options = given;
-  if (!keywords.contains("timezone") || keywords["timezone"].is_none()) options.timezone = "UTC";
-  std::string timezone = options.timezone;
+  const bool names_zone = keywords.contains("timezone") && !keywords["timezone"].is_none();
+  std::string timezone = names_zone ? given.timezone : "UTC";
   std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(*read, path) : nullptr;
 
   const WithoutGil unlocked;
-  const bool is_text = !format_of(options.format, path).is_binary();
+  const formats::Format format = format_of(given.format, path);
+  if (format.is_binary()) given.format = format;  // For text it stays unset, which tells the reader that it is a guess.
   if (!source) source = file_source(path);
-  if (!is_text) return {formats::open(std::move(source), std::move(options)), std::move(timezone)};
+  if (!is_columnar(format) && std::exchange(given.native.compressed, false)) {
+    source = from_frames(std::move(source), given.limits, given.threads);
+  }
+  formats::InputOptions options = given;
+  options.timezone = timezone;
+  if (format.is_binary()) return {formats::open(std::move(source), std::move(options)), std::move(timezone)};
   auto recording = std::make_shared<Recording>(std::move(source));
   Reader reader = formats::open(Recording::source_of(recording), std::move(options));
   return {std::move(reader), std::move(timezone), std::move(recording), std::move(given)};
 }
 
 std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<nb::callable>& write,
-                         const nb::object& data, const OptionalText& structure, bool null_as_default,
+                         const nb::object& data, const OptionalText& structure, bool null_as_default, bool round,
                          const nb::dict& keywords) {
   formats::OutputOptions options = output_options_of(keywords);
   options.format = format_of(options.format, path);
@@ -86,7 +92,11 @@ std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<
   const ArrowInput input(data);
   std::unique_ptr<Sink> sink = write ? std::make_unique<FunctionSink>(*write) : nullptr;
   const WithoutGil unlocked;
-  Reader reader = input.open({.structure = structure_of(structure), .null_as_default = null_as_default});
+  Reader reader = input.open({.structure = structure_of(structure),
+                              .null_as_default = null_as_default,
+                              .limits = options.limits,
+                              .round = round,
+                              .timezone = options.timezone});
   Writer writer = sink ? formats::create(std::move(sink), reader.schema(), std::move(options))
                        : formats::create(path, reader.schema(), std::move(options));
   return copy_rows(reader, writer);
@@ -124,7 +134,7 @@ std::uint64_t copy_rows(Reader& reader, Writer& writer) {
 void define_files(nb::module_& module) {
   module.def("read", read_rows, "path"_a, "read"_a.none(), "options"_a);
   module.def("write", write_rows, "path"_a, "write"_a.none(), "data"_a.none(), "structure"_a.none(),
-             "null_as_default"_a, "options"_a);
+             "null_as_default"_a, "round"_a, "options"_a);
   module.def("block_ends", block_ends);
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 /// The keywords that advice may name and that are no option of a format. Any other name is the command's alone.
 bool is_own_switch(std::string_view name) {
-  return name == "null_as_default" || name == "create" || name == "lossless";
+  return name == "null_as_default" || name == "create" || name == "lossless" || name == "binary_strings";
 }
 
 }  // namespace
@@ -49,6 +49,7 @@ nb::str text(std::string_view bytes) {
 
 std::string as_keyword(const Advice& advice) {
   using formats::OptionKind;
+  if (advice.option == "session") return "put session=1 in the URL";
   const formats::Option* option = formats::find_option(formats::OptionGroup::input, advice.option);
   if (option == nullptr) option = formats::find_option(formats::OptionGroup::limits, advice.option);
   if (option == nullptr && !is_own_switch(advice.option)) return {};

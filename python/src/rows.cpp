@@ -20,6 +20,41 @@ nb::capsule capsule_of(const char* name, Fill&& fill) {
           [](void* self) noexcept { delete static_cast<arrow::Owned<Struct>*>(static_cast<Struct*>(self)); }};
 }
 
+/// Only an error's message gets through an Arrow stream. This one passes on another's, with the advice as keywords.
+struct SpellingStream {
+  static void export_to(ArrowArrayStream* out, Reader reader, ArrowExportOptions options) {
+    auto self = std::make_unique<SpellingStream>();
+    options.on_error = [message = &self->message,
+                        on_error = std::move(options.on_error)](const std::exception_ptr& thrown) {
+      try {
+        std::rethrow_exception(thrown);
+      } catch (const Error& error) {
+        *message = error.spelled(as_keyword).what();
+      } catch (const std::exception& other) {
+        *message = other.what();
+      }
+      on_error(thrown);
+    };
+    export_arrow(std::move(reader), &self->inner, std::move(options));
+    *out = {.get_schema = [](ArrowArrayStream* stream,
+                             ArrowSchema* schema) { return of(stream).inner.get_schema(&of(stream).inner, schema); },
+            .get_next = [](ArrowArrayStream* stream,
+                           ArrowArray* array) { return of(stream).inner.get_next(&of(stream).inner, array); },
+            .get_last_error = [](ArrowArrayStream* stream) { return of(stream).message.c_str(); },
+            .release =
+                [](ArrowArrayStream* stream) {
+                  delete &of(stream);
+                  stream->release = nullptr;
+                },
+            .private_data = self.release()};
+  }
+
+  static SpellingStream& of(ArrowArrayStream* stream) { return *static_cast<SpellingStream*>(stream->private_data); }
+
+  std::string message;
+  arrow::Owned<ArrowArrayStream> inner;
+};
+
 }  // namespace
 
 /// `reading` is only ever taken without the GIL, since a reader may call into Python.
@@ -75,13 +110,7 @@ class Rows::Lease final : public BlockSource {
     if (has_rows_) state_->close();
   }
 
-  /// Only an error's message gets through Arrow's C stream, so its advice is spelled here.
-  std::optional<Block> next() override try { return next_block(); } catch (const Error& error) {
-    throw error.spelled(as_keyword);
-  }
-
- private:
-  std::optional<Block> next_block() {
+  std::optional<Block> next() override {
     if (!std::exchange(gave_schema_, true)) return Block::empty(state_->schema);
     if (state_->schema.empty()) return std::nullopt;
     const WithoutGil unlocked;
@@ -102,6 +131,7 @@ class Rows::Lease final : public BlockSource {
     return block;
   }
 
+ private:
   std::shared_ptr<State> state_;
   SignalWatch signals_;
   bool gave_schema_ = false;
@@ -151,7 +181,7 @@ nb::capsule Rows::arrow_stream(ArrowExportOptions options, bool keep_error) cons
     }
   };
   return capsule_of<ArrowArrayStream>("arrow_array_stream", [&](ArrowArrayStream* out) {
-    export_arrow(Reader(std::make_unique<Lease>(state_)), out, std::move(options));
+    SpellingStream::export_to(out, Reader(std::make_unique<Lease>(state_)), std::move(options));
   });
 }
 

@@ -1,11 +1,15 @@
 """The table of options as Python's keywords, and the advice and warnings that name them."""
 
 import collections.abc
+import datetime as dt
 import io
 import types
 import typing
+import warnings
+from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import colwire as cw
@@ -28,6 +32,32 @@ def test_the_typed_keywords_are_those_of_the_table(typed, table):
     assert {name: plain_type(hint) for name, hint in typing.get_type_hints(typed).items()} == table | _core.limits
 
 
+def test_read_takes_each_kind_of_option(tmp_path):
+    text = "Report\nday;price;note;extra\n01/02/2024;1.234,5;NA;x\nsoon;1;é;x\n02/02/2024;2;é;x\n".encode("latin-1")
+    with pytest.warns(cw.DataWarning, match="1 "):
+        rows = cw.read(
+            text,
+            format="CSVWithNames",
+            structure="day Date, cost Decimal(9, 2), note Nullable(String)",
+            rename={"price": "cost"},
+            skip_unknown_columns=True,
+            encoding="latin1",
+            skip_lines=1,
+            csv_delimiter=";",
+            null="NA",
+            decimal_comma=True,
+            thousands=".",
+            day_first=True,
+            max_errors=1,
+            rejects=tmp_path / "bad",
+        ).to_arrow()
+    assert [tuple(row.values()) for row in rows.to_pylist()] == [
+        (dt.date(2024, 2, 1), Decimal("1234.5"), None),
+        (dt.date(2024, 2, 2), Decimal(2), "é"),
+    ]
+    assert b"soon" in (tmp_path / "bad").read_bytes()
+
+
 def test_write_and_convert_take_the_options_of_the_output(tmp_path):
     data = pa.table({"s": ["=1", None], "t": pa.array([0, 1], pa.timestamp("s", "Asia/Tokyo"))})
     output = {"csv_delimiter": ";", "null": "", "crlf": True, "defuse_formulas": True, "time_style": "iso"}
@@ -39,6 +69,25 @@ def test_write_and_convert_take_the_options_of_the_output(tmp_path):
     assert (tmp_path / "a.csv").read_bytes() == want
     with pytest.raises(TypeError, match="output does not apply"):
         cw.convert(tmp_path / "a.native", tmp_path / "a.parquet", output=output)
+
+
+def test_write_and_convert_round_only_when_asked(tmp_path):
+    data = pa.table({"t": pa.array([1999], pa.timestamp("ms", "UTC")), "d": [Decimal("1.26")]})
+    structure = "t DateTime, d Decimal(5, 1)"
+    with pytest.raises(cw.Error, match="pass round=True") as raised:
+        cw.write(tmp_path / "a.tsv", data, structure=structure)
+    assert (raised.value.row, raised.value.column) == (1, "t")
+    cw.write(tmp_path / "a.tsv", data, structure=structure, round=True)
+    pq.write_table(data, tmp_path / "a.parquet")
+    cw.convert(tmp_path / "a.parquet", tmp_path / "b.tsv", structure=structure, round=True)
+    assert (tmp_path / "a.tsv").read_text() == (tmp_path / "b.tsv").read_text() == "1970-01-01 00:00:01\t1.3\n"
+
+
+def test_text_in_compression_frames_is_read_as_advised(server):
+    frames = server.query("SELECT 7 AS n", "CSVWithNames", compress=1)
+    with pytest.raises(cw.Error, match="pass compressed=True"):
+        cw.read(frames, format="CSVWithNames")
+    assert cw.read(frames, format="CSVWithNames", compressed=True).to_arrow().to_pydict() == {"n": [7]}
 
 
 def test_a_wrong_keyword_is_refused_at_once(tmp_path):
@@ -66,3 +115,16 @@ def test_advice_is_spelled_as_a_keyword_in_the_error_of_another_library():
     rows = cw.read(text, format="CSV", structure="t DateTime")
     with pytest.raises((pa.ArrowException, OSError), match="line 200001.*pass round=True"):
         pa.table(rows)
+    with pytest.raises((pa.ArrowException, OSError), match="pass binary_strings=True"):
+        pa.table(cw.read(b"\x01\xff", format="RowBinary", structure="s String"))
+
+
+def test_a_guessed_format_warns_at_the_callers_line_and_a_named_one_does_not(tmp_path):
+    (path := tmp_path / "a.csv").write_text("name,2023,2024\nx,1,2\n")
+    with pytest.warns(cw.DataWarning, match='pass format="CSVWithNames"') as caught:
+        cw.read(path).to_arrow()
+    assert [warning.filename for warning in caught] == [__file__]
+    with warnings.catch_warnings(action="error"):
+        assert cw.read(path, format="CSV").to_arrow().num_rows == 2
+        with pytest.raises(cw.DataWarning):
+            cw.read(path).to_arrow()
