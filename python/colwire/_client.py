@@ -1,10 +1,11 @@
 """Queries and inserts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import Unpack
 
-from colwire import _core
-from colwire._result import Result, to_write
-from colwire._types import ArrowBatch, ArrowStream, Progress
+from colwire import _core, _insert
+from colwire._result import Result
+from colwire._types import ArrowBatch, ArrowStream, InputOptions, Limits, Path, Progress
 
 OnProgress = Callable[[Progress], object]
 
@@ -15,8 +16,8 @@ class Client:
     `params` are the values of `{name:Type}`, which the server binds. If `on_progress` raises, the query is cancelled.
     """
 
-    def __init__(self, url: str, *, password: str | None = None) -> None:
-        self._client = _core.Client(url, password)
+    def __init__(self, url: str, *, password: str | None = None, **limits: Unpack[Limits]) -> None:
+        self._client = _core.Client(url, password, dict(limits))
 
     def query(
         self,
@@ -49,24 +50,32 @@ class Client:
     def insert(
         self,
         table: str,
-        data: ArrowStream | ArrowBatch,
+        data: ArrowStream | ArrowBatch | Path | Mapping[str, object] | Iterable[object],
         *,
         null_as_default: bool = False,
+        create: bool = False,
         settings: Mapping[str, object] | None = None,
         query_id: str = "",
         on_progress: OnProgress | None = None,
+        **options: Unpack[InputOptions],
     ) -> int:
-        """Converts the columns of `data` to the types of the table's, by name, and returns the number of rows.
+        """Converts `data` to the table's types, column by column and by name, and returns the number of rows.
 
-        The server gives the other columns their defaults. After an error it may keep some of the rows.
+        `data` is a table or dataframe, a result, a file's path, a dict of columns, or rows as dicts or tuples. Tuples
+        are in the order of `columns`, or else of the table. A missing value gets the table's DEFAULT, and so does a
+        null that the column cannot hold; without a DEFAULT that is an error, unless `null_as_default` makes it zero or
+        empty. `round` cuts times and rounds numbers that are too precise. `create` makes the table if it is missing,
+        and logs the statement. The other `options` are those of `read`, for a path.
+
+        After an error the server may keep some of the rows.
         """
-        with to_write(data) as rows:
-            return self._client.insert(table, rows, null_as_default, _options(None, settings, query_id, on_progress))
+        query = _options(None, settings, query_id, on_progress)
+        return _insert.insert(self._client, table, data, query, null_as_default, create, options)
 
 
-def connect(url: str, *, password: str | None = None) -> Client:
+def connect(url: str, *, password: str | None = None, **limits: Unpack[Limits]) -> Client:
     """A client for `clickhouse://user:password@host:9000/db`, `clickhouses://`, `http://` or `https://`."""
-    return Client(url, password=password)
+    return Client(url, password=password, **limits)
 
 
 def _options(

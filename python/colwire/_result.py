@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from colwire import _core
+from colwire import _core, _tables
 
 if TYPE_CHECKING:
     import pandas
@@ -112,12 +111,13 @@ class _WatchedStream:
         return self.rows.arrow_stream(self.mapping, keep_error=True)
 
 
-def to_write(data: object) -> contextlib.AbstractContextManager[object]:
-    """`data` as it is to be written: a result with its own types, and a pandas frame without its row numbers."""
+def to_write(data: object, *, has_types: bool = False) -> contextlib.AbstractContextManager[object]:
+    """`data` as it is to be written: a result with its own types, and a pandas frame without its row numbers.
+
+    If the target `has_types`, they convert a frame's objects. Otherwise pyarrow guesses.
+    """
     if isinstance(data, Result):
         return data._stream(_core.Mapping(lossless=True))
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(data, pandas.DataFrame):
-        is_numbering = pandas.api.types.is_integer_dtype(data.index)
-        data = data.reset_index(drop=is_numbering and not any(data.index.names))
+    if _tables.is_pandas(data):
+        data = _tables.of_frame(data) if has_types else _tables.with_index_as_columns(data)
     return contextlib.nullcontext(data)

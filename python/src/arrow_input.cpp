@@ -1,23 +1,14 @@
 #include "arrow_input.hpp"
 
-#include "arrow/field.hpp"
-#include "arrow/node.hpp"
+#include "feeds.hpp"
 #include "one_block.hpp"
 
 namespace colwire::python {
-namespace {
-
-template <typename Struct>
-Struct* inside(nb::handle capsule, const char* name) {
-  void* pointer = PyCapsule_GetPointer(capsule.ptr(), name);
-  if (pointer == nullptr) throw nb::python_error();
-  return static_cast<Struct*>(pointer);
-}
-
-}  // namespace
 
 ArrowInput::ArrowInput(const nb::object& data) {
-  if (nb::hasattr(data, "__arrow_c_stream__")) {
+  if (nb::isinstance(data, nb::module_::import_("colwire._tables").attr("Table"))) {
+    table_ = hold(data);
+  } else if (nb::hasattr(data, "__arrow_c_stream__")) {
     capsules_ = hold(data.attr("__arrow_c_stream__")());
     stream_ = inside<ArrowArrayStream>(*capsules_, "arrow_array_stream");
   } else if (nb::hasattr(data, "__arrow_c_array__")) {
@@ -30,20 +21,16 @@ ArrowInput::ArrowInput(const nb::object& data) {
   }
 }
 
-std::vector<std::string> ArrowInput::names() const {
-  arrow::Owned<ArrowSchema> asked;
-  if (stream_ != nullptr && stream_->get_schema(stream_, &asked) != 0) {
-    open({});  // It fails in the same way, and says why.
-  }
-  const ArrowSchema& schema = stream_ != nullptr ? asked : *schema_;
-  std::vector<std::string> names;
-  for (const ArrowSchema* field : std::span(schema.children, schema.n_children)) {
-    names.emplace_back(arrow::name_of(*field));
-  }
-  return names;
+std::unique_ptr<inserting::Feed> ArrowInput::feed(const Schema& columns, const Limits& limits) const {
+  if (table_) return table_feed(table_, columns, limits);
+  return stream_ != nullptr ? arrow_feed(stream_, limits) : arrow_feed(*schema_, *array_, limits);
 }
 
 Reader ArrowInput::open(ArrowImportOptions options) const {
+  if (table_) {
+    std::unique_ptr<inserting::Feed> rows = feed(options.structure.value(), options.limits);
+    return cast_reader(std::move(rows), std::move(options));
+  }
   if (stream_ != nullptr) return import_arrow(stream_, std::move(options));
   return reader_of(import_arrow(*schema_, *array_, options));
 }

@@ -1,4 +1,4 @@
-// Queries and inserts.
+// Queries.
 
 #include <colwire/client.hpp>
 
@@ -6,7 +6,6 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
-#include "arrow_input.hpp"
 #include "module.hpp"
 #include "parameters.hpp"
 #include "rows.hpp"
@@ -39,30 +38,24 @@ Rows query_rows(const Client& client, const std::string& sql, const QueryOptions
   return {std::move(result), timezone.empty() ? "UTC" : std::move(timezone)};
 }
 
-std::uint64_t insert_rows(const Client& client, const std::string& table, const nb::object& data, bool null_as_default,
-                          const QueryOptions& options) {
-  const ArrowInput input(data);
-  const WithoutGil unlocked;
-  Insert insert = client.insert(table, input.names(), options);
-  Reader reader = input.open({.structure = insert.schema(), .null_as_default = null_as_default});
-  return copy_rows(reader, insert);
-}
-
 }  // namespace
 
+void define_insert(nb::module_& module);
+
 void define_client(nb::module_& module) {
+  define_insert(module);
   nb::class_<QueryOptions>(module, "QueryOptions")
       .def(nb::new_(&query_options), "params"_a, "settings"_a, "query_id"_a, "on_progress"_a.none());
 
   nb::class_<Client>(module, "Client")
-      .def(nb::new_([](const std::string& url, const OptionalText& password) {
+      .def(nb::new_([](const std::string& url, const OptionalText& password, const nb::dict& limits) {
              ClientOptions options = ClientOptions::from_url(url);
              if (password) options.password = password;
+             options.limits = limits_of(limits);
              return Client(std::move(options));
            }),
-           "url"_a, "password"_a.none())
+           "url"_a, "password"_a.none(), "limits"_a)
       .def("query", query_rows)
-      .def("insert", insert_rows, "table"_a, "data"_a.none(), "null_as_default"_a, "options"_a)
       .def("execute", [](const Client& client, const std::string& sql, const QueryOptions& options) {
         const WithoutGil unlocked;
         client.execute(sql, options);

@@ -101,15 +101,18 @@ std::optional<std::string_view> find_metadata(const ArrowSchema& field, std::str
   return std::nullopt;
 }
 
-std::vector<std::string> element_names(const ArrowSchema& schema) {
+std::vector<std::string> names_of_fields(const ArrowSchema& schema) {
   std::vector<std::string> names;
-  bool numbered = true;
-  for (const ArrowSchema* element : fields_of(schema)) {
-    names.emplace_back(name_of(*element));
-    numbered = numbered && (names.back().empty() || names.back() == std::to_string(names.size()));
-  }
-  if (numbered) names.clear();
+  for (const ArrowSchema* field : fields_of(schema)) names.emplace_back(name_of(*field));
   return names;
+}
+
+std::vector<std::string> element_names(const ArrowSchema& schema) {
+  std::vector<std::string> names = names_of_fields(schema);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!names[i].empty() && names[i] != std::to_string(i + 1)) return names;
+  }
+  return {};
 }
 
 bool is_list(std::string_view format) {

@@ -34,7 +34,8 @@ inline std::span<ArrowSchema* const> fields_of(const ArrowSchema& schema) {
   return {schema.children, static_cast<std::size_t>(schema.n_children)};
 }
 
-/// The names of a struct's fields; none if they only number them.
+/// The names of a struct's fields. The second gives none if they only number them.
+std::vector<std::string> names_of_fields(const ArrowSchema& schema);
 std::vector<std::string> element_names(const ArrowSchema& schema);
 
 /// Any of Arrow's lists, or a map, which is a list of structs.

@@ -35,19 +35,23 @@ BatchImporter::BatchImporter(const ArrowSchema& schema, ArrowImportOptions optio
     : options_(std::move(options)),
       schema_(options_.structure ? *options_.structure : import_arrow(schema, options_.limits)) {
   require_struct(schema);
-  const auto fields = fields_of(schema);
-  std::vector<bool> used(fields.size());
-  for (const Field& wanted : schema_) {
+  origins_ = origins_of(schema_, names_of_fields(schema));
+}
+
+std::vector<std::size_t> origins_of(const Schema& structure, std::span<const std::string> names) {
+  std::vector<std::size_t> origins;
+  std::vector<bool> used(names.size());
+  for (const Field& wanted : structure) {
     std::size_t index = 0;
-    while (index < fields.size() && (used[index] || name_of(*fields[index]) != wanted.name)) ++index;
-    if (index == fields.size()) fail(ErrorCode::type_mismatch, "the data lacks the column {}", excerpt(wanted.name));
+    while (index < names.size() && (used[index] || names[index] != wanted.name)) ++index;
+    if (index == names.size()) fail(ErrorCode::type_mismatch, "the data lacks the column {}", excerpt(wanted.name));
     used[index] = true;
-    origins_.push_back(index);
+    origins.push_back(index);
   }
   if (const auto extra = std::find(used.begin(), used.end(), false); extra != used.end()) {
-    fail(ErrorCode::type_mismatch, "the structure lacks the column {}",
-         excerpt(name_of(*fields[extra - used.begin()])));
+    fail(ErrorCode::type_mismatch, "the structure lacks the column {}", excerpt(names[extra - used.begin()]));
   }
+  return origins;
 }
 
 Block BatchImporter::block(const Values& batch, std::uint64_t rows_before) const {
@@ -55,7 +59,9 @@ Block BatchImporter::block(const Values& batch, std::uint64_t rows_before) const
   const casting::Policy policy{{options_.timezone, options_.round, options_.null_as_default, options_.limits}};
   std::vector<Column> columns;
   for (const Field& field : schema_) {
-    const Column given = unconverted(batch, origins_[columns.size()], field, options_.limits, rows_before);
+    const std::size_t origin = origins_[columns.size()];
+    const Column given =
+        unconverted(*batch.schema().children[origin], batch.field(origin), field, options_.limits, rows_before);
     columns.push_back(casting::cast_field(given, field, policy, rows_before));
   }
   return {schema_, std::move(columns)};
@@ -75,14 +81,18 @@ void require_whole_rows(const Values& batch) {
   }
 }
 
-Column unconverted(const Values& batch, std::size_t index, const Field& target, const Limits& limits,
+Column unconverted(const ArrowSchema& field, const Values& values, const Field& target, const Limits& limits,
                    std::uint64_t rows_before) {
   return casting::in_field(target.name, rows_before, [&] {
-    const std::optional<Type> exported = exported_type(*batch.schema().children[index], limits);
+    const std::optional<Type> exported = exported_type(field, limits);
     const bool as_exported = exported && (*exported == target.type || needs_its_type(*exported));
-    return as_exported ? exported_column(batch.field(index), *exported, limits)
-                       : natural_column(batch.field(index), target.type, limits);
+    return as_exported ? exported_column(values, *exported, limits) : natural_column(values, target.type, limits);
   });
+}
+
+Type own_type(const ArrowSchema& field, const Limits& limits) {
+  const std::optional<Type> exported = exported_type(field, limits);
+  return exported ? *exported : nearest_type(field, limits);
 }
 
 }  // namespace arrow
@@ -92,10 +102,7 @@ Schema import_arrow(const ArrowSchema& schema, const Limits& limits) {
   std::vector<Field> fields;
   for (const ArrowSchema* field : arrow::fields_of(schema)) {
     const std::string name(arrow::name_of(*field));
-    fields.push_back({name, casting::in_field(name, 0, [&] {
-                        const std::optional<Type> exported = arrow::exported_type(*field, limits);
-                        return exported ? *exported : arrow::nearest_type(*field, limits);
-                      })});
+    fields.push_back({name, casting::in_field(name, 0, [&] { return arrow::own_type(*field, limits); })});
   }
   return Schema(std::move(fields));
 }

@@ -30,8 +30,14 @@ class BatchImporter {
 void require_struct(const ArrowSchema& schema);
 void require_whole_rows(const Values& batch);
 
-/// A field of a batch, ready to be cast to `target`, for a caller that has its own use for the nulls.
-Column unconverted(const Values& batch, std::size_t index, const Field& target, const Limits& limits,
+/// The place in `names` of each column of `structure`. Neither may have one that the other lacks.
+std::vector<std::size_t> origins_of(const Schema& structure, std::span<const std::string> names);
+
+/// The type that a lossless export gave a field, or else the nearest.
+Type own_type(const ArrowSchema& field, const Limits& limits);
+
+/// The values of a field, ready to be cast to `target`, for a caller that has its own use for the nulls.
+Column unconverted(const ArrowSchema& field, const Values& values, const Field& target, const Limits& limits,
                    std::uint64_t rows_before);
 
 /// An Arrow stream, in batches of a bounded size.

@@ -7,6 +7,7 @@ namespace colwire::client {
 TableInfo read_description(std::span<const Block> blocks, const std::vector<std::string>& names, const Limits& limits) {
   TableInfo table;
   std::vector<Field> fields;
+  std::vector<Field> ephemeral;
   for (const Block& block : blocks) {
     const auto columns = block.column("name").as<std::string_view>();
     const auto types = block.column("type").as<std::string_view>();
@@ -14,11 +15,15 @@ TableInfo read_description(std::span<const Block> blocks, const std::vector<std:
     const auto expressions = block.column("default_expression").as<std::string_view>();
     for (std::size_t row = 0; row < block.rows(); ++row) {
       const bool has_default = kinds[row] == "DEFAULT";
-      if (names.empty() && !has_default && !kinds[row].empty()) continue;
+      const bool is_computed = !has_default && !kinds[row].empty();
+      if (!kinds[row].empty())
+        (has_default ? table.with_default : table.computed).emplace(columns[row], expressions[row]);
+      if (kinds[row] == "EPHEMERAL") ephemeral.push_back({std::string(columns[row]), Type::parse(types[row], limits)});
+      if (is_computed && names.empty()) continue;
       fields.push_back({std::string(columns[row]), Type::parse(types[row], limits)});
-      if (has_default) table.with_default.emplace(columns[row], expressions[row]);
     }
   }
+  table.ephemeral = Schema(std::move(ephemeral));
   table.schema = Schema(std::exchange(fields, {}));
   for (const std::string& name : names) fields.push_back(table.schema[table.schema.index_of(name)]);
   if (!names.empty()) table.schema = Schema(std::move(fields));

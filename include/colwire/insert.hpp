@@ -1,0 +1,40 @@
+#pragma once
+
+#include <colwire/client.hpp>
+#include <colwire/formats.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+// Whole inputs into a table, whatever their columns and types. Link with colwire::client.
+
+namespace colwire {
+
+struct InsertOptions {
+  QueryOptions query{};
+
+  /// As in `CastOptions`. A NULL that a column cannot hold gets its DEFAULT, if it has one, without being asked.
+  bool round = false;
+  bool null_as_default = false;
+
+  /// Passes over columns that the table lacks. Otherwise they are an error.
+  bool skip_unknown_columns = false;
+
+  /// Makes the table from the input's columns if it is missing, and tells `on_create` the statement that did.
+  bool create = false;
+  std::function<void(const std::string& statement)> on_create{};
+};
+
+/// Each inserts all the rows and returns their number, once the server has confirmed them. Columns are found by name
+/// and converted as by `cast`, and a missing value gets the table's DEFAULT. `table` is as for `Client::insert`.
+/// After an error the server may keep some of the rows.
+std::uint64_t insert(const Client& client, std::string_view table, Reader rows, const InsertOptions& options = {});
+
+/// Text is parsed with the table's types, unless `input` has a structure. ClickHouse's format settings apply.
+std::uint64_t insert(const Client& client, std::string_view table, const std::filesystem::path& file,
+                     const formats::InputOptions& input = {}, const InsertOptions& options = {});
+
+}  // namespace colwire

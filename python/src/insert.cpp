@@ -1,0 +1,78 @@
+// Inserts.
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+#include "arrow_input.hpp"
+#include "insert/plan.hpp"
+#include "module.hpp"
+#include "rows.hpp"
+
+namespace colwire::python {
+namespace {
+
+using inserting::Plan;
+
+InsertOptions insert_options(const QueryOptions& query, bool round, bool null_as_default, bool skip_unknown_columns,
+                             const std::optional<nb::callable>& on_create) {
+  InsertOptions options{query, round, null_as_default, skip_unknown_columns, on_create.has_value()};
+  if (on_create) {
+    options.on_create = [callback = hold(*on_create)](const std::string& statement) {
+      in_python([&] { (*callback)(text(statement)); });
+    };
+  }
+  return options;
+}
+
+Plan plan_for(const Client& client, const std::string& table, const InsertOptions& options) {
+  Plan plan = Plan::for_table(client, table, options);
+  plan.on_batch = [signals = SignalWatch()](std::uint64_t) mutable { signals.check(); };
+  return plan;
+}
+
+std::uint64_t insert_table(const Client& client, const std::string& table, const InsertOptions& options,
+                           const nb::object& data) {
+  const ArrowInput input(data);
+  const WithoutGil unlocked;
+  Plan plan = plan_for(client, table, options);
+  return plan.send(*input.feed(plan.columns(), client.options().limits));
+}
+
+std::uint64_t insert_file(const Client& client, const std::string& table, const InsertOptions& options,
+                          const std::filesystem::path& path, const nb::dict& keywords) {
+  const formats::InputOptions input = input_options_of(keywords);
+  const WithoutGil unlocked;
+  const auto open = [&path](formats::InputOptions reading) { return formats::open(path, std::move(reading)); };
+  return plan_for(client, table, options).send(open, input, path);
+}
+
+/// Nothing unless the rows are text that nobody has read.
+std::optional<std::uint64_t> insert_unread(const Client& client, const std::string& table, const InsertOptions& options,
+                                           const Rows& rows) {
+  const WithoutGil unlocked;
+  Plan plan = plan_for(client, table, options);  // First, so that a wrong table leaves the rows unread.
+  std::optional<UnreadText> unread = rows.claim_text();
+  if (!unread) return std::nullopt;
+  formats::InputOptions& input = unread->options;
+  if (input.structure && input.timezone.empty()) input.timezone = "UTC";  // As `read` has shown its columns.
+  const std::string name = unread->source->name();
+  const auto open = [&source = unread->source](formats::InputOptions reading) {
+    return formats::open(std::move(source), std::move(reading));
+  };
+  return plan.send(open, input, name);
+}
+
+}  // namespace
+
+void define_insert(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<InsertOptions>(module, "InsertOptions")
+      .def(nb::new_(&insert_options), "query"_a, "round"_a, "null_as_default"_a, "skip_unknown_columns"_a,
+           "on_create"_a.none());
+  module.def("insert_table", insert_table, "client"_a, "table"_a, "options"_a, "data"_a.none());
+  module.def("insert_file", insert_file);
+  module.def("insert_unread", insert_unread);
+}
+
+}  // namespace colwire::python

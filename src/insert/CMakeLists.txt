@@ -1,0 +1,1 @@
+target_sources(colwire_client PRIVATE insert.cpp plan.cpp statements.cpp)

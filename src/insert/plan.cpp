@@ -1,0 +1,380 @@
+#include "insert/plan.hpp"
+
+#include <colwire/options.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/split.hpp"
+#include "cast/cast.hpp"
+#include "cast/misfit.hpp"
+#include "client/quoting.hpp"
+#include "client/statement.hpp"
+#include "columns/column_data.hpp"
+#include "columns/spread.hpp"
+#include "formats/input/column_names.hpp"
+#include "types/make_type.hpp"
+#include "types/type_name.hpp"
+
+namespace colwire::inserting {
+namespace {
+
+constexpr int no_such_column = 16;
+constexpr int access_denied = 497;
+
+using Marks = std::vector<std::uint8_t>;
+
+bool is_any_set(const Marks& marks) { return std::ranges::find(marks, 1) != marks.end(); }
+bool are_all_set(const Marks& marks) { return !marks.empty() && std::ranges::find(marks, 0) == marks.end(); }
+
+Schema joined(const Schema& first, const Schema& second) {
+  std::vector<Field> fields(first.begin(), first.end());
+  fields.insert(fields.end(), second.begin(), second.end());
+  return Schema(std::move(fields));
+}
+
+/// The type's zero or empty value in the gaps.
+Column with_stand_ins(const Column& present, const Marks& gaps, const Type& type) {
+  return casting::convert_between_nulls(present, gaps, type, {{.null_as_default = true}});
+}
+
+Column column_of_marks(const Marks& marks, std::size_t rows) {
+  Buffer bytes = Buffer::filled(rows, 0);
+  std::ranges::copy(marks, bytes.as<std::uint8_t>().begin());
+  return make_fixed(types::plain(TypeKind::uint8), std::move(bytes));
+}
+
+class BlockFeed final : public Feed {
+ public:
+  /// `missing` is filled while a block is read.
+  BlockFeed(Reader reader, std::map<std::string, Marks>& missing) : reader_(std::move(reader)), missing_(missing) {}
+
+  bool next() override {
+    block_ = reader_.next_including_empty();
+    return block_.has_value();
+  }
+  std::size_t rows() const override { return block().rows(); }
+  Type own_type(std::size_t index) override { return block().schema()[index].type; }
+
+  std::vector<std::string> names() const override {
+    std::vector<std::string> names;
+    for (const Field& field : block().schema()) names.push_back(field.name);
+    return names;
+  }
+
+  Given column(std::size_t index, const Field& /*target*/, std::uint64_t /*rows_before*/) override {
+    auto marks = missing_.extract(block().schema()[index].name);
+    return {block().column(index), marks ? std::move(marks.mapped()) : Marks()};
+  }
+
+ private:
+  const Block& block() const { return block_.value(); }
+
+  Reader reader_;
+  std::map<std::string, Marks>& missing_;
+  std::optional<Block> block_;
+};
+
+}  // namespace
+
+Plan::Plan(const Client& client, std::string table, InsertOptions options)
+    : client_(&client), table_(std::move(table)), options_(std::move(options)) {
+  const Settings settings = all_settings();
+  const auto asked = settings.find("input_format_null_as_default");
+  options_.null_as_default |= asked != settings.end() && parse_flag(asked->second).value_or(false);
+}
+
+Plan Plan::for_table(const Client& client, std::string_view table, InsertOptions options) {
+  Plan plan(client, client::quote_table(table), std::move(options));
+  if (plan.options_.create) {
+    Result exists = client.query("EXISTS TABLE " + plan.table_, plan.side_query());
+    while (const std::optional<Block> block = exists.next()) plan.is_missing_ = !block->column(0).at(0).get<bool>();
+    plan.info_.timezone = exists.info().timezone;
+  }
+  if (!plan.is_missing_) plan.describe();
+  return plan;
+}
+
+Plan Plan::for_statement(const Client& client, const std::string& sql, InsertOptions options) {
+  const client::Statement statement(sql);
+  const std::optional<client::InsertTarget>& target = statement.target;
+  Plan plan(client, target ? target->table : "", std::move(options));
+  if (target) {
+    const std::string whole = statement.with_data_format("Native");
+    const std::size_t clause = target->list_offset + target->list_size;
+    plan.settings_clause_ = whole.substr(clause, whole.rfind("FORMAT") - clause);
+    plan.describe();
+  }
+  if (!target || target->list_size != 0) {
+    // Only the server can say which columns a list such as (* EXCEPT id) means.
+    const Insert& insert = plan.insert_.emplace(std::get<Insert>(client.run(sql, plan.options_.query)));
+    for (const Field& field : insert.schema()) plan.sent_.push_back({field});
+    plan.listed_ = insert.schema();
+    plan.info_.timezone = insert.info().timezone;
+  }
+  if (const auto zone = statement.settings.find("session_timezone"); zone != statement.settings.end()) {
+    if (!zone->second.empty()) plan.info_.timezone = zone->second;
+  }
+  return plan;
+}
+
+Settings Plan::all_settings() const {
+  Settings settings = options_.query.settings;
+  settings.insert(client_->options().settings.begin(), client_->options().settings.end());
+  return settings;
+}
+
+/// For the questions around the INSERT, which have no id of its own and no progress to report.
+QueryOptions Plan::side_query() const {
+  const QueryOptions& query = options_.query;
+  QueryOptions side{.settings = query.settings,
+                    .login = query.login,
+                    .on_start = query.on_start,
+                    .on_wait = query.on_wait,
+                    .stop = query.stop};
+  for (const auto& [name, value] : all_settings()) {
+    // These would add rows to an answer, or leave some out.
+    if (name.starts_with("describe_") || name == "limit" || name == "offset") side.settings[name] = "0";
+  }
+  return side;
+}
+
+void Plan::describe() try { info_ = client_->describe(table_, side_query()); } catch (const Error& error) {
+  // A user who may insert only into some columns cannot see the table. `learn` asks for those by name.
+  if (error.server_code() != access_denied) throw;
+  refusal_to_describe_ = error;
+}
+
+Schema Plan::writable() const { return listed_ ? *listed_ : joined(info_.schema, info_.ephemeral); }
+
+void Plan::create(Feed& feed) {
+  std::vector<Field> fields;
+  for (const std::string& name : feed.names()) {
+    fields.push_back({name, casting::in_field(name, 0, [&] { return feed.own_type(fields.size()); })});
+  }
+  const std::string statement = create_statement(table_, Schema(std::move(fields)));
+  client_->execute(statement, side_query());
+  is_missing_ = false;
+  if (options_.on_create) options_.on_create(statement);
+  describe();
+}
+
+/// Has the server judge names that the description lacks: a setting lets it take a MATERIALIZED column.
+void Plan::learn(const std::vector<std::string>& names) try {
+  Insert trial = client_->insert(table_, names, side_query());
+  trial.finish();
+  info_.schema = joined(info_.schema, trial.schema());
+  info_.timezone = trial.info().timezone;
+} catch (const Error& error) {
+  if (error.server_code() != no_such_column) throw;
+  throw error.with({"to pass over it", "skip_unknown_columns"});
+}
+
+void Plan::place(std::vector<std::string> names) {
+  if (!listed_ && (!options_.skip_unknown_columns || refusal_to_describe_)) {
+    const formats::ColumnNames described(writable());
+    std::vector<std::string> unknown;
+    std::ranges::copy_if(names, std::back_inserter(unknown),
+                         [&](const std::string& name) { return described.find(name) == formats::no_column; });
+    if (!unknown.empty()) learn(unknown);
+  }
+  const Schema table = writable();
+  targets_.clear();
+  if (!names.empty()) {
+    for (const std::size_t column : formats::ColumnNames(table).match(names, options_.skip_unknown_columns)) {
+      targets_.push_back(column != formats::no_column ? std::optional(table[column]) : std::nullopt);
+    }
+  }
+  names_ = std::move(names);
+}
+
+Plan::Prepared Plan::prepare(Given given, const Field& field) const {
+  const bool has_default = has_expression(info_, field.name);
+  Marks gaps = std::move(given.missing);
+  const Type& own = given.values.type();
+  if (has_default && !field.type.admits_null() && (own.admits_null() || own.kind() == TypeKind::nothing)) {
+    const Buffer nulls = nulls_of(given.values);
+    gaps.resize(nulls.size());
+    for (std::size_t row = 0; row < gaps.size(); ++row) gaps[row] |= nulls.as<std::uint8_t>()[row];
+  }
+  if (!is_any_set(gaps)) gaps.clear();
+
+  const std::string& zone = zone_asked_for_.empty() ? info_.timezone : zone_asked_for_;
+  const casting::Policy policy{{zone, options_.round, options_.null_as_default, client_->options().limits}};
+  Column values = casting::in_field(field.name, rows_, [&] {
+    if (gaps.empty()) return casting::convert(given.values, field.type, policy);
+    const Column present =
+        casting::with_rows([&] { return casting::convert(without_gaps(given.values, gaps), field.type, policy); },
+                           [&](std::size_t nth) { return row_between_gaps(gaps, nth); });
+    return with_stand_ins(present, gaps, field.type);
+  });
+  return {field, std::move(values), has_default ? std::move(gaps) : Marks()};
+}
+
+/// Whether the open statement gives each row of `batch` what it should get.
+bool Plan::carries(const Batch& batch) const {
+  const auto is_carried = [&](const Prepared& column) {
+    const auto sent = std::ranges::find(sent_, column.field, &Sent::field);
+    return sent == sent_.end() ? are_all_set(column.wants_default) : sent->marked || column.wants_default.empty();
+  };
+  const auto is_served = [&](const Sent& sent) {
+    return sent.marked || !has_expression(info_, sent.field.name) ||
+           std::ranges::find(batch, sent.field, &Prepared::field) != batch.end();
+  };
+  return insert_ && std::ranges::all_of(batch, is_carried) && std::ranges::all_of(sent_, is_served);
+}
+
+/// A plain INSERT if that will do, since only that is buffered by `async_insert` and known to old servers. Otherwise
+/// one in which any row can ask for any DEFAULT, so that no later batch of these columns needs another.
+void Plan::start(const Batch& batch) {
+  finish_statement();
+  const auto is_partial = [](const Prepared& one) {
+    return is_any_set(one.wants_default) && !are_all_set(one.wants_default);
+  };
+  const auto is_absent = [](const Prepared& one) { return are_all_set(one.wants_default); };
+  const bool marks = rows_ != 0 || std::ranges::any_of(batch, is_partial) || std::ranges::all_of(batch, is_absent);
+  if (rows_ == 0) sent_.clear();
+  for (const Prepared& column : batch) {
+    const bool is_new = std::ranges::find(sent_, column.field, &Sent::field) == sent_.end();
+    if (is_new && (marks || !is_absent(column))) sent_.push_back({column.field});
+  }
+  for (Sent& sent : sent_) sent.marked = marks && has_expression(info_, sent.field.name);
+  run_statement();
+}
+
+void Plan::run_statement() {
+  QueryOptions query = options_.query;
+  const std::string clause = adapt_settings(query.settings);
+  insert_.emplace(std::get<Insert>(client_->run(insert_statement(table_, info_, sent_, clause), std::move(query))));
+}
+
+/// Keeps the caller's settings from losing rows of a statement that the caller did not write. Returns its clause.
+std::string Plan::adapt_settings(Settings& settings) const {
+  const Settings in_clause = client::Statement("SELECT 1 " + settings_clause_).settings;
+  std::string clause = settings_clause_;
+  const auto set = [&](const std::string& name, const std::string& value) {
+    settings[name] = value;
+    if (in_clause.contains(name)) clause += fmt::format(", {} = {} ", name, quote_text(value));
+  };
+  if (std::ranges::any_of(sent_, &Sent::marked)) {
+    // It has a SELECT, which these could end early and without an error.
+    for (const char* name : {"limit", "offset"}) set(name, "0");
+    for (const char* name : {"read_overflow_mode", "result_overflow_mode", "timeout_overflow_mode"}) set(name, "throw");
+  }
+  // With the same token, the server would take a second statement for a repeat of the first, and drop it.
+  if (rows_ != 0) {
+    const std::string name = "insert_deduplication_token";
+    const std::string sql =
+        fmt::format("SELECT value FROM system.settings WHERE name = '{}' {}", name, settings_clause_);
+    Result token = client_->query(sql, side_query());
+    while (const std::optional<Block> block = token.next()) {
+      const Value given = block->column(0).at(0);
+      if (!given.string().empty()) set(name, fmt::format("{}, after row {}", given.string(), rows_));
+    }
+  }
+  return clause;
+}
+
+void Plan::write(Batch batch, std::size_t rows) {
+  const auto absent = [&](const Field& field) {
+    Marks all(rows, 1);
+    Column stand_ins = casting::in_field(field.name, rows_, [&] { return with_stand_ins(Column(), all, field.type); });
+    return Prepared{field, std::move(stand_ins), has_expression(info_, field.name) ? std::move(all) : Marks()};
+  };
+  if (batch.empty()) batch.push_back(absent(columns()[0]));
+  if (!carries(batch)) start(batch);
+  Insert& insert = insert_.value();
+  std::vector<Column> values;
+  for (const Sent& sent : sent_) {
+    const auto given = std::ranges::find(batch, sent.field, &Prepared::field);
+    const Prepared column = given != batch.end() ? *given : absent(sent.field);
+    // The server's own header has the last word: it may spell a zone or a dictionary otherwise.
+    values.push_back(
+        casting::cast_field(column.values, {sent.field.name, insert.schema()[values.size()].type}, {}, rows_));
+    if (sent.marked) values.push_back(column_of_marks(column.wants_default, rows));
+  }
+  rows_ += rows;
+  insert.write({insert.schema(), std::move(values)});
+}
+
+void Plan::finish_statement() {
+  if (!insert_) return;
+  insert_->finish();
+  const Progress& ended = insert_->info().progress;
+  const Progress before = std::exchange(progress_, ended);
+  for (const auto counter : {&Progress::read_rows, &Progress::read_bytes, &Progress::written_rows,
+                             &Progress::written_bytes, &Progress::result_rows, &Progress::elapsed_ns}) {
+    progress_.*counter += before.*counter;
+  }
+  insert_.reset();
+}
+
+std::uint64_t Plan::send(Feed& feed) {
+  while (feed.next()) {
+    std::vector<std::string> names = feed.names();
+    if (is_missing_ && !names.empty()) create(feed);
+    if (names != names_) place(std::move(names));
+    if (feed.rows() == 0) continue;
+    if (columns().empty()) fail(ErrorCode::invalid_argument, "neither the rows nor the table tell any column");
+    Batch batch;
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+      if (const std::optional<Field>& target = targets_[i])
+        batch.push_back(prepare(feed.column(i, *target, rows_), *target));
+    }
+    write(std::move(batch), feed.rows());
+    if (on_batch) on_batch(rows_);
+  }
+  if (is_missing_) fail(ErrorCode::invalid_argument, "the input is empty, so it has no columns to create a table with");
+  if (!insert_) {
+    // Even with no rows, the server is to say whether this user may insert.
+    for (const std::optional<Field>& target : targets_) {
+      if (target) sent_.push_back({*target});
+    }
+    run_statement();
+  }
+  finish_statement();
+  return rows_;
+}
+
+std::uint64_t Plan::send(Reader reader) {
+  std::map<std::string, Marks> none;
+  BlockFeed feed(std::move(reader), none);
+  return send(feed);
+}
+
+std::uint64_t Plan::send(const Open& open, formats::InputOptions input, const std::filesystem::path& file) {
+  const formats::Format native{formats::Family::native};
+  const formats::Format format = input.format ? *input.format : formats::Format::for_path(file).value_or(native);
+  formats::apply_settings(all_settings(), format, input);
+  options_.round = input.round |= options_.round;
+  options_.skip_unknown_columns = input.skip_unknown_columns |= options_.skip_unknown_columns;
+  if (input.timezone.empty()) input.timezone = info_.timezone;
+  zone_asked_for_ = input.timezone;
+
+  std::map<std::string, Marks> missing;
+  const bool has_own_types =
+      format == native || format == formats::Format{formats::Family::row_binary, formats::Header::names_and_types};
+  if (!input.structure && !has_own_types && !is_missing_) {
+    if (refusal_to_describe_ && !listed_) throw Error(*refusal_to_describe_);
+    input.structure = writable();
+    for (const Field& field : *input.structure) {
+      const bool is_unlisted_ephemeral = !listed_ && info_.ephemeral.find(field.name);
+      const std::string* const expression = expression_of(info_, field.name);
+      if (is_unlisted_ephemeral || expression != nullptr) {
+        input.optional_columns[field.name] = is_unlisted_ephemeral ? "EPHEMERAL" : *expression;
+      }
+    }
+    input.on_missing = [&missing](const std::string& column, std::span<const std::uint8_t> marks) {
+      missing[column].assign(marks.begin(), marks.end());
+    };
+  }
+  BlockFeed feed(open(std::move(input)), missing);
+  try {
+    return send(feed);
+  } catch (const Error& error) {
+    throw error.within({.source = file == "-" ? "" : file.string()});
+  }
+}
+
+}  // namespace colwire::inserting

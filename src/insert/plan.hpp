@@ -1,0 +1,93 @@
+#pragma once
+
+#include <colwire/insert.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "insert/feed.hpp"
+#include "insert/statements.hpp"
+
+namespace colwire::inserting {
+
+/// From a table's description and an input's columns: what is sent, what is cast, and what is left to the server.
+/// Call one `send`, once.
+class Plan {
+ public:
+  /// Opens an input with the options that the table calls for.
+  using Open = std::function<Reader(formats::InputOptions)>;
+
+  /// `client` must outlive the plan.
+  static Plan for_table(const Client& client, std::string_view table, InsertOptions options);
+
+  /// For an INSERT that ends where its data would start.
+  static Plan for_statement(const Client& client, const std::string& sql, InsertOptions options);
+
+  /// The columns that input without names has. None if the table is still to be created.
+  const Schema& columns() const { return listed_ ? *listed_ : info_.schema; }
+
+  /// Each returns the number of rows, once the server has confirmed them.
+  /// `file` is the name whose extension gives the format, if `input` does not.
+  std::uint64_t send(Feed& feed);
+  std::uint64_t send(Reader reader);
+  std::uint64_t send(const Open& open, formats::InputOptions input, const std::filesystem::path& file);
+
+  /// After an error the table may hold up to this many.
+  std::uint64_t rows_sent() const { return rows_; }
+
+  /// The server's counters, of the statements that have ended.
+  const Progress& progress() const { return progress_; }
+
+  /// Is told after each batch.
+  std::function<void(std::uint64_t rows_sent)> on_batch{};
+
+ private:
+  /// A column of one batch, in the table's type.
+  struct Prepared {
+    Field field;
+    Column values;
+    std::vector<std::uint8_t> wants_default;  ///< Empty if no row does.
+  };
+  using Batch = std::vector<Prepared>;
+
+  Plan(const Client& client, std::string table, InsertOptions options);
+
+  Settings all_settings() const;
+  QueryOptions side_query() const;
+  void describe();
+  Schema writable() const;
+  void create(Feed& feed);
+  void learn(const std::vector<std::string>& names);
+  void place(std::vector<std::string> names);
+  Prepared prepare(Given given, const Field& field) const;
+  void write(Batch batch, std::size_t rows);
+  bool carries(const Batch& batch) const;
+  void start(const Batch& batch);
+  void run_statement();
+  std::string adapt_settings(Settings& settings) const;
+  void finish_statement();
+
+  const Client* client_;
+  std::string table_;
+  std::string settings_clause_;
+  InsertOptions options_;
+  TableInfo info_;
+  std::string zone_asked_for_;  // In place of the table's.
+  bool is_missing_ = false;
+  std::optional<Error> refusal_to_describe_;
+  std::optional<Schema> listed_;  // The only columns, if the caller's statement has named them.
+
+  std::vector<std::string> names_;             // The input's.
+  std::vector<std::optional<Field>> targets_;  // For each of those, its column of the table.
+
+  std::optional<Insert> insert_;
+  std::vector<Sent> sent_;
+  std::uint64_t rows_ = 0;
+  Progress progress_;
+};
+
+}  // namespace colwire::inserting
