@@ -52,7 +52,10 @@ std::string float_text(Float number) {
   if (number == 0 || !std::isfinite(number)) return fmt::format("{}", number);
   constexpr int digits = std::numeric_limits<Float>::max_digits10 + 2;
   const int exponent = static_cast<int>(std::floor(std::log10(std::abs(double{number}))));
-  const std::string text = fmt::format("{:.{}f}", double{number}, std::max(1, digits - 1 - exponent));
+  const int places = std::max(1, digits - 1 - exponent);
+  constexpr int most_places = 323;  // With more, those servers read 0.
+  if (places > most_places) return fmt::format("{}", number);
+  const std::string text = fmt::format("{:.{}f}", double{number}, places);
   const std::size_t last = text.find_last_not_of('0');
   return text.substr(0, text[last] == '.' ? last : last + 1);
 }
