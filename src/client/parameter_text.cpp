@@ -45,8 +45,8 @@ std::string instant_text(const Value& instant, const CastOptions& options) {
   return std::string(cast_value(instant, types::plain(TypeKind::string), options).string());
 }
 
-// Servers of 2024 round after each part of a float's text, and so misread short forms such as 8.41e21. They are exact
-// if there is no exponent and there are digits to spare.
+// Servers of 2024 round after each part of a float's text, and so misread short forms such as 8.41e21. With no
+// exponent and digits to spare they are exact, but for the last bit at a few magnitudes such as 1e-12 and 1e68.
 template <typename Float>
 std::string float_text(Float number) {
   if (number == 0 || !std::isfinite(number)) return fmt::format("{}", number);

@@ -13,7 +13,7 @@ namespace colwire::client {
 
 inline constexpr std::string_view null_parameter = "\\N";
 
-/// Text that every server reads as exactly `value`, which has been converted to `type`. Throws if there is none.
+/// Text that a server reads as `value`, which has been converted to `type`. Throws if there is none.
 std::string parameter_text(const Value& value, const Type& type, const CastOptions& options);
 
 /// The text for a String, and the way back.

@@ -26,10 +26,11 @@ const Type& string_type() { return types::plain(TypeKind::string); }
 
 bool is_time(const Type& type) { return type.kind() >= TypeKind::date && type.kind() <= TypeKind::time64; }
 
-// A server turns a parameter into a literal and back, in which a Variant or Dynamic loses its type and its escapes.
-bool has_variant(const Type& type) {
-  return type.layout() == Layout::variant ||
-         (type.layout() != Layout::object && std::ranges::any_of(type.children(), has_variant));
+// A server turns a parameter into a literal and back. A value whose type is not declared loses it on the way, and
+// its escapes too.
+bool changes_as_literal(const Type& type) {
+  return type.layout() == Layout::variant || type.layout() == Layout::object ||
+         std::ranges::any_of(type.children(), changes_as_literal);
 }
 
 Type with_times_as_text(const Type& type) {
@@ -55,8 +56,9 @@ Value convert_parameter(const Binding& binding, const Type& type, CastOptions op
 }
 
 Written write_value(const Value& value, const Type& type, const CastOptions& options) {
-  if (!has_variant(type)) return {parameter_text(value, type, options)};
+  if (!changes_as_literal(type)) return {parameter_text(value, type, options)};
   if (value.is_null()) return {std::string(null_parameter), {types::nullable(Type())}};
+  if (types::unwrapped(type).kind() == TypeKind::json) return {parameter_text(value, type, options), {string_type()}};
   if (type.layout() != Layout::variant)
     return {escape_parameter(parameter_text(value, type, options)), {string_type()}};
   Written written = write_value(value, value.type(), options);
@@ -102,7 +104,7 @@ Written write_text(const std::string& text, const Type& declared, const CastOpti
     return {escape_parameter(text)};
   }
   if (text == null_parameter && declared.admits_null()) return write_value({}, declared, options);
-  if (has_variant(type)) return {escape_parameter(text), {string_type()}};
+  if (changes_as_literal(type)) return {escape_parameter(text), {string_type()}};
   // The server would wrap, cut or clamp these where they do not fit.
   if (is_integer(kind) || kind == TypeKind::decimal) return write_converted(text, declared, options);
   return is_time(type) ? write_time_text(text, type, options) : Written{text};

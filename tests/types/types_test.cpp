@@ -30,6 +30,7 @@ std::string to_binary(const Type& type) {
 TEST(TypeName, IsTheOneThatAServerWrites) {
   const Pairs spellings{
       {"Array ( /* a */ Nullable(UInt8()) )", "Array(Nullable(UInt8))"},
+      {"Array(/* a /* b */ c */ UInt8 // d\n) # e", "Array(UInt8)"},
       {"bigint", "Int64"},
       {"INT UNSIGNED", "UInt32"},
       {"TINYINT SIGNED(5)", "Int8"},
