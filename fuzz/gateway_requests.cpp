@@ -48,10 +48,6 @@ class ScriptedClient final : public gateway::Duplex {
   std::string received_;
 };
 
-bool is_inside(std::string_view part, std::string_view text) {
-  return part.data() >= text.data() && part.data() + part.size() <= text.data() + text.size();
-}
-
 bool read_sql(std::string_view text) {
   const client::Statement statement(text);
   require(statement.data_offset.value_or(0) <= text.size(), "an INSERT's data starts past its end");
@@ -67,8 +63,8 @@ bool read_sql(std::string_view text) {
           "taking settings out did more than blank them");
   gateway::may_reset_readonly(sql);
   gateway::defines_settings(sql);
-  if (const std::optional<gateway::InsertTarget> target = gateway::insert_target(sql)) {
-    require(is_inside(target->table, sql) && is_inside(target->columns, sql), "an INSERT's target is not in its text");
+  if (const std::optional<client::InsertTarget>& target = statement.target) {
+    require(target->list_offset + target->list_size <= sql.size(), "an INSERT's list of columns is not in its text");
     std::string quoted;
     if (!refusal_of([&] { quoted = client::quote_table(target->table); })) {
       require(client::quote_table(quoted) == quoted, "a quoted table is read as another");
@@ -93,7 +89,6 @@ void answer(HttpConnection& http, const gateway::Options& options) {
   gateway::QueryRequest request(http, options, upstream);
   gateway::Response response(http, request, options);
   try {
-    gateway::insert_target(request.sql);
     if (request.statement.read_only()) response.choose_format();
     if (request.statement.data_offset) read_data(request);
     response.report({.read_rows = 1});

@@ -51,20 +51,4 @@ bool defines_settings(std::string_view sql) {
   return is_any(tokens.next(), {"USER", "ROLE", "PROFILE", "SETTINGS"});
 }
 
-std::optional<InsertTarget> insert_target(std::string_view sql) {
-  Tokens tokens(sql);
-  if (!is_any(tokens.next(), {"INSERT"}) || !is_any(tokens.next(), {"INTO"})) return std::nullopt;
-  if (is_any(tokens.peek(), {"TABLE"})) tokens.next();
-  const std::string_view first = tokens.next();
-  std::string_view last = first;
-  if (tokens.peek() == ".") {
-    tokens.next();
-    last = tokens.next();
-  }
-  const char* name_end = last.data() + last.size();
-  if (tokens.peek() == "(") last = tokens.next_group();
-  if (!is_any(tokens.peek(), {"FORMAT", "VALUES", "SETTINGS"})) return std::nullopt;
-  return InsertTarget{{first.data(), name_end}, {name_end, last.data() + last.size()}};
-}
-
 }  // namespace colwire::gateway

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,14 +18,5 @@ bool may_reset_readonly(std::string_view sql);
 
 /// Whether its SETTINGS are those that it gives to a user, role or profile, and not its own.
 bool defines_settings(std::string_view sql);
-
-/// Parts of an INSERT's text.
-struct InsertTarget {
-  std::string_view table;
-  std::string_view columns;  ///< With their parentheses. If none are listed, it is empty and where they would be.
-};
-
-/// Nothing unless `sql` is an INSERT into a table, and not into a function.
-std::optional<InsertTarget> insert_target(std::string_view sql);
 
 }  // namespace colwire::gateway
