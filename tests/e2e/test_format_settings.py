@@ -92,6 +92,20 @@ def test_a_setting_that_is_lacking_gets_a_warning_unless_it_changes_nothing(colw
     assert warnings("CSV", output_format_json_array_of_rows=1) == ""
 
 
+def test_insert_reads_with_the_settings_of_the_url_and_the_flags(colwire, server):
+    settings = {"format_csv_null_representation": "NA", "date_time_input_format": "best_effort"}
+    settings |= {"input_format_allow_errors_num": 1, "input_format_csv_enum_as_number": 1}
+    rows = b"1|NA|2024-01-01T00:00:00.999Z\nx|y|z\n"
+    with table(server, "(n UInt8, s Nullable(String), t DateTime('UTC')) ENGINE = Memory") as name:
+        url = server.tcp_url + "?format_csv_delimiter=%7C"
+        done = colwire.run("insert", url, name, "--input-format", "CSV", *setting_flags(settings), stdin=rows)
+        assert done.returncode == 0 and done.stderr.count(b"input_format_csv_enum_as_number") == 1
+        want = server.read(
+            rows, "CSV", "n UInt8, s Nullable(String), t DateTime('UTC')", "TSV", format_csv_delimiter="|", **settings
+        )
+        assert server.query(f"SELECT * FROM {name}", "TSV") == want == b"1\t\\N\t2024-01-01 00:00:00\n"
+
+
 def test_the_gateway_names_a_setting_and_no_flag(gateway, server):
     with table(server, "(n UInt8) ENGINE = Memory") as name:
         sql = f"INSERT INTO {name} FORMAT TSVWithNames\nn\textra\n" + "1\t2\n" * MANY_ROWS
