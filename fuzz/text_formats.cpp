@@ -25,7 +25,8 @@ constexpr std::string_view litters = "\"'\\,\t\n\r 7.e:]})N";
 /// makes it meet a row that more bytes might go on with.
 class LitteringSource final : public Source {
  public:
-  LitteringSource(std::string_view bytes, char litter, bool broken) : bytes_(bytes), litter_(litter), broken_(broken) {}
+  LitteringSource(std::string name, std::string_view bytes, char litter, bool broken)
+      : name_(std::move(name)), bytes_(bytes), litter_(litter), broken_(broken) {}
 
   std::string_view read() override {
     if (bytes_.empty() && broken_) throw Error(ErrorCode::io, "the source broke");
@@ -37,7 +38,10 @@ class LitteringSource final : public Source {
     return read();
   }
 
+  std::string name() const override { return name_; }
+
  private:
+  std::string name_;
   std::string_view bytes_;
   char litter_;
   bool broken_;
@@ -48,6 +52,21 @@ formats::Format pick_format(Case& input) {
   const auto header = static_cast<Header>(input.pick(3));
   const bool takes_header = family != Family::json && family != Family::json_each_row && family != Family::values;
   return {family, takes_header ? header : Header::none};
+}
+
+/// Returns the source's name, which gives the format if that is left to be guessed.
+std::string pick_more_options(Case& input, formats::InputOptions& options) {
+  options.round = input.flag();
+  if (input.flag()) options.null = input.flag() ? "" : "NA";
+  options.skip_lines = input.pick(2);
+  if (input.flag()) options.thousands = options.decimal_comma ? "." : ",";
+  options.date_format = input.one_of(std::array{"", "%m/%d/%y", "%d.%m.%Y %T.%f %z", "%Y%j"});
+  options.encoding = input.one_of(std::array{"", "", "latin1", "UTF-16"});
+  if (input.flag()) options.rename = {{"a", "c1"}, {"c1", "a"}};
+  options.max_errors = input.one_of(std::array<std::uint64_t, 2>{0, 100});
+  options.on_warning = [](const Error&) {};
+  if (input.flag()) options.on_missing = [](const std::string&, std::span<const std::uint8_t>) {};
+  return input.flag() ? "input." + std::exchange(options.format, std::nullopt)->name() : "";
 }
 
 }  // namespace
@@ -66,10 +85,13 @@ bool text_formats(Case input) {
   if (input.pick(4) == 3 && options.structure) options.optional_columns[(*options.structure)[0].name] = input.line();
   const bool broken = input.pick(4) == 3;
 
+  const std::string name = input.flag() ? pick_more_options(input, options) : "";
+
   const auto read = [&](char litter) {
     Reading reading;
     const std::optional<Error> error = refusal_of([&] {
-      reading = read_all(formats::open(std::make_unique<LitteringSource>(input.bytes(), litter, broken), options));
+      reading =
+          read_all(formats::open(std::make_unique<LitteringSource>(name, input.bytes(), litter, broken), options));
     });
     return error ? Reading{{}, error} : reading;
   };

@@ -165,7 +165,7 @@ def text(data, family, header="", structure=""):
     data = data.encode() if isinstance(data, str) else data
     data = f"{structure}\n".encode() + data if structure else data
     layout = [(FAMILIES.index(family), 8), (HEADERS.index(header), 3), bool(structure)]
-    return seed(data, *layout, False, False, False, (0, 3), False, True, (0, 4), (0, 4), (0, 4))
+    return seed(data, *layout, False, False, False, (0, 3), False, True, (0, 4), (0, 4), (0, 4), False)
 
 
 def text_formats(server):

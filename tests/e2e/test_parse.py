@@ -61,13 +61,43 @@ def test_infers_the_types_that_the_server_infers(colwire, server, format, text):
 def test_options_settle_an_ambiguous_file(colwire, tmp_path):
     path = tmp_path / "sales.csv"
     path.write_bytes(b"\xef\xbb\xbfDay;Amount\r\n01/02/2024;1,5\r\n")
-    options = []
-    for needed in (["--delimiter", ";"], ["--day-first"], ["--decimal-comma"]):
-        message = colwire.fails("cat", path, *options)
-        assert "sales.csv: line " in message
-        assert needed[0] in message
-        options += needed
-    assert colwire("cat", path, *options) == b"2024-02-01\t1.5\n"
+    done = colwire.run("cat", path, "--input-format", "CSVWithNames", "--delimiter", ";")
+    assert done.stdout == b"01/02/2024\t1,5\n"
+    for needed in (b"sales.csv: line 2", b"--day-first", b"--month-first", b"--decimal-comma"):
+        assert needed in done.stderr
+    assert "--delimiter ';'" in colwire.fails("cat", path, "--input-format", "CSV")
+    assert colwire("cat", path, "--delimiter", ";", "--day-first", "--decimal-comma") == b"2024-02-01\t1.5\n"
+
+
+@pytest.mark.parametrize("format", ["CSV", "TSV"])
+@pytest.mark.parametrize(
+    ("structure", "text"),
+    [("n UInt8", "1\n\n2\n\n"), ("s String", "\na\n\n"), ("n UInt8, s String", ",\n1,a\n,\n")],
+)
+def test_an_empty_row_is_a_row_as_on_the_server(colwire, server, format, structure, text):
+    text = text.replace(",", "\t") if format == "TSV" else text
+    got = colwire.cat(text.encode(), "--input-format", format, "--structure", structure)
+    assert_same(got, server.read(text, format, structure))
+
+
+def test_an_object_fills_dotted_columns_as_on_the_server(colwire, server):
+    structure = "id UInt8, `m.a` String, `n.x` Array(UInt8), `n.y` Array(String)"
+    text = '{"id":1,"m":{"a":"x"},"n":{"x":[1,2],"y":["p","q"]}}\n{"m":{},"id":2}\n'
+    got = colwire.cat(text.encode(), "--input-format", "JSONEachRow", "--structure", structure)
+    assert_same(got, server.read(text, "JSONEachRow", structure, input_format_import_nested_json=1))
+
+
+def test_rejected_rows_can_be_mended_and_read_again(colwire, tmp_path):
+    path, rejects = tmp_path / "in.csv", tmp_path / "bad.csv"
+    path.write_text('s,n\na,1\n"b,""c""",two\nd,3\n')
+    options = ["--structure", "n UInt8, s String"]
+    done = colwire.run("cat", path, *options, "--max-errors", "1", "--rejects", rejects)
+    assert (done.returncode, done.stdout) == (0, b"1\ta\n3\td\n")
+    assert b"passed over 1 bad row" in done.stderr
+    lines = rejects.read_text().splitlines(keepends=True)
+    assert lines.pop(1).startswith('# line 3, column "n": ')
+    rejects.write_text("".join(lines).replace("two", "2"))
+    assert colwire("cat", rejects, *options) == b'2\tb,"c"\n'
 
 
 def test_the_suggested_structure_can_be_pasted_into_a_shell(colwire, tmp_path):
@@ -137,7 +167,8 @@ def test_a_stray_empty_line_is_not_taken_for_totals(colwire, server, format, tex
 )
 def test_warns_where_the_extension_leaves_a_doubt(colwire, server, tmp_path, name, text, usual, other):
     (tmp_path / name).write_text(text)
-    assert f"--input-format {usual} or {other}".encode() in colwire.run("cat", tmp_path / name).stderr
+    warning = colwire.run("cat", tmp_path / name).stderr.decode()
+    assert f"--input-format {usual};" in warning and f"--input-format {other}\n" in warning
     for format in (usual, other):
         done = colwire.run("cat", tmp_path / name, "--input-format", format)
         assert (done.stdout, done.stderr) == (server.read(text, format, format="TSV"), b"")

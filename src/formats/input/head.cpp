@@ -74,8 +74,8 @@ std::size_t csv_width(const Sample& sample) {
 
 }  // namespace
 
-Head::Head(const Sample& sample, const InputOptions& options, parse::Context& context)
-    : sample_(sample), lines_(sample.head()), options_(options), context_(context) {
+Head::Head(const Sample& sample, const InputOptions& options, FormatIs format_is, parse::Context& context)
+    : sample_(sample), lines_(sample.head()), options_(options), format_is_(format_is), context_(context) {
   if (options.structure) structure_ = positional_columns(options);
 }
 
@@ -142,19 +142,21 @@ std::vector<Guess> Head::guess_below(std::size_t line) const {
 }
 
 /// Whether a row is all text, above a column that is not. The first name may be missing, as that of an index is. With
-/// other gaps it is more like a row that has a word for a missing number, and must stand out in two columns.
+/// other gaps it is more like a row that has a word for a missing number: it must stand out in two columns, and
+/// under a named format it is a row, as on a server.
 bool Head::stands_out_as_names(std::size_t line) const {
   const Row& row = lines_[line].row;
   const std::span<const Token> names = std::span(row).first(header_texts(row).size());
   if (!std::ranges::all_of(names, [this](const Token& name) { return is_text(name); })) return false;
   const std::vector<Guess> below = guess_below(line);
-  if (std::ranges::any_of(names.subspan(1), is_empty)) return count_standing_out(names, below) >= 2;
-  return count_standing_out(names, below) >= 1;
+  const bool has_gaps = std::ranges::any_of(names.subspan(1), is_empty);
+  if (has_gaps && format_is_ == FormatIs::named) return false;
+  return count_standing_out(names, below) >= (has_gaps ? 2U : 1U);
 }
 
 bool Head::is_quoted_like_csv() const {
   const Sample whole(sample_.window(), csv_splitter('\t'));
-  const std::optional<Title> above = Head(whole, options_, context_).title();
+  const std::optional<Title> above = Head(whole, options_, format_is_, context_).title();
   const Sample quoted(sample_.window(), csv_splitter('\t'), above ? above->table : nullptr);
   const std::size_t width = csv_width(quoted);
   if (width < 2 || has_line_of_types() || (structure_ && !names_structure(quoted.head()[0].row))) return false;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/input/block_filler.hpp"
 #include "formats/input/sample.hpp"
 #include "parse/context.hpp"
 #include "parse/guess.hpp"
@@ -16,7 +17,7 @@ namespace colwire::formats {
 /// What the first lines of a CSV or TSV file say about it. The arguments must outlive this.
 class Head {
  public:
-  Head(const Sample& sample, const InputOptions& options, parse::Context& context);
+  Head(const Sample& sample, const InputOptions& options, FormatIs format_is, parse::Context& context);
 
   /// As in ClickHouse, a header is found even if the name of the format has none.
   Header header() const;
@@ -60,6 +61,7 @@ class Head {
   const Sample& sample_;
   std::span<const Sample::Line> lines_;
   const InputOptions& options_;
+  FormatIs format_is_;
   std::optional<Schema> structure_;  // The columns that a file without a header has.
   parse::Context& context_;
 };

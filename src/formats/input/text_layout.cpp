@@ -9,6 +9,7 @@
 #include "formats/input/head.hpp"
 #include "formats/input/preamble.hpp"
 #include "formats/input/renaming.hpp"
+#include "formats/input/table_search.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -37,7 +38,7 @@ class LayoutFinder {
   LayoutFinder(Window& window, const InputOptions& options, FormatIs format_is)
       : window_(window),
         options_(options),
-        is_guessed_(format_is == FormatIs::guessed),
+        format_is_(format_is),
         layout_{.family = options.format->family,
                 .settings = {.zone = TimeZone::load_or_local(options.timezone),
                              .csv_delimiter = options.csv_delimiter,
@@ -53,6 +54,7 @@ class LayoutFinder {
   TextLayout find() && {
     preamble_ = read_preamble(window_, options_, sample_bytes());
     layout_.settings.csv_delimiter = preamble_.delimiter.value_or(options_.csv_delimiter);
+    layout_.line_end = preamble_.line_end;
     has_keys() ? find_for_objects() : find_for_lists();
     return std::move(layout_);
   }
@@ -60,10 +62,6 @@ class LayoutFinder {
  private:
   bool has_keys() const { return layout_.family == Family::json_each_row || layout_.family == Family::json; }
   std::size_t sample_bytes() const { return options_.structure ? enough_for_a_header : Inference::most_bytes; }
-
-  void warn(const char* at, const Error& warning) const {
-    if (options_.on_warning) options_.on_warning(window_.error_at(at, warning));
-  }
 
   /// The rows after one that the reader will pass over count too. A first line is never passed over here, unless
   /// it is an object: it may be the header.
@@ -175,122 +173,35 @@ class LayoutFinder {
     for (std::size_t column = 0; column < keys.size(); ++column) rename_[keys[column]] = layout_.schema[column].name;
   }
 
-  std::unique_ptr<Splitter> make_splitter(std::vector<Type> types = {}) const {
-    if (!layout_.has_lines()) return list_splitter(layout_.family, options_.limits);
-    std::unique_ptr<Splitter> splitter = layout_.family == Family::csv
-                                             ? csv_splitter(layout_.settings.csv_delimiter, std::move(types))
-                                             : tsv_splitter(layout_.family == Family::tsv_raw, preamble_.line_end);
-    return options_.null ? with_null(std::move(splitter), *options_.null) : std::move(splitter);
-  }
-
   Sample sample_of_lists() {
-    return take_sample([this] { return make_splitter(); });
+    return take_sample([this] { return layout_.make_splitter(); });
   }
 
   void find_for_lists() {
-    if (layout_.has_lines()) find_table();
+    if (layout_.has_lines())
+      find_table(window_, options_, format_is_, preamble_, layout_, [this] { return sample_of_lists(); });
     const Sample sample = sample_of_lists();
     layout_.header = options_.format->header;
     if (layout_.has_lines() && !sample.head().empty()) {
       parse::Context context(layout_.settings);
-      const Head head(sample, options_, context);
+      const Head head(sample, options_, format_is_, context);
       if (layout_.header == Header::none) layout_.header = head.header();
       report_doubts(head, sample.head()[0].text.data());
     }
     find_columns(sample, layout_.header);
-    layout_.splitter = make_splitter(spreading_types());
-  }
-
-  /// Settles how the lines of CSV or TSV are cut, and at which of them the table starts.
-  void find_table() {
-    parse::Context context(layout_.settings);
-    if (layout_.family == Family::tsv && Head(sample_of_lists(), options_, context).is_quoted_like_csv())
-      cut_as_csv('\t');
-    if (is_guessed_ && preamble_.delimiter) {
-      const std::string reason =
-          fmt::format("the first line is no row: it makes {} the separator", excerpt({&*preamble_.delimiter, 1}));
-      if (options_.on_warning) options_.on_warning({ErrorCode::corrupt, reason, {.source = window_.name(), .line = 1}});
-    }
-    find_separator(context);
-    pass_title(context);
-  }
-
-  void cut_as_csv(char delimiter) {
-    layout_.family = Family::csv;
-    layout_.settings.csv_delimiter = delimiter;
-  }
-
-  void find_separator(parse::Context& context) {
-    if (options_.structure && positional_columns(options_).size() == 1) return;
-    const char own = layout_.family == Family::csv ? layout_.settings.csv_delimiter : '\t';
-    const bool may_choose = is_guessed_ && options_.csv_delimiter == ',' && !preamble_.delimiter;
-    // A title hides the separator, but lines that make a table as they are have none to hide.
-    const bool may_have_title = sample_of_lists().common_width() < 2 && may_choose;
-    std::string others;
-    bool is_certain = may_choose;
-    for (const char other : {'\t', ';', ',', '|'}) {
-      if (other == own) continue;
-      const Sample cut(window_, csv_splitter(other));
-      const Head cut_head(cut, options_, context);
-      const std::optional<Head::Title> title = may_have_title ? cut_head.title() : std::nullopt;
-      const char* const table = title && title->is_certain ? title->table : nullptr;
-      const Sample uncut(window_, make_splitter(), table);
-      const Head head(uncut, options_, context);
-      if (!head.is_better_cut_by(own, other, table)) continue;
-      others += other;
-      // Between tabs, a backslash is an escape if the file is TSV, and text if it is CSV.
-      if (head.is_table() || (other == '\t' && cut_head.has_backslash())) is_certain = false;
-    }
-    if (others.empty()) return;
-    if (!is_certain || others.size() > 1) refuse_separator(own, others);
-    cut_as_csv(others[0]);
-    const std::string reason = fmt::format("the fields are cut at {}, not at {}", excerpt(others), excerpt({&own, 1}));
-    warn(window_.bytes().data(), with_separator({ErrorCode::corrupt, reason}, own, others[0]));
-  }
-
-  static Error with_separator(const Error& error, char own, char other) {
-    const Error as_csv = own == '\t' ? error.with({"to say that it is CSV", "format", "CSV"}) : error;
-    return other == ',' && own == '\t' ? as_csv : as_csv.with({"to name the separator", "csv_delimiter", {other}});
-  }
-
-  [[noreturn]] void refuse_separator(char own, std::string_view others) const {
-    std::string listed;
-    for (const char other : others) listed += (listed.empty() ? "" : " or ") + excerpt({&other, 1});
-    Error error(ErrorCode::corrupt, fmt::format("expected {} between fields, but the separator seems to be {}",
-                                                excerpt({&own, 1}), listed));
-    if (others[0] == '\t') error = error.with({"if it is TSV", "format", "TSV"});
-    error = with_separator(error, own, others[0]);
-    throw options_.structure ? error : error.with({"if it is part of the data", "structure"});
-  }
-
-  void pass_title(parse::Context& context) {
-    const Sample sample = sample_of_lists();
-    const std::optional<Head::Title> title = Head(sample, options_, context).title();
-    if (!title) return;
-    const std::uint64_t line = window_.line_of(title->table);
-    const std::string shown = excerpt(title->first_line);
-    const std::string skip_lines = std::to_string(line - 1);
-    if (!is_guessed_ || !title->is_certain) {
-      const Error error(ErrorCode::corrupt,
-                        fmt::format("{} seems to be a title above a table that starts on line {}", shown, line));
-      throw window_.error_at(title->first_line.data(), error.with({"to start there", "skip_lines", skip_lines}));
-    }
-    const Error notice(ErrorCode::corrupt,
-                       fmt::format("{} is passed over as a title; the table starts on line {}", shown, line));
-    warn(title->first_line.data(), notice.with({"to say so", "skip_lines", skip_lines}));
-    window_.keep(window_.bytes().substr(title->table - window_.bytes().data()));
+    layout_.splitter = layout_.make_splitter(spreading_types());
   }
 
   void report_doubts(const Head& head, const char* first_line) const {
-    if (!options_.on_doubt && !(is_guessed_ && options_.on_warning)) return;
+    const bool warns = format_is_ == FormatIs::guessed && options_.on_warning;
+    if (!options_.on_doubt && !warns) return;
     const auto report = [&](const char* at, const Error& doubt) {
       if (options_.on_doubt) options_.on_doubt(doubt.what());
-      if (is_guessed_) warn(at, doubt);
+      if (warns) options_.on_warning(window_.error_at(at, doubt));
     };
     if (layout_.header == Header::none && head.may_be_names()) {
       const Error doubt(ErrorCode::type_mismatch, "the first line is read as a row, but may be a header");
-      const bool has_tabs = layout_.family != Family::csv || layout_.settings.csv_delimiter == '\t';
-      const std::string format = Format{has_tabs ? options_.format->family : Family::csv}.name();
+      const std::string format = Format{layout_.family_to_name(options_)}.name();
       report(
           first_line,
           doubt.with({"if it is a row", "format", format}).with({"if it is a header", "format", format + "WithNames"}));
@@ -341,7 +252,7 @@ class LayoutFinder {
   void find_for_empty_lines(const Sample& sample) {
     std::string_view text = window_.bytes();
     Row row;
-    if (!layout_.has_lines() || sample.fault() || !make_splitter()->split(text, window_.is_last(), row) ||
+    if (!layout_.has_lines() || sample.fault() || !layout_.make_splitter()->split(text, window_.is_last(), row) ||
         !is_empty_line(row)) {
       return expect_end(sample);
     }
@@ -411,13 +322,20 @@ class LayoutFinder {
 
   Window& window_;
   const InputOptions& options_;
-  bool is_guessed_;
+  FormatIs format_is_;
   TextLayout layout_;
   Preamble preamble_;
   std::map<std::string, std::string> rename_ = options_.rename;  // For the keys of JSON.
 };
 
 }  // namespace
+
+std::unique_ptr<Splitter> TextLayout::make_splitter(std::vector<Type> types) const {
+  if (!has_lines()) return list_splitter(family, settings.limits);
+  std::unique_ptr<Splitter> fields = family == Family::csv ? csv_splitter(settings.csv_delimiter, std::move(types))
+                                                           : tsv_splitter(family == Family::tsv_raw, line_end);
+  return settings.null ? with_null(std::move(fields), *settings.null) : std::move(fields);
+}
 
 TextLayout find_layout(Window& window, const InputOptions& options, FormatIs format_is) {
   return LayoutFinder(window, options, format_is).find();

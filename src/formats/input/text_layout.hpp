@@ -35,7 +35,17 @@ struct TextLayout {
   Header header = Header::none;
   std::string header_text{};
 
+  char line_end = '\n';
+
   bool has_lines() const { return family == Family::csv || family == Family::tsv || family == Family::tsv_raw; }
+
+  /// What a user would call a text that has lines. TSV with quotes is still TSV to them.
+  Family family_to_name(const InputOptions& options) const {
+    return family == Family::csv && settings.csv_delimiter != '\t' ? Family::csv : options.format->family;
+  }
+
+  /// For any family but JSONEachRow. `types` are as for `csv_splitter`.
+  std::unique_ptr<Splitter> make_splitter(std::vector<Type> types = {}) const;
 };
 
 /// Reads the start of a text, and leaves `window` at the first row of data.

@@ -173,8 +173,7 @@ class TextReader final : public BlockFiller {
   void end_input() override {
     bad_rows_.finish();
     if (empty_rows_ == 0 || !options_.on_warning) return;
-    const bool has_tabs = layout_.family != Family::csv || layout_.settings.csv_delimiter == '\t';
-    const Format format{has_tabs ? options_.format->family : Family::csv, layout_.header};
+    const Format format{layout_.family_to_name(options_), layout_.header};
     const std::string reason =
         fmt::format("passed over {} empty row{}", empty_rows_, empty_rows_ == 1 ? "" : "s, of which this is the first");
     const Error notice(ErrorCode::corrupt, reason, {.source = window_.name(), .line = first_empty_row_});
