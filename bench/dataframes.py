@@ -1,4 +1,4 @@
-"""CPU time from Native to Arrow, and from a query to a dataframe. bench/README.md has the method."""
+"""CPU time from Native to Arrow, and between a server and a dataframe. docs/performance.md has the method."""
 
 import ctypes
 import functools
@@ -9,9 +9,11 @@ import urllib.parse
 import urllib.request
 from collections.abc import Callable, Sized
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 import clickhouse_connect
+import pandas
 
 import colwire
 from clickhouse_server import RunningServer, serve
@@ -108,6 +110,43 @@ class Bench:
             )
         self.compare("Query to dataframe", ours, theirs)
 
+    def inserts(self) -> None:
+        numbers = range(self.rows)
+        logs = colwire.read(self.file).to_arrow().drop_columns("client_ip").to_pandas()
+        logs["user_id"] = logs["user_id"].astype("UInt64")
+        self.insert("logs", "AS logs", logs)
+        for title, type, objects in [
+            ("Decimal", "Decimal(18, 2)", [Decimal(number * 7919 % 10**7).scaleb(-2) for number in numbers]),
+            ("dicts for a Map", "Map(String, UInt32)", [{f"k{n % 7}": n, "status": n % 500} for n in numbers]),
+            ("dicts for JSON", "JSON", [{f"k{n % 7}": n, "user": {"name": f"u{n % 1000}"}} for n in numbers]),
+        ]:
+            frame = pandas.DataFrame({"id": numbers, "value": objects})
+            self.insert(f"an id and {title}", f"(id UInt64, value {type})", frame)
+
+    def insert(self, title: str, columns: str, frame: pandas.DataFrame) -> None:
+        tcp = colwire.connect(f"clickhouse://{self.address.host}:{self.address.tcp_port}?compression=none")
+        http = colwire.connect(f"{self.http_url}?compression=none")
+        ours: dict[str, Case] = {
+            "colwire over TCP": lambda: tcp.insert("sink", frame),
+            "colwire over HTTP": lambda: http.insert("sink", frame),
+        }
+        theirs: dict[str, Case] = {}
+        for codec in ("python", "rust"):
+            peer = clickhouse_connect.get_client(
+                host=self.address.host, port=self.address.http_port, compress=False, native_codec=codec
+            )
+            theirs[f"clickhouse-connect, insert_df, {codec} codec"] = functools.partial(peer.insert_df, "sink", frame)
+
+        stored = set()
+        for case in (ours | theirs).values():
+            self.ask(f"CREATE OR REPLACE TABLE sink {columns} ENGINE = Memory")
+            case()
+            stored.add(self.ask("SELECT count(), sum(cityHash64(toString(tuple(*)))) FROM sink"))
+        if len(stored) != 1:
+            raise AssertionError(f"{title}: the clients have stored different rows: {stored}")
+        self.ask(f"CREATE OR REPLACE TABLE sink {columns} ENGINE = Null")
+        self.compare(f"Dataframe into a table: {title}", ours, theirs)
+
 
 def main() -> None:
     with serve() as server, tempfile.TemporaryDirectory() as folder:
@@ -115,6 +154,7 @@ def main() -> None:
         print(f"logs: {bench.rows} rows, {bench.file.stat().st_size / 1e6:.0f} MB as Native")
         bench.conversion()
         bench.queries()
+        bench.inserts()
 
 
 if __name__ == "__main__":

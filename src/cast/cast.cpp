@@ -37,14 +37,9 @@ std::size_t first_gap(Gaps gaps) {
   return std::ranges::find_if(gaps, [](std::uint8_t gap) { return gap != 0; }) - gaps.begin();
 }
 
-/// As `spread`, but every row is one that ClickHouse can read. `hidden` says that the gaps lie under NULLs.
-Column fill_gaps(const Column& values, Gaps gaps, bool hidden) {
-  if (values.size() == gaps.size() || has_default(values.type())) return spread(values, gaps);
-  if (!hidden || values.size() == 0) {
-    throw Misfit({ErrorCode::type_mismatch,
-                  fmt::format("{} has no default value to stand for a null", excerpt(values.type().name()))},
-                 first_gap(gaps));
-  }
+/// Rows that lie under a NULL must be readable too. Where there is no default, the first value stands in.
+Column fill_hidden_gaps(const Column& values, Gaps gaps) {
+  if (has_default(values.type()) || values.size() == 0) return fill_gaps(values, gaps);
   Builder builder(values.type());
   std::size_t next = 0;
   for (const std::uint8_t gap : gaps) append_row(builder, values, gap != 0 ? 0 : next++);
@@ -63,6 +58,12 @@ Column from_nullable(const Column& column, const Type& to, const Policy& policy)
 
 }  // namespace
 
+Column fill_gaps(const Column& values, Gaps gaps) {
+  if (values.size() == gaps.size() || has_default(values.type())) return spread(values, gaps);
+  const std::string type = excerpt(values.type().name());
+  throw Misfit({ErrorCode::type_mismatch, type + " has no default value to stand for a missing one"}, first_gap(gaps));
+}
+
 Column convert_between_nulls(const Column& present, Gaps gaps, const Type& to, const Policy& policy) {
   if (present.size() == gaps.size()) return convert(present, to, policy);
   if (to.layout() == Layout::dictionary) {
@@ -75,8 +76,7 @@ Column convert_between_nulls(const Column& present, Gaps gaps, const Type& to, c
   const bool nullable = to.layout() == Layout::nullable;
   const Column values = with_rows([&] { return convert(present, nullable ? to.child(0) : to, policy); },
                                   [&](std::size_t nth) { return row_between_gaps(gaps, nth); });
-  Column all = fill_gaps(values, gaps, nullable);
-  return nullable ? make_nullable(to, copy_of(gaps), std::move(all)) : all;
+  return nullable ? make_nullable(to, copy_of(gaps), fill_hidden_gaps(values, gaps)) : fill_gaps(values, gaps);
 }
 
 Column convert(const Column& column, const Type& to, const Policy& policy) {

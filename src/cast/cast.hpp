@@ -22,11 +22,16 @@ enum class Bounds {
   always,        ///< The values come from elsewhere, and their type is only our name for them.
 };
 
+/// How much a conversion changes what a value is. A Variant takes the alternative that is nearest.
+enum class Distance {
+  same_sort,   ///< A number stays a number, and a time a time.
+  other_sort,  ///< The meaning stays, as when a date becomes its midnight or its text.
+  bare_count,  ///< A time, label or address and the number behind it.
+};
+
 struct Policy : CastOptions {
   Bounds bounds = Bounds::if_converted;
-
-  /// Allows only the rules that keep a value the sort of thing that it is. A Variant tries these first.
-  bool close_rules_only = false;
+  Distance reach = Distance::bare_count;  ///< The furthest that is allowed.
 
   TimeZone zone_of(const Type& type) const {
     return TimeZone::load_or_local(type.timezone().empty() ? timezone : type.timezone());
@@ -39,7 +44,10 @@ Column cast_field(const Column& column, const Field& field, const Policy& policy
 /// `cast` for use inside another conversion. It throws a `Misfit`.
 Column convert(const Column& column, const Type& to, const Policy& policy);
 
-/// `present` in `to`, with NULL in the rows for which `gaps` is not 0. `present` has only the other rows.
+/// `values`, with the type's default in the rows for which `gaps` is not 0. Throws a `Misfit` if there is none.
+Column fill_gaps(const Column& values, std::span<const std::uint8_t> gaps);
+
+/// `present` in `to`, with NULL in those rows. @pre `present` has only the other rows, and is not Nullable.
 Column convert_between_nulls(const Column& present, std::span<const std::uint8_t> gaps, const Type& to,
                              const Policy& policy);
 

@@ -47,7 +47,7 @@ Column convert_elements(const Column& values, const Origins& origins, const Type
         return convert(values.child(*origin), to.child(i), policy);
       }
       const Buffer all_gaps = Buffer::filled(values.size(), 1);
-      return convert_between_nulls(Column(), all_gaps.as<std::uint8_t>(), to.child(i), {{.null_as_default = true}});
+      return fill_gaps(Column::empty(to.child(i)), all_gaps.as<std::uint8_t>());
     }));
   }
   return make_tuple(to, values.size(), std::move(elements));
@@ -85,7 +85,7 @@ Column each_element(const Column& values, const Type& to, const Policy& policy) 
   const Origins origins = origins_of(values.type(), to);
   const auto kept = static_cast<std::size_t>(std::ranges::count_if(origins, &Origins::value_type::has_value));
   const bool reshapes = kept != origins.size() || kept != values.children().size();
-  if (reshapes && policy.close_rules_only) fail_types(values.type(), to);
+  if (reshapes && policy.reach == Distance::same_sort) fail_types(values.type(), to);
   return convert_elements(values, origins, to, policy);
 }
 

@@ -8,8 +8,6 @@
 namespace colwire::casting {
 namespace {
 
-enum class Distance { close, far };
-
 struct Rule {
   Sorts from;
   Sorts to;
@@ -24,45 +22,46 @@ constexpr auto rules = [] {
   constexpr Sorts amounts = integer | decimal;
   constexpr Sorts counts = times | enumeration | ipv4;
   return std::to_array<Rule>({
-      {any, variant, into_variant, close},
+      {any, variant, into_variant, same_sort},
 
-      {amounts, amounts, same_amount, close},
-      {amounts | real, real, to_float, close},
-      {integer, counts, same_count, close},
-      {counts, integer, same_count, close},
-      {real, amounts | times | enumeration, from_float, far},
-      {decimal, times, same_amount, far},
-      {times, decimal, same_amount, far},
-      {times | enumeration, real, to_float, far},
+      {amounts, amounts, same_amount, same_sort},
+      {amounts | real, real, to_float, same_sort},
+      {integer, counts, same_count, bare_count},
+      {counts, integer, same_count, bare_count},
+      {real, amounts, from_float, other_sort},
+      {real, times | enumeration, from_float, bare_count},
+      {decimal, times, same_amount, bare_count},
+      {times, decimal, same_amount, bare_count},
+      {times | enumeration, real, to_float, bare_count},
 
-      {day, day, same_time, close},
-      {instant, instant, same_time, close},
-      {duration, duration, same_time, close},
-      {months, months, same_time, close},
-      {day, instant, start_of_day, far},
-      {instant, day, day_of_instant, far},
+      {day, day, same_time, same_sort},
+      {instant, instant, same_time, same_sort},
+      {duration, duration, same_time, same_sort},
+      {months, months, same_time, same_sort},
+      {day, instant, start_of_day, other_sort},
+      {instant, day, day_of_instant, other_sort},
 
-      {ipv4, ipv4, same_count, close},
-      {ipv4, ipv6, ipv4_to_ipv6, far},
-      {ipv6, ipv4, ipv6_to_ipv4, far},
-      {uuid, uuid, same_identifier, close},
-      {ipv6, ipv6, same_identifier, close},
-      {uuid | ipv6, integer | fixed_string | ipv6, same_identifier, far},
-      {integer, ipv6, same_identifier, far},
-      {fixed_string, integer | uuid | ipv6, same_identifier, far},
+      {ipv4, ipv4, same_count, same_sort},
+      {ipv4, ipv6, ipv4_to_ipv6, other_sort},
+      {ipv6, ipv4, ipv6_to_ipv4, other_sort},
+      {uuid, uuid, same_identifier, same_sort},
+      {ipv6, ipv6, same_identifier, same_sort},
+      {uuid | ipv6, integer | fixed_string | ipv6, same_identifier, bare_count},
+      {integer, ipv6, same_identifier, bare_count},
+      {fixed_string, integer | uuid | ipv6, same_identifier, other_sort},
 
-      {texts, texts | enumeration, same_bytes, close},
-      {string, state, same_bytes, close},
-      {state, string, same_bytes, far},
-      {enumeration, texts | enumeration, same_label, close},
-      {texts, any & ~state, parsed, far},
-      {any, string, printed, far},
+      {texts, texts | enumeration, same_bytes, same_sort},
+      {string, state, same_bytes, same_sort},
+      {state, string, same_bytes, other_sort},
+      {enumeration, texts | enumeration, same_label, same_sort},
+      {texts, any & ~state, parsed, other_sort},
+      {any, string, printed, other_sort},
 
-      {list | map, list | map, each_item, close},
-      {tuple, tuple, each_element, close},
-      {tuple, map, zipped, far},
-      {object, object, each_path, close},
-      {tuple | map, object, through_json_text, far},
+      {list | map, list | map, each_item, same_sort},
+      {tuple, tuple, each_element, same_sort},
+      {tuple, map, zipped, other_sort},
+      {object, object, each_path, same_sort},
+      {tuple | map, object, through_json_text, other_sort},
   });
 }();
 
@@ -104,8 +103,8 @@ Conversion& conversion_for(const Type& from, const Type& to, const Policy& polic
   const Sorts source = sort_of(from);
   const Sorts target = sort_of(to);
   for (const Rule& rule : rules) {
-    const bool allowed = rule.distance == Distance::close || !policy.close_rules_only;
-    if (allowed && (rule.from & source) != 0 && (rule.to & target) != 0) return *rule.conversion;
+    const bool is_for_pair = (rule.from & source) != 0 && (rule.to & target) != 0;
+    if (is_for_pair && rule.distance <= policy.reach) return *rule.conversion;
   }
   fail_types(from, to);
 }

@@ -24,16 +24,16 @@ Column as_alternative(const Column& values, std::size_t index, const Type& to) {
   return make_variant(to, Buffer::filled(values.size(), static_cast<char>(index)), 1, std::move(alternatives));
 }
 
-/// Gives each value the first alternative that holds it: by a close rule, then by any, and then rounded.
+/// Gives each value the nearest alternative that holds it, and of those the first. Rounding is the last resort.
 class Chooser {
  public:
   Chooser(const Column& values, const Type& to, const Policy& policy) : values_(values), builder_(to) {
     Policy pass = policy;
     pass.round = pass.null_as_default = false;
-    pass.close_rules_only = true;
-    passes_.push_back(pass);
-    pass.close_rules_only = false;
-    if (!policy.close_rules_only) passes_.push_back(pass);
+    for (const Distance reach : {Distance::same_sort, Distance::other_sort, Distance::bare_count}) {
+      pass.reach = reach;
+      if (reach <= policy.reach) passes_.push_back(pass);
+    }
     if (policy.round || policy.null_as_default) passes_.push_back(policy);
   }
 

@@ -21,6 +21,7 @@ namespace colwire::inserting {
 namespace {
 
 constexpr int no_such_column = 16;
+constexpr int unknown_table = 60;
 constexpr int access_denied = 497;
 
 using Marks = std::vector<std::uint8_t>;
@@ -32,11 +33,6 @@ Schema joined(const Schema& first, const Schema& second) {
   std::vector<Field> fields(first.begin(), first.end());
   fields.insert(fields.end(), second.begin(), second.end());
   return Schema(std::move(fields));
-}
-
-/// The type's zero or empty value in the gaps.
-Column with_stand_ins(const Column& present, const Marks& gaps, const Type& type) {
-  return casting::convert_between_nulls(present, gaps, type, {{.null_as_default = true}});
 }
 
 Column column_of_marks(const Marks& marks, std::size_t rows) {
@@ -141,6 +137,7 @@ QueryOptions Plan::side_query() const {
 }
 
 void Plan::describe() try { info_ = client_->describe(table_, side_query()); } catch (const Error& error) {
+  if (error.server_code() == unknown_table) throw error.with({"to make it from the input", "create"});
   // A user who may insert only into some columns cannot see the table. `learn` asks for those by name.
   if (error.server_code() != access_denied) throw;
   refusal_to_describe_ = error;
@@ -207,7 +204,7 @@ Plan::Prepared Plan::prepare(Given given, const Field& field) const {
     const Column present =
         casting::with_rows([&] { return casting::convert(without_gaps(given.values, gaps), field.type, policy); },
                            [&](std::size_t nth) { return row_between_gaps(gaps, nth); });
-    return with_stand_ins(present, gaps, field.type);
+    return casting::fill_gaps(present, gaps);
   });
   return {field, std::move(values), has_default ? std::move(gaps) : Marks()};
 }
@@ -279,7 +276,7 @@ std::string Plan::adapt_settings(Settings& settings) const {
 void Plan::write(Batch batch, std::size_t rows) {
   const auto absent = [&](const Field& field) {
     Marks all(rows, 1);
-    Column stand_ins = casting::in_field(field.name, rows_, [&] { return with_stand_ins(Column(), all, field.type); });
+    Column stand_ins = casting::in_field(field.name, rows_, [&] { return casting::fill_gaps(Column::empty(field.type), all); });
     return Prepared{field, std::move(stand_ins), has_expression(info_, field.name) ? std::move(all) : Marks()};
   };
   if (batch.empty()) batch.push_back(absent(columns()[0]));
