@@ -54,6 +54,9 @@ class Copier {
 }  // namespace
 
 ExitStatus copy(const CopyArguments& arguments) {
+  if (!arguments.input.options.rejects.empty() && arguments.from.size() > 1) {
+    throw Error(ErrorCode::invalid_argument, "--rejects keeps the bad rows of one input; give the files one at a time");
+  }
   Copier copier(arguments);
   try {
     for (const std::string& path : arguments.from) copier.copy_file(path);

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "formats/input/native_options.hpp"
+#include "formats/input/renaming.hpp"
 #include "messages.hpp"
 
 namespace colwire::cli {
@@ -133,7 +134,9 @@ Reader open_input(const std::string& path, const InputArguments& arguments, File
     *lost_some = true;
     warn(progress, name, fmt::format("lost bytes {} to {}: {}", loss.begin, loss.end, message_of(loss.cause)));
   };
-  return salvage(std::move(source), native_options(std::move(options)), report);
+  const std::string name = source->name();
+  Reader salvaged = salvage(std::move(source), native_options(options), report);
+  return formats::renamed(std::move(salvaged), name, std::move(options));
 }
 
 }  // namespace colwire::cli

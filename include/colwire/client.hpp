@@ -173,6 +173,9 @@ class Client {
   /// What the client was made with, and the ports and password that were left to their defaults.
   const ClientOptions& options() const;
 
+  /// The settings that its statements get: those of `options`, as any SET has changed them.
+  Settings settings() const;
+
  private:
   class Impl;
   std::shared_ptr<Impl> impl_;

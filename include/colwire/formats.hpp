@@ -61,7 +61,8 @@ struct Format {
 
 /// How to read. The callback runs on the thread that is reading.
 struct InputOptions {
-  /// If not set, the file's extension decides, and failing that it is Native.
+  /// If not set, the extension of the file or of the source's name decides, and failing that it is Native. Such a guess
+  /// also allows for another separator, a title and a spreadsheet's empty rows.
   std::optional<Format> format{};
 
   /// The columns and their types. Where the input has names they are matched by name, and a column that it lacks
@@ -106,6 +107,9 @@ struct InputOptions {
   /// Cuts times and rounds decimals that have more digits than their type. Otherwise they are an error.
   bool round = false;
 
+  /// Does that for DateTime and DateTime64 alone.
+  bool cut_times = false;
+
   /// What stands for NULL in CSV and TSV, in place of `\N`.
   std::optional<std::string> null{};
 
@@ -127,7 +131,8 @@ struct InputOptions {
   /// How many bad rows of text to pass over before one is an error.
   std::uint64_t max_errors = 0;
 
-  /// A file in which to keep each of those rows, with its line and the reason.
+  /// A file in which to keep each of those rows, with its line and the reason. It appears once the input has ended
+  /// or failed.
   std::filesystem::path rejects{};
 
   /// Is told of all that `on_doubt` is, and of whatever else the reader passes over or would have its user know.

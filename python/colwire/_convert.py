@@ -58,7 +58,7 @@ def convert(
     with contextlib.ExitStack() as stack:
         if source_format:
             structure, round = options.pop("structure", None), options.pop("round", False)
-            schema, batches = _read_arrow(stack, source, source_format, list(options.pop("columns", ())))
+            schema, batches = read_arrow(stack, source, source_format, list(options.pop("columns", ())))
             if options or (structure and target_format):
                 raise TypeError(f"{', '.join(options) or 'structure'} does not apply to {source}")
         else:
@@ -86,7 +86,7 @@ def convert(
     return rows
 
 
-def _read_arrow(
+def read_arrow(
     stack: contextlib.ExitStack, path: Path, format: str, columns: list[str]
 ) -> tuple[pyarrow.Schema, Iterable[pyarrow.RecordBatch]]:
     import pyarrow.ipc

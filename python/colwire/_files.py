@@ -57,7 +57,7 @@ def write(
     """
     path, push = (target, None) if isinstance(target, str | os.PathLike) else (_name_of(target), _pusher(target))
     _refuse_arrow_format(path, options.get("format"))
-    with to_write(data) as rows:
+    with to_write(data, has_types=structure is not None) as rows:
         return _core.write(path, push, rows, structure, null_as_default, round, dict(options))
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from colwire import _core, _tables
-from colwire._convert import _read_arrow as read_arrow
+from colwire._convert import read_arrow
 from colwire._files import arrow_format
 from colwire._result import Result, to_write
 from colwire._types import InputOptions, Path

@@ -40,10 +40,7 @@ Rows query_rows(const Client& client, const std::string& sql, const QueryOptions
 
 }  // namespace
 
-void define_insert(nb::module_& module);
-
 void define_client(nb::module_& module) {
-  define_insert(module);
   nb::class_<QueryOptions>(module, "QueryOptions")
       .def(nb::new_(&query_options), "params"_a, "settings"_a, "query_id"_a, "on_progress"_a.none());
 

@@ -139,7 +139,7 @@ class CastFeed final : public BlockSource {
   CastFeed(std::unique_ptr<Feed> feed, ArrowImportOptions options)
       : feed_(std::move(feed)),
         schema_(std::move(options.structure).value()),
-        policy_{{options.timezone, options.round, options.null_as_default, options.limits}} {}
+        policy_(CastOptions{options.timezone, options.round, options.null_as_default, options.limits}) {}
 
   std::optional<Block> next() override {
     if (!feed_->next()) return std::nullopt;

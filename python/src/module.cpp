@@ -109,6 +109,7 @@ void define(nb::module_& module) {
 
   define_files(module);
   define_client(module);
+  define_insert(module);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace colwire::python {
 /// Each adds its part of colwire._core.
 void define_files(nb::module_& module);
 void define_client(nb::module_& module);
+void define_insert(nb::module_& module);
 
 /// Each reads a dict of keyword arguments, with the GIL. None leaves an option as it is, and a wrong name or type is a
 /// TypeError. The first two take the limits too. The input's warnings become Python's; its `timezone` is empty and

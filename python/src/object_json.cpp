@@ -71,14 +71,6 @@ void write_key(nb::handle key, const Scalars& scalars, Buffer& out) {
 
 }  // namespace
 
-std::uint64_t deeper(std::uint64_t depth_left) {
-  if (depth_left == 0) {
-    throw Error(ErrorCode::limit_exceeded, "the nesting of a value exceeds the limit max_depth")
-        .with({"to allow it", "max_depth"});
-  }
-  return depth_left - 1;
-}
-
 void write_json(nb::handle object, const Scalars& scalars, std::uint64_t depth_left, Buffer& out) {
   if (write_scalar(object, scalars, out)) return;
   bool first = true;
@@ -95,12 +87,12 @@ void write_json(nb::handle object, const Scalars& scalars, std::uint64_t depth_l
     });
     return out.push('}');
   }
-  const std::optional<nb::tuple> items = items_of(object);
+  const std::optional<Items> items = Items::of(object);
   if (!items) fail_object(object, types::json());
   out.push('[');
-  for (const nb::handle item : *items) {
+  for (std::size_t i = 0; i < items->size(); ++i) {
     separate();
-    write_json(item, scalars, deeper(depth_left), out);
+    write_json((*items)[i], scalars, deeper(depth_left), out);
   }
   out.push(']');
 }

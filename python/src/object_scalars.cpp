@@ -3,15 +3,13 @@
 #include <datetime.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <memory>
 
+#include "base/ascii.hpp"
 #include "base/calendar.hpp"
 #include "base/fail.hpp"
 #include "base/magnitude.hpp"
 #include "cast/rules.hpp"
-#include "columns/column_data.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
 
@@ -62,21 +60,6 @@ std::string_view bytes_in(const nb::bytes& bytes) { return {bytes.c_str(), bytes
   fail(ErrorCode::type_mismatch, "{} does not fit in {}", excerpt(utf8_of(nb::str(object))), excerpt(target.name()));
 }
 
-void append_integer(nb::handle object, const Type& target, Builder& dynamic) {
-  int overflow = 0;
-  const std::int64_t narrow = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
-  if (overflow == 0) return put(dynamic, TypeKind::int64, narrow);
-  const nb::object digits = checked(PyNumber_ToBase(object.ptr(), 10));
-  const std::optional<Magnitude> number = Magnitude::parse(utf8_of(digits), 0);
-  for (const TypeKind kind : {TypeKind::uint64, TypeKind::int128, TypeKind::int256, TypeKind::uint256}) {
-    std::array<char, sizeof(UInt256)> bytes{};
-    if (number && number->to_bytes(bytes.data(), facts(kind).width, is_signed_integer(kind))) {
-      return put_bytes(dynamic, kind, {bytes.data(), facts(kind).width});
-    }
-  }
-  fail_value(object, target);
-}
-
 std::int64_t days_of(nb::handle date) {
   return days_from_civil({PyDateTime_GET_YEAR(date.ptr()), static_cast<unsigned>(PyDateTime_GET_MONTH(date.ptr())),
                           static_cast<unsigned>(PyDateTime_GET_DAY(date.ptr()))});
@@ -115,24 +98,13 @@ nb::object meaning_of_member(nb::handle member, const Type& target) {
   return !is_label(value) && is_label(name) ? name : value;
 }
 
-/// By the letters of Python's `struct` module.
-std::optional<TypeKind> kind_of_items(std::string_view format, std::size_t width) {
-  if (format == "?") return TypeKind::boolean;
-  if (format == "f") return TypeKind::float32;
-  if (format == "d") return TypeKind::float64;
-  for (const auto& [letters, narrowest] : {std::pair("bhilq", TypeKind::int8), std::pair("BHILQ", TypeKind::uint8)}) {
-    if (format.size() == 1 && std::string_view(letters).find(format) != std::string_view::npos) {
-      return static_cast<TypeKind>(static_cast<int>(narrowest) + std::countr_zero(width));
-    }
-  }
-  return std::nullopt;
-}
-
-bool is_plain_array(nb::handle object) { return std::string_view(Py_TYPE(object.ptr())->tp_name) == "numpy.ndarray"; }
-
 }  // namespace
 
 std::string_view utf8_of(nb::handle text) {
+  if (PyUnicode_Check(text.ptr()) && PyUnicode_IS_COMPACT_ASCII(text.ptr())) {
+    return {static_cast<const char*>(PyUnicode_DATA(text.ptr())),
+            static_cast<std::size_t>(PyUnicode_GET_LENGTH(text.ptr()))};
+  }
   Py_ssize_t size = 0;
   const char* const bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
   if (bytes == nullptr) throw nb::python_error();
@@ -145,6 +117,8 @@ void fail_object(nb::handle object, const Type& target) {
 
 Scalars::Scalars(const ObjectMeaning& meaning)
     : meaning_(meaning),
+      string_(types::plain(TypeKind::string)),
+      int64_(types::plain(TypeKind::int64)),
       decimal_(if_loaded("decimal", "Decimal")),
       uuid_(if_loaded("uuid", "UUID")),
       ipv4_(if_loaded("ipaddress", "IPv4Address")),
@@ -159,14 +133,15 @@ Scalars::Scalars(const ObjectMeaning& meaning)
 }
 
 bool Scalars::is_mapping(nb::handle object) const {
-  if (PyList_CheckExact(object.ptr()) || PyTuple_CheckExact(object.ptr())) return false;
-  return PyDict_Check(object.ptr()) || nb::isinstance(object, mapping_);
+  if (PyDict_Check(object.ptr())) return true;
+  const bool is_sequence = PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || is_numpy_array(object);
+  return !is_sequence && nb::isinstance(object, mapping_);  // That is slow.
 }
 
 bool Scalars::append(nb::handle object, const Type& target, Builder& dynamic) const {
   PyObject* const raw = object.ptr();
   if (PyUnicode_CheckExact(raw)) {
-    put_bytes(dynamic, TypeKind::string, utf8_of(object));
+    dynamic.alternative(string_).append_bytes(utf8_of(object));
   } else if (PyLong_CheckExact(raw)) {
     append_integer(object, target, dynamic);
   } else if (PyFloat_CheckExact(raw)) {
@@ -177,8 +152,15 @@ bool Scalars::append(nb::handle object, const Type& target, Builder& dynamic) co
     put(dynamic, TypeKind::boolean, raw == Py_True);
   } else if (PyDict_CheckExact(raw) || PyList_CheckExact(raw) || PyTuple_CheckExact(raw)) {
     return false;
+  } else if (PyBytes_CheckExact(raw)) {
+    put_bytes(dynamic, TypeKind::string, bytes_in(nb::borrow<nb::bytes>(object)));
   } else if (is_a(object, decimal_)) {
     append_decimal(object, target, dynamic);
+  } else if (is_numpy_array(object)) {
+    if (PyObject_Size(raw) >= 0) return false;
+    PyErr_Clear();  // It has no dimensions, and so is one value.
+    const nb::object value = object[nb::tuple()];
+    return !is_numpy_array(value) && append(value, target, dynamic);
   } else if (PyDateTime_Check(raw)) {
     append_datetime(object, target, dynamic);
   } else if (PyDate_Check(raw)) {
@@ -220,12 +202,25 @@ bool Scalars::append_rare(nb::handle object, const Type& target, Builder& dynami
     append_float(PyFloat_AS_DOUBLE(raw), TypeKind::float64, target, dynamic);
   } else if (is_a(object, numpy_scalar_)) {
     append_numpy(object, target, dynamic);
-  } else if (is_plain_array(object) && nb::cast<int>(object.attr("ndim")) == 0) {
-    return append(object[nb::tuple()], target, dynamic);
   } else {
     return false;
   }
   return true;
+}
+
+void Scalars::append_integer(nb::handle object, const Type& target, Builder& dynamic) const {
+  int overflow = 0;
+  const std::int64_t narrow = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+  if (overflow == 0) return dynamic.alternative(int64_).append_fixed(narrow);
+  const nb::object digits = checked(PyNumber_ToBase(object.ptr(), 10));
+  const std::optional<Magnitude> number = Magnitude::parse(utf8_of(digits), 0);
+  for (const TypeKind kind : {TypeKind::uint64, TypeKind::int128, TypeKind::int256, TypeKind::uint256}) {
+    std::array<char, sizeof(UInt256)> bytes{};
+    if (number && number->to_bytes(bytes.data(), facts(kind).width, is_signed_integer(kind))) {
+      return put_bytes(dynamic, kind, {bytes.data(), facts(kind).width});
+    }
+  }
+  fail_value(object, target);
 }
 
 void Scalars::append_float(double value, TypeKind kind, const Type& target, Builder& dynamic) const {
@@ -234,9 +229,10 @@ void Scalars::append_float(double value, TypeKind kind, const Type& target, Buil
 }
 
 void Scalars::append_decimal(nb::handle object, const Type& target, Builder& dynamic) const {
-  const nb::str shortest(object);
+  // The base class's text, whatever a subclass would print.
+  const nb::object shortest = checked(reinterpret_cast<PyTypeObject*>(decimal_.ptr())->tp_str(object.ptr()));
   const std::string_view text = utf8_of(shortest);
-  if (text.find_first_of("NI") != std::string_view::npos) {
+  if (!is_digit(text[text.starts_with('-') ? 1 : 0])) {
     const double infinity = text.starts_with('-') ? -HUGE_VAL : HUGE_VAL;
     return append_float(text.ends_with("Infinity") ? infinity : std::nan(""), TypeKind::float64, target, dynamic);
   }
@@ -307,33 +303,5 @@ void Scalars::append_numpy(nb::handle object, const Type& target, Builder& dynam
 }
 
 bool keeps_nan(const Type& target) { return is_float(types::unwrapped(target).kind()) && !target.admits_null(); }
-
-std::optional<Column> numbers_of_array(nb::handle object) {
-  Py_buffer view{};
-  if (!is_plain_array(object)) return std::nullopt;
-  if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_RECORDS_RO) != 0) {
-    PyErr_Clear();  // numpy lends no buffer of times.
-    return std::nullopt;
-  }
-  const std::unique_ptr<Py_buffer, decltype(&PyBuffer_Release)> lent(&view, PyBuffer_Release);
-  const std::optional<TypeKind> kind = kind_of_items(view.format, view.itemsize);
-  if (!kind || view.ndim != 1) return std::nullopt;
-  Buffer bytes = Buffer::uninitialized(view.len);
-  if (PyBuffer_ToContiguous(bytes.data(), &view, view.len, 'C') != 0) throw nb::python_error();
-  return make_fixed(types::plain(*kind), std::move(bytes));
-}
-
-std::optional<nb::tuple> items_of(nb::handle object) {
-  PyObject* const raw = object.ptr();
-  if (PyUnicode_Check(raw) || (Py_TYPE(raw)->tp_iter == nullptr && PySequence_Check(raw) == 0)) return std::nullopt;
-  // Only as a list does a masked array have None for its gaps, and an Arrow array Python's values.
-  for (const char* method : {"filled", "to_pylist"}) {
-    if (!PyList_Check(raw) && !PyTuple_Check(raw) && nb::hasattr(object, method)) {
-      return nb::tuple(object.attr("tolist")());
-    }
-  }
-  // A copy, since converting an item may run code that changes the list.
-  return nb::tuple(object);
-}
 
 }  // namespace colwire::python

@@ -1,18 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <string_view>
 
 #include "columns/builder.hpp"
 #include "objects.hpp"
+#include "sequences.hpp"
 
 namespace colwire::python {
-
-/// Takes over what a call into Python's C interface has returned, or throws its exception.
-inline nb::object checked(PyObject* result) {
-  if (result == nullptr) throw nb::python_error();
-  return nb::steal(result);
-}
 
 /// Valid while the string lives.
 std::string_view utf8_of(nb::handle text);
@@ -30,6 +24,7 @@ class Scalars {
 
  private:
   bool append_rare(nb::handle object, const Type& target, Builder& dynamic) const;
+  void append_integer(nb::handle object, const Type& target, Builder& dynamic) const;
   void append_float(double value, TypeKind kind, const Type& target, Builder& dynamic) const;
   void append_decimal(nb::handle object, const Type& target, Builder& dynamic) const;
   void append_datetime(nb::handle object, const Type& target, Builder& dynamic) const;
@@ -37,17 +32,13 @@ class Scalars {
   void append_numpy(nb::handle object, const Type& target, Builder& dynamic) const;
 
   ObjectMeaning meaning_;
+  const Type& string_;
+  const Type& int64_;
   nb::object decimal_, uuid_, ipv4_, ipv6_, enum_, mapping_, numpy_scalar_, pandas_na_, pandas_nat_;
 };
 
 /// Whether a NaN is a value for `target` even where it is the mark of a missing one.
 bool keeps_nan(const Type& target);
-
-/// The numbers of a flat numpy array, copied at once. Nothing for any other object.
-std::optional<Column> numbers_of_array(nb::handle object);
-
-/// The items of a list, or of anything else that can be gone through. Nothing for text, and for other objects.
-std::optional<nb::tuple> items_of(nb::handle object);
 
 [[noreturn]] void fail_object(nb::handle object, const Type& target);
 

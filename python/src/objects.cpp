@@ -68,7 +68,12 @@ class Gatherer {
   explicit Gatherer(const ObjectMeaning& meaning) : meaning_(meaning), scalars_(meaning) {}
 
   void append(nb::handle object, const Type& target, std::uint64_t depth_left, Builder& dynamic) {
-    if (scalars_.append(object, target, dynamic)) return;
+    if (!scalars_.append(object, target, dynamic)) append_whole(object, target, depth_left, dynamic);
+  }
+
+ private:
+  [[gnu::noinline]] void append_whole(nb::handle object, const Type& target, std::uint64_t depth_left,
+                                      Builder& dynamic) {
     const Type& plain = types::unwrapped(target);
     if (plain.kind() != TypeKind::dynamic) return append_container(object, plain, deeper(depth_left), dynamic);
     // With no type to go by, the container gets that of its items.
@@ -78,10 +83,10 @@ class Gatherer {
     append_row(dynamic.alternative(value.type()), value, 0);
   }
 
- private:
   void append_container(nb::handle object, const Type& target, std::uint64_t depth_left, Builder& dynamic) {
     using namespace casting::sort;
     if (scalars_.is_mapping(object)) {
+      if (target.kind() == TypeKind::map) return append_map(object, target, depth_left, dynamic);
       if (append_named_alternative(object, target, depth_left, dynamic)) return;
       const Type& shape = alternative_of(target, map | tuple | casting::sort::object);
       if (shape.kind() == TypeKind::tuple) return append_named(object, shape, depth_left, dynamic);
@@ -89,11 +94,11 @@ class Gatherer {
       if (target.kind() == TypeKind::variant) return append_parsed(object, shape, depth_left, dynamic);
       return append_document(object, depth_left, dynamic);
     }
+    const std::optional<Items> items = Items::of(object);
+    if (!items) fail_object(object, target);
     const Type& preferred = alternative_of(target, nb::isinstance<nb::tuple>(object) ? tuple : list);
     const Type& shape = alternative_of(preferred, list | map | tuple);
-    if (shape.kind() != TypeKind::tuple && append_numbers(object, shape, dynamic)) return;
-    const std::optional<nb::tuple> items = items_of(object);
-    if (!items) fail_object(object, target);
+    if (shape.kind() != TypeKind::tuple && append_numbers(*items, shape, dynamic)) return;
     const bool is_tuple =
         shape.kind() == TypeKind::tuple || (!casting::is_in(shape, list | map) && nb::isinstance<nb::tuple>(object));
     is_tuple ? append_elements(*items, shape, depth_left, dynamic) : append_items(*items, shape, depth_left, dynamic);
@@ -105,13 +110,14 @@ class Gatherer {
     return unknown_;
   }
 
-  void append_items(const nb::tuple& items, const Type& target, std::uint64_t depth_left, Builder& dynamic) {
+  void append_items(const Items& items, const Type& target, std::uint64_t depth_left, Builder& dynamic) {
     const Type& item = part(target, casting::sort::list | casting::sort::map, 0);
     Builder& list = dynamic.alternative(list_);
-    for (const nb::handle object : items) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      const nb::object object = items[i];
       // Arrow gives the entries of a map as dicts with names of its own.
       if (target.kind() == TypeKind::map && scalars_.is_mapping(object)) {
-        append_elements(nb::make_tuple(object["key"], object["value"]), item, depth_left, list.child(0));
+        append(nb::make_tuple(object["key"], object["value"]), item, depth_left, list.child(0));
       } else {
         append(object, item, depth_left, list.child(0));
       }
@@ -119,8 +125,8 @@ class Gatherer {
     list.end_array();
   }
 
-  bool append_numbers(nb::handle array, const Type& target, Builder& dynamic) {
-    const std::optional<Column> numbers = numbers_of_array(array);
+  bool append_numbers(const Items& items, const Type& target, Builder& dynamic) {
+    const std::optional<Column> numbers = items.numbers();
     if (!numbers) return false;
     const bool nan_is_null = meaning_.nan_is_null && !keeps_nan(part(target, casting::sort::list, 0));
     if (nan_is_null && nan_as_null(*numbers).type().admits_null()) return false;
@@ -132,9 +138,11 @@ class Gatherer {
     return true;
   }
 
-  void append_elements(const nb::tuple& elements, const Type& target, std::uint64_t depth_left, Builder& dynamic) {
-    Builder& tuple = dynamic.alternative(tuple_of(elements.size()));
-    for (std::size_t i = 0; i < elements.size(); ++i) {
+  void append_elements(const Items& elements, const Type& target, std::uint64_t depth_left, Builder& dynamic) {
+    const std::size_t size = elements.size();
+    Builder& tuple = dynamic.alternative(tuple_of(size));
+    for (std::size_t i = 0; i < size; ++i) {
+      if (elements.size() != size) fail(ErrorCode::invalid_argument, "a list changed its length while it was read");
       append(elements[i], part(target, casting::sort::tuple, i), depth_left, tuple.child(i));
     }
     tuple.end_tuple();
@@ -190,14 +198,12 @@ class Gatherer {
   }
 
   void append_map(nb::handle mapping, const Type& target, std::uint64_t depth_left, Builder& dynamic) {
-    const Type& entry = part(target, casting::sort::map, 0);
-    const Type& key_type = part(entry, casting::sort::tuple, 0);
-    const Type& value_type = part(entry, casting::sort::tuple, 1);
+    const std::span<const Type> entry = (target.kind() == TypeKind::map ? target : unknown_map_).child(0).children();
     Builder& map = dynamic.alternative(map_);
     Builder& entries = map.child(0);
     for_each_entry(mapping, [&](nb::handle key, nb::handle value) {
-      append(key, key_type, depth_left, entries.child(0));
-      append(value, value_type, depth_left, entries.child(1));
+      append(key, entry[0], depth_left, entries.child(0));
+      append(value, entry[1], depth_left, entries.child(1));
       entries.end_tuple();
     });
     map.end_array();
@@ -218,6 +224,7 @@ class Gatherer {
   ObjectMeaning meaning_;
   Scalars scalars_;
   Type unknown_;
+  Type unknown_map_ = types::map(unknown_, unknown_);
   Type dynamic_ = types::dynamic();
   Type list_ = types::array(dynamic_);
   Type map_ = types::map(dynamic_, dynamic_);
@@ -229,26 +236,24 @@ class Gatherer {
 
 Column unconverted_objects(nb::handle sequence, const Type& target, const ObjectMeaning& meaning,
                            const Limits& limits) {
-  if (const std::optional<Column> numbers = numbers_of_array(sequence)) {
+  const std::optional<Items> objects = Items::of(sequence);
+  if (!objects) fail_object(sequence, types::array(target));
+  if (const std::optional<Column> numbers = objects->numbers()) {
     return meaning.nan_is_null && !keeps_nan(target) ? nan_as_null(*numbers) : *numbers;
   }
-  const std::optional<nb::tuple> objects = items_of(sequence);
-  if (!objects) fail_object(sequence, types::array(target));
   Gatherer gatherer(meaning);
   Builder dynamic(types::dynamic());
   std::size_t row = 0;
   casting::at_row(row, [&] {
-    for (const nb::handle object : *objects) {
-      gatherer.append(object, target, limits.max_depth, dynamic);
-      ++row;
-    }
+    for (; row < objects->size(); ++row) gatherer.append((*objects)[row], target, limits.max_depth, dynamic);
   });
   return dynamic.finish();
 }
 
 Column column_of(nb::handle sequence, const Type& type, const CastOptions& options, const ObjectMeaning& meaning) {
   return casting::in_field("", 0, [&] {
-    return casting::convert(unconverted_objects(sequence, type, meaning, options.limits), type, {options});
+    return casting::convert(unconverted_objects(sequence, type, meaning, options.limits), type,
+                            casting::Policy(options));
   });
 }
 

@@ -32,11 +32,11 @@ class Adapter {
     const bool is_tuple = type.kind() == TypeKind::tuple;
     if (!is_tuple && type.layout() != Layout::array) return nb::borrow(object);
     if (scalars_.is_mapping(object)) {
-      return type.kind() == TypeKind::map ? adapt_items(nb::tuple(object.attr("items")()), type)
+      return type.kind() == TypeKind::map ? adapt_items(Items::of(object.attr("items")()).value(), type)
                                           : adapt_members(object, type);
     }
     const bool is_bytes = nb::isinstance<nb::bytes>(object);
-    const std::optional<nb::tuple> items = is_bytes ? std::nullopt : items_of(object);
+    const std::optional<Items> items = is_bytes ? std::nullopt : Items::of(object);
     if (!items || (is_tuple && items->size() != type.children().size())) return nb::borrow(object);
     return adapt_items(*items, type);
   }
@@ -50,9 +50,9 @@ class Adapter {
   }
 
  private:
-  nb::object adapt_items(const nb::tuple& items, const Type& type) const {
+  nb::object adapt_items(const Items& items, const Type& type) const {
     nb::list adapted;
-    for (std::size_t i = 0; i < items.size(); ++i) {
+    for (std::size_t i = 0, size = items.size(); i < std::min(size, items.size()); ++i) {
       adapted.append(adapt(items[i], type.child(type.kind() == TypeKind::tuple ? i : 0)));
     }
     return adapted;

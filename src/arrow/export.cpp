@@ -92,8 +92,8 @@ std::string arrow_zone(const std::string& zone) {
 
 /// The values in the type that has Arrow's layout. A time is passed on whatever its year.
 Column laid_out(const Column& values, const Type& to) try {
-  using casting::Bounds;
-  return casting::convert(values, to, {{}, to.kind() == TypeKind::decimal ? Bounds::if_converted : Bounds::never});
+  const auto bounds = to.kind() == TypeKind::decimal ? casting::Bounds::if_converted : casting::Bounds::never;
+  return casting::convert(values, to, casting::Policy({}, bounds));
 } catch (const casting::Misfit& misfit) {
   throw Error(misfit.error);  // Its row may be one of an array's items.
 }

@@ -56,7 +56,8 @@ std::vector<std::size_t> origins_of(const Schema& structure, std::span<const std
 
 Block BatchImporter::block(const Values& batch, std::uint64_t rows_before) const {
   require_whole_rows(batch);
-  const casting::Policy policy{{options_.timezone, options_.round, options_.null_as_default, options_.limits}};
+  const casting::Policy policy(
+      CastOptions{options_.timezone, options_.round, options_.null_as_default, options_.limits});
   std::vector<Column> columns;
   for (const Field& field : schema_) {
     const std::size_t origin = origins_[columns.size()];

@@ -9,6 +9,7 @@
 #include "cast/misfit.hpp"
 #include "cast/rules.hpp"
 #include "columns/cell.hpp"
+#include "columns/dictionary.hpp"
 #include "columns/row_form.hpp"
 #include "columns/spread.hpp"
 #include "types/kind_table.hpp"
@@ -31,6 +32,17 @@ const Type* part_for(const Type* whole, std::size_t index, std::string_view name
     if (name == (whole->child_names().empty() ? parts[i].name() : whole->child_names()[i])) return &parts[i];
   }
   return index < parts.size() ? &parts[index] : nullptr;
+}
+
+/// A dictionary of strings stays one, so that only its entries are hashed.
+std::optional<Column> dictionary_column(const Values& values, const Type& target) {
+  if (target.layout() != Layout::dictionary || target.child(0).kind() != TypeKind::string) return std::nullopt;
+  const auto has_nulls = [](const Values& some) { return some.null_map().view().find('\1') != std::string_view::npos; };
+  const auto picks = values.as_picks();
+  if (!picks || values.format().starts_with('+') || has_nulls(values) || has_nulls(picks->first)) return std::nullopt;
+  const Column entries = picks->first.scalars();
+  if (entries.type().kind() != TypeKind::string) return std::nullopt;
+  return encode_dictionary(target, entries).take(picks->second);
 }
 
 class NaturalReader {
@@ -135,6 +147,7 @@ class NaturalReader {
 }  // namespace
 
 Column natural_column(const Values& values, const Type& target, const Limits& limits) {
+  if (std::optional<Column> labels = dictionary_column(values, target)) return *std::move(labels);
   const bool is_time = may_hold_a_time(target);
   const bool shows_units = is_time || types::unwrapped(target).kind() == TypeKind::string;
   return NaturalReader(is_time ? Bounds::always : Bounds::if_converted, shows_units, limits)
@@ -143,7 +156,7 @@ Column natural_column(const Values& values, const Type& target, const Limits& li
 
 Column exported_column(const Values& values, const Type& exported, const Limits& limits) {
   const Column natural = NaturalReader(Bounds::never, false, limits).column(values, false, &exported, 0);
-  return casting::convert(natural, exported, {{.limits = limits}, Bounds::never});
+  return casting::convert(natural, exported, casting::Policy({.limits = limits}, Bounds::never));
 }
 
 }  // namespace colwire::arrow

@@ -107,6 +107,12 @@ Values Values::without(std::span<const std::uint8_t> gaps) const {
   return kept;
 }
 
+std::optional<std::pair<Values, std::span<const std::uint64_t>>> Values::as_picks() const {
+  const auto length = static_cast<std::size_t>(array_->length);
+  if (!picked_ || length >= count_ / 2) return std::nullopt;
+  return std::pair(Values(*schema_, *array_, 0, length), picked_->as<std::uint64_t>());
+}
+
 Values Values::field(std::size_t index) const {
   const ArrowSchema& schema = *schema_->children[index];
   const ArrowArray& array = *array_->children[index];

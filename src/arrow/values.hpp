@@ -3,6 +3,8 @@
 #include <colwire/arrow.hpp>
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -29,6 +31,9 @@ class Values {
   Values without(std::span<const std::uint8_t> gaps) const;
 
   // These need rows that are not null.
+
+  /// If the rows are many picks from a short array, as from a dictionary: all of that array, and the picks.
+  std::optional<std::pair<Values, std::span<const std::uint64_t>>> as_picks() const;
 
   /// A struct's field.
   Values field(std::size_t index) const;

@@ -103,7 +103,7 @@ Column cast_field(const Column& column, const Field& field, const Policy& policy
 }  // namespace casting
 
 Column cast(const Column& column, const Type& type, const CastOptions& options) {
-  return casting::cast_field(column, {"", type}, {options});
+  return casting::cast_field(column, {"", type}, casting::Policy(options));
 }
 
 }  // namespace colwire

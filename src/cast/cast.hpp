@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "base/time_zone.hpp"
 #include "columns/builder.hpp"
@@ -30,6 +31,10 @@ enum class Distance {
 };
 
 struct Policy : CastOptions {
+  Policy() = default;
+  explicit Policy(CastOptions options, Bounds checked = Bounds::if_converted)
+      : CastOptions(std::move(options)), bounds(checked) {}
+
   Bounds bounds = Bounds::if_converted;
   Distance reach = Distance::bare_count;  ///< The furthest that is allowed.
 

@@ -1,5 +1,7 @@
 #include "cast/texts.hpp"
 
+#include <colwire/view.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -8,9 +10,9 @@
 #include "cast/misfit.hpp"
 #include "cast/numbers.hpp"
 #include "cast/rules.hpp"
+#include "columns/append_value.hpp"
 #include "columns/cell.hpp"
 #include "columns/column_data.hpp"
-#include "columns/convert.hpp"
 #include "print/json_text.hpp"
 
 namespace colwire {
@@ -23,6 +25,7 @@ detail::TextParser::TextParser(const Type& type, const casting::Policy& policy)
 parse::Token detail::TextParser::token(std::string_view text) const {
   // As a field, a blank would be taken for the default value of any type.
   const parse::Token field{text, parse::Form::field};
+  if (!text.empty() && is_digit(text.back())) return field;
   const bool blank = trimmed(text).empty() || (!admits_null && parse::is_blank(field));
   return blank ? parse::Token{text, parse::Form::string} : field;
 }
@@ -107,9 +110,10 @@ Column parsed(const Column& values, const Type& to, const Policy& policy) {
   }
   detail::TextParser reader(to, policy);
   const bool padded = values.type().kind() == TypeKind::fixed_string;
-  const auto token_at = [&](std::size_t row) -> parse::Token {
-    const std::string_view text = padded ? without_padding(bytes_at(values, row)) : bytes_at(values, row);
-    if (to.kind() != TypeKind::json) return reader.token(text);
+  const bool is_document = to.kind() == TypeKind::json;
+  const auto token_at = [&, texts = values.as<std::string_view>()](std::size_t row) -> parse::Token {
+    const std::string_view text = padded ? without_padding(texts[row]) : texts[row];
+    if (!is_document) return reader.token(text);
     return {text, text.empty() ? parse::Form::absent : parse::Form::json};
   };
   Builder builder(to);

@@ -5,7 +5,7 @@
 #include "cast/cast.hpp"
 #include "cast/misfit.hpp"
 #include "cast/rules.hpp"
-#include "columns/convert.hpp"
+#include "columns/append_value.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
 
@@ -16,7 +16,7 @@ Column converted_value(const Value& value, const Type& to, bool round = false) t
   Builder own(value.type());
   append_value(own, value);
   const Column column = own.finish();
-  const casting::Policy policy{{.round = round}};
+  const casting::Policy policy({.round = round});
   // Here LowCardinality(T) says which alternative the value was.
   if (value.type().layout() == Layout::dictionary && to.layout() == Layout::variant) {
     return casting::into_variant(column, to, policy);

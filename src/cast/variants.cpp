@@ -119,8 +119,6 @@ Column into_variant(const Column& values, const Type& to, const Policy& policy) 
 }
 
 Column each_alternative(const Column& values, const Type& to, const Policy& policy) {
-  const Buffer nulls = nulls_of(values);
-  const std::span<const std::uint8_t> gaps = nulls.as<std::uint8_t>();
   // The NULLs are put in at the end.
   const Type& inner = to.layout() == Layout::nullable ? to.child(0) : to;
 
@@ -137,6 +135,10 @@ Column each_alternative(const Column& values, const Type& to, const Policy& poli
   }
   Policy done = policy;
   done.bounds = Bounds::never;
+  const bool is_whole = used.size() == 1 && converted[used.front()].size() == values.size();
+  if (is_whole) return convert(converted[used.front()], to, done);
+  const Buffer nulls = nulls_of(values);
+  const std::span<const std::uint8_t> gaps = nulls.as<std::uint8_t>();
   if (used.size() == 1) return convert_between_nulls(converted[used.front()], gaps, to, done);
 
   Builder merged(inner);

@@ -189,6 +189,15 @@ std::variant<Result, Insert> Client::run(std::string_view sql, QueryOptions opti
 
 const ClientOptions& Client::options() const { return impl_->options(); }
 
+Settings Client::settings() const {
+  const std::shared_ptr<const client::KeptState> kept = impl_->kept();
+  Settings settings = kept->still_holding(options().settings);
+  for (const client::Assignment& assignment : kept->settings()) {
+    if (!assignment.is_default()) settings[assignment.name] = assignment.text;
+  }
+  return settings;
+}
+
 ServerInfo Client::server(QueryOptions options) const {
   return Lease(impl_, impl_->job_for("", std::move(options))).job().info->server;
 }

@@ -83,7 +83,8 @@ class HttpConnection final : public Connection, private Sink {
     const bool other_profile = job.options.settings.contains("profile") || job.kept->has_profile();
     if (!needs_zone || (!zone && !other_profile)) return server_.timezone;
     // The introduction told neither the zone of another profile, nor the server's own. The answer's header does.
-    QueryInfo answer{.timezone = server_.timezone};
+    QueryInfo answer;
+    answer.timezone = server_.timezone;
     guard([&] { return ask(std::string(no_operation), context_of(job), job.watch, patience(), &answer); });
     return answer.timezone;
   }

@@ -223,10 +223,12 @@ Column Builder::finish_variant() {
   const unsigned width = index_width_for(alternatives.size());
   const Buffer chosen = std::move(bytes_);
   std::span<const Choice> choices = chosen.as<Choice>();
-  Buffer discriminators = pack_indexes(size_, width, [&](std::size_t row) {
+  const auto discriminator_at = [&](std::size_t row) {
     if (choices.empty() || choices.front().row != row) return UINT64_MAX;
     return discriminator_of[std::exchange(choices, choices.subspan(1)).front().alternative];
-  });
+  };
+  const bool are_alike = alternatives.size() == 1 && choices.size() == size_;
+  Buffer discriminators = are_alike ? Buffer::filled(size_, 0) : pack_indexes(size_, width, discriminator_at);
   if (dynamic) *this = Builder(type_);
   return make_variant(type_, std::move(discriminators), width, std::move(alternatives));
 }

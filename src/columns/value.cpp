@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "base/fail.hpp"
+#include "columns/append_value.hpp"
 #include "columns/cell.hpp"
-#include "columns/convert.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
 

@@ -7,8 +7,8 @@ namespace colwire::formats {
 
 std::vector<BoundOption> option_table(InputOptions& input) {
   auto& [format, structure, optional_columns, columns, timezone, csv_delimiter, decimal_comma, day_first,
-         skip_unknown_columns, on_doubt, native, limits, threads, round, null, skip_lines, thousands, date_format,
-         encoding, rename, max_errors, rejects, on_warning, on_missing] = input;
+         skip_unknown_columns, on_doubt, native, limits, threads, round, cut_times, null, skip_lines, thousands,
+         date_format, encoding, rename, max_errors, rejects, on_warning, on_missing] = input;
   return {
       {&format,
        {"format", "--input-format", "FORMAT", "By default the extension decides, and failing that it is Native"}},
@@ -23,11 +23,12 @@ std::vector<BoundOption> option_table(InputOptions& input) {
         "Pass over what the structure lacks",
         {{"input_format_skip_unknown_fields"}}}},
       {&timezone, {"timezone", "--timezone", "ZONE", "For times whose type has no zone (this machine's)"}},
-      {&round,
-       {"round",
-        "--round",
+      {&round, {"round", "--round", "", "Cut times and round decimals that have too many digits"}},
+      {&cut_times,
+       {"cut_times",
+        "--cut-times",
         "",
-        "Cut times and round decimals that have too many digits",
+        "Cut times that have too many digits, but leave numbers exact",
         {{"date_time_input_format", "best_effort", "true"}, {"date_time_input_format", "best_effort_us", "true"}}}},
 
       {&encoding, {"encoding", "--encoding", "NAME", "The text's character set, as iconv names it (UTF-8)"}},

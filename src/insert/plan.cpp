@@ -117,7 +117,7 @@ Plan Plan::for_statement(const Client& client, const std::string& sql, InsertOpt
 
 Settings Plan::all_settings() const {
   Settings settings = options_.query.settings;
-  settings.insert(client_->options().settings.begin(), client_->options().settings.end());
+  settings.merge(client_->settings());
   return settings;
 }
 
@@ -198,7 +198,7 @@ Plan::Prepared Plan::prepare(Given given, const Field& field) const {
   if (!is_any_set(gaps)) gaps.clear();
 
   const std::string& zone = zone_asked_for_.empty() ? info_.timezone : zone_asked_for_;
-  const casting::Policy policy{{zone, options_.round, options_.null_as_default, client_->options().limits}};
+  const casting::Policy policy(CastOptions{zone, options_.round, options_.null_as_default, client_->options().limits});
   Column values = casting::in_field(field.name, rows_, [&] {
     if (gaps.empty()) return casting::convert(given.values, field.type, policy);
     const Column present =
@@ -276,7 +276,8 @@ std::string Plan::adapt_settings(Settings& settings) const {
 void Plan::write(Batch batch, std::size_t rows) {
   const auto absent = [&](const Field& field) {
     Marks all(rows, 1);
-    Column stand_ins = casting::in_field(field.name, rows_, [&] { return casting::fill_gaps(Column::empty(field.type), all); });
+    Column stand_ins =
+        casting::in_field(field.name, rows_, [&] { return casting::fill_gaps(Column::empty(field.type), all); });
     return Prepared{field, std::move(stand_ins), has_expression(info_, field.name) ? std::move(all) : Marks()};
   };
   if (batch.empty()) batch.push_back(absent(columns()[0]));

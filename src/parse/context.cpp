@@ -23,7 +23,10 @@ Error Context::error(std::string_view column) const {
   const std::string path = column.empty() && !path_.empty() ? path_.substr(1) : std::string(column) + path_;
   const std::string reason =
       fmt::format("expected a value of type {}, found {}{}", type, excerpt(text_), explain(problem_));
-  return with_advice({ErrorCode::type_mismatch, reason, {.column = path}}, problem_, settings);
+  const Error error = with_advice({ErrorCode::type_mismatch, reason, {.column = path}}, problem_, settings);
+  const bool is_instant = type_.kind() == TypeKind::datetime || type_.kind() == TypeKind::datetime64;
+  const bool can_be_cut = is_instant && problem_ == Problem::inexact && !settings.strict;
+  return can_be_cut ? error.with({"to cut only times", "cut_times"}) : error;
 }
 
 std::string_view explain(Problem problem) {

@@ -6,7 +6,7 @@
 #include "base/ascii.hpp"
 #include "base/calendar.hpp"
 #include "base/fail.hpp"
-#include "columns/convert.hpp"
+#include "columns/append_value.hpp"
 #include "parse/parsers.hpp"
 #include "parse/plain.hpp"
 #include "parse/scalars.hpp"
@@ -159,7 +159,7 @@ std::unique_ptr<Parser> datetime(const Type& type, Context& context) {
         // Digits that do not match a format such as `%y%m%d%H%M` are no count of seconds.
         if (problem == Problem::malformed && !settings.strict && (is_bare(form) || settings.date_format.empty()))
           problem = read_timestamp(text, is_bare(form), moment);
-        if (settings.rounds()) moment.cut_to(scale);
+        if (settings.cuts_times()) moment.cut_to(scale);
         std::int64_t ticks = 0;
         if (problem == Problem::none) problem = to_ticks(moment, zone, scale, ticks);
         return problem == Problem::none ? store_within_range<Stored>(out, ticks) : problem;
@@ -236,7 +236,7 @@ class StateParser final : public ParserOf<StateParser> {
   using ParserOf::ParserOf;
 
   bool read(const Token& token, Builder& builder) {
-    append_value(builder, token.unescaped(scratch_));
+    append_state(builder, token.unescaped(scratch_));
     return true;
   }
 };

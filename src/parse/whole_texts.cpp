@@ -19,8 +19,9 @@ Column parse::json_column(const Column& texts, const Type& json_type, const Limi
   } catch (const Error& error) {
     // The caller knows the column, so the path goes into the reason.
     const std::string& path = error.location().column;
-    throw Error(error.code() == ErrorCode::type_mismatch ? ErrorCode::corrupt : error.code(),
-                path.empty() ? error.reason() : fmt::format("at the JSON path {}: {}", excerpt(path), error.reason()));
+    throw rewrapped(
+        error, error.code() == ErrorCode::type_mismatch ? ErrorCode::corrupt : error.code(),
+        path.empty() ? error.reason() : fmt::format("at the JSON path {}: {}", excerpt(path), error.reason()));
   }
   return builder.finish();
 }

@@ -1,7 +1,7 @@
 #include <colwire/value.hpp>
 
+#include "columns/append_value.hpp"
 #include "columns/builder.hpp"
-#include "columns/convert.hpp"
 #include "print/printer.hpp"
 
 namespace colwire {

@@ -309,7 +309,7 @@ Type read_binary_type(Cursor& in, const Limits& limits) {
     in.bytes(input.offset());
     return type;
   } catch (const Error& error) {
-    throw Error(error.code(), error.reason());  // An offset into `in` would mean nothing to the user.
+    throw rewrapped(error, error.code(), error.reason());  // An offset into `in` would mean nothing to the user.
   }
 }
 

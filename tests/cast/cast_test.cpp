@@ -41,18 +41,21 @@ struct Pair {
 };
 
 TEST(Cast, NamesTheRowOfAMisfitAtAnyDepth) {
-  for (const auto& [from, texts, to, path] : std::vector<Pair>{
-           {"Int32", {"1", "2", "300"}, "UInt8", {""}},
-           {"Nullable(Int32)", {"\\N", "2", "300"}, "Nullable(UInt8)", {""}},
-           {"Nullable(Int32)", {"1", "2", "\\N"}, "UInt8", {""}},
-           {"LowCardinality(String)", {"1", "1", "x"}, "UInt8", {""}},
-           {"Array(Array(Int32))", {"[[1,2],[3]]", "[]", "[[],[300]]"}, "Array(Array(UInt8))", {""}},
-           {"Array(Tuple(a Nullable(Int32)))", {"[(NULL)]", "[(1),(2)]", "[(300)]"}, "Nested(a Nullable(UInt8))", {"a"}},
-           {"Variant(Int32, String)", {"1", "\\N", "x"}, "Nullable(UInt8)", {""}},
-           {"Int32", {"1", "-1", "300"}, "Variant(Int8, UInt8)", {""}},
-           {"JSON", {"{}", R"({"a":{"b":1}})", R"({"a":{"b":300}})"}, "JSON(a.b UInt8)", {"a.b"}},
-           {"String", {"{}", "{}", R"({"a":"x"})"}, "JSON(a UInt8)", {"a"}},
-           {"Array(Float32)", {"[1,2]", "[1,2]", "[1]"}, "QBit(Float32, 2)", {""}}}) {
+  for (const auto& [from, texts, to, path] :
+       std::vector<Pair>{{"Int32", {"1", "2", "300"}, "UInt8", {""}},
+                         {"Nullable(Int32)", {"\\N", "2", "300"}, "Nullable(UInt8)", {""}},
+                         {"Nullable(Int32)", {"1", "2", "\\N"}, "UInt8", {""}},
+                         {"LowCardinality(String)", {"1", "1", "x"}, "UInt8", {""}},
+                         {"Array(Array(Int32))", {"[[1,2],[3]]", "[]", "[[],[300]]"}, "Array(Array(UInt8))", {""}},
+                         {"Array(Tuple(a Nullable(Int32)))",
+                          {"[(NULL)]", "[(1),(2)]", "[(300)]"},
+                          "Nested(a Nullable(UInt8))",
+                          {"a"}},
+                         {"Variant(Int32, String)", {"1", "\\N", "x"}, "Nullable(UInt8)", {""}},
+                         {"Int32", {"1", "-1", "300"}, "Variant(Int8, UInt8)", {""}},
+                         {"JSON", {"{}", R"({"a":{"b":1}})", R"({"a":{"b":300}})"}, "JSON(a.b UInt8)", {"a.b"}},
+                         {"String", {"{}", "{}", R"({"a":"x"})"}, "JSON(a UInt8)", {"a"}},
+                         {"Array(Float32)", {"[1,2]", "[1,2]", "[1]"}, "QBit(Float32, 2)", {""}}}) {
     SCOPED_TRACE(from + " into " + to);
     const Error error = refusal(from, texts, to);
     EXPECT_EQ(error.code(), ErrorCode::type_mismatch);
@@ -64,20 +67,20 @@ TEST(Cast, NamesTheRowOfAMisfitAtAnyDepth) {
 TEST(Cast, RoundsOnlyWhenAskedAndSaysHowToAsk) {
   const Texts halves{"1.25", "-1.25", "1.24", "-0.04"};
   const Texts rounded{"1.3", "-1.3", "1.2", "0"};
-  for (const auto& [from, texts, to, expected] : std::vector<Pair>{
-           {"Decimal(9, 2)", halves, "Decimal(9, 1)", rounded},
-           {"Decimal(60, 2)", halves, "Decimal(9, 1)", rounded},
-           {"Float64", halves, "Decimal(9, 1)", rounded},
-           {"Float32", halves, "Decimal(60, 1)", rounded},
-           {"String", halves, "Decimal(9, 1)", rounded},
-           {"Float64", {"2.5", "-0.4"}, "Int8", {"3", "0"}},
-           {"Int64", {"16777217"}, "Float32", {"16777216"}},
-           {"UInt256", {"9007199254740993"}, "Float64", {"9007199254740992"}},
-           {"DateTime64(3)", {"1969-12-31 23:59:59.999"}, "DateTime64(0)", {"1969-12-31 23:59:59"}},
-           {"Float64", {"-0.5"}, "DateTime64(0)", {"1969-12-31 23:59:59"}},
-           {"String", {"2024-01-01 10:00:00.9"}, "DateTime", {"2024-01-01 10:00:00"}},
-           {"DateTime('Asia/Tokyo')", {"2024-01-02 01:00:00"}, "Date", {"2024-01-02"}},
-           {"Time64(1)", {"-00:00:01.9"}, "Time", {"-00:00:01"}}}) {
+  for (const auto& [from, texts, to, expected] :
+       std::vector<Pair>{{"Decimal(9, 2)", halves, "Decimal(9, 1)", rounded},
+                         {"Decimal(60, 2)", halves, "Decimal(9, 1)", rounded},
+                         {"Float64", halves, "Decimal(9, 1)", rounded},
+                         {"Float32", halves, "Decimal(60, 1)", rounded},
+                         {"String", halves, "Decimal(9, 1)", rounded},
+                         {"Float64", {"2.5", "-0.4"}, "Int8", {"3", "0"}},
+                         {"Int64", {"16777217"}, "Float32", {"16777216"}},
+                         {"UInt256", {"9007199254740993"}, "Float64", {"9007199254740992"}},
+                         {"DateTime64(3)", {"1969-12-31 23:59:59.999"}, "DateTime64(0)", {"1969-12-31 23:59:59"}},
+                         {"Float64", {"-0.5"}, "DateTime64(0)", {"1969-12-31 23:59:59"}},
+                         {"String", {"2024-01-01 10:00:00.9"}, "DateTime", {"2024-01-01 10:00:00"}},
+                         {"DateTime('Asia/Tokyo')", {"2024-01-02 01:00:00"}, "Date", {"2024-01-02"}},
+                         {"Time64(1)", {"-00:00:01.9"}, "Time", {"-00:00:01"}}}) {
     SCOPED_TRACE(from + " into " + to);
     const Error error = refusal(from, texts, to);
     ASSERT_EQ(error.advice().size(), 1U);
@@ -87,20 +90,20 @@ TEST(Cast, RoundsOnlyWhenAskedAndSaysHowToAsk) {
 }
 
 TEST(Cast, RefusesWhatTheTypeCannotShowEvenWhenRounding) {
-  for (const auto& [from, texts, to, unused] : std::vector<Pair>{
-           {"Int32", {"2932897"}, "Date32"},
-           {"Int32", {"-719529"}, "Date32"},
-           {"Int64", {"253402300800000"}, "DateTime64(3)"},
-           {"Int64", {"253402300799"}, "DateTime64(0, 'Asia/Tokyo')"},
-           {"Int32", {"3600000"}, "Time"},
-           {"Date", {"1970-01-01"}, "DateTime('Asia/Tokyo')"},
-           {"Date", {"2011-12-30"}, "DateTime('Pacific/Apia')"},
-           {"Float64", {"99.95"}, "Decimal(3, 1)"},
-           {"Float64", {"inf"}, "Int64"},
-           {"Float64", {"0.6"}, "Bool"},
-           {"IPv6", {"::1"}, "IPv4"},
-           {"IntervalMonth", {"1"}, "IntervalDay"},
-           {"Tuple(Array(String), Array(UInt8))", {"(['a'],[])"}, "Map(String, UInt8)"}}) {
+  for (const auto& [from, texts, to, unused] :
+       std::vector<Pair>{{"Int32", {"2932897"}, "Date32"},
+                         {"Int32", {"-719529"}, "Date32"},
+                         {"Int64", {"253402300800000"}, "DateTime64(3)"},
+                         {"Int64", {"253402300799"}, "DateTime64(0, 'Asia/Tokyo')"},
+                         {"Int32", {"3600000"}, "Time"},
+                         {"Date", {"1970-01-01"}, "DateTime('Asia/Tokyo')"},
+                         {"Date", {"2011-12-30"}, "DateTime('Pacific/Apia')"},
+                         {"Float64", {"99.95"}, "Decimal(3, 1)"},
+                         {"Float64", {"inf"}, "Int64"},
+                         {"Float64", {"0.6"}, "Bool"},
+                         {"IPv6", {"::1"}, "IPv4"},
+                         {"IntervalMonth", {"1"}, "IntervalDay"},
+                         {"Tuple(Array(String), Array(UInt8))", {"(['a'],[])"}, "Map(String, UInt8)"}}) {
     SCOPED_TRACE(from + " into " + to);
     const Error error = refusal(from, texts, to, {.round = true});
     EXPECT_EQ(error.code(), ErrorCode::type_mismatch);
@@ -133,8 +136,9 @@ TEST(Cast, TakesTheZoneOfTheOptionsOnlyForATypeWithoutOne) {
 
 TEST(Cast, NeverLooksAtWhatLiesUnderANull) {
   EXPECT_EQ(converted("Nullable(String)", {"\\N", "1"}, "Nullable(UInt8)"), (Texts{"\\N", "1"}));
-  EXPECT_EQ(converted("LowCardinality(Nullable(String))", {"\\N", "b"}, "Enum8('a' = 5, 'b' = 6)", {.null_as_default = true}),
-            (Texts{"a", "b"}));
+  EXPECT_EQ(
+      converted("LowCardinality(Nullable(String))", {"\\N", "b"}, "Enum8('a' = 5, 'b' = 6)", {.null_as_default = true}),
+      (Texts{"a", "b"}));
 }
 
 TEST(Cast, PutsPathsTogetherForATypedPathAndLeavesOutSkippedOnes) {

@@ -215,17 +215,15 @@ def test_matches_names_alike_in_every_format(colwire, server, format):
         assert server.query(f"SELECT * FROM {name}", "TSV") == server.query("SELECT 1, 'a'", "TSV")
 
 
-@pytest.mark.parametrize(("value", "type_name"), [("1700000000", "DateTime64(3)"), ("[1]", "Array(DateTime64(3))")])
-def test_does_not_guess_the_unit_of_an_integer(colwire, server, value, type_name):
-    with table(server, f"(t {type_name}) ENGINE = Memory") as name:
-        dump = server.query(f"SELECT {value} AS t", "Native")
-        assert "seconds or ticks" in colwire.fails("insert", server.tcp_url, name, stdin=dump)
+def test_an_integer_is_a_count_of_ticks(colwire, server):
+    with table(server, "(t DateTime64(3), a Array(DateTime64(3))) ENGINE = Memory") as name:
+        colwire("insert", server.tcp_url, name, stdin=server.query("SELECT 1700000000123 AS t, [1] AS a", "Native"))
+        expected = server.query("SELECT fromUnixTimestamp64Milli(1700000000123), [fromUnixTimestamp64Milli(1)]", "TSV")
+        assert server.query(f"SELECT * FROM {name}", "TSV") == expected
 
 
-def test_says_which_wishes_for_the_output_it_cannot_meet(colwire, server):
-    assert "--output" in colwire.fails("query", server.tcp_url, "SELECT 1 INTO OUTFILE 'one.csv'", status=2)
-    done = colwire.run("query", server.tcp_url, "SELECT 1, 2 FORMAT CSV SETTINGS format_csv_delimiter = ';'")
-    assert done.returncode == 0 and b"format_csv_delimiter" in done.stderr
+def test_refuses_into_outfile(colwire, server):
+    assert "INTO OUTFILE" in colwire.fails("query", server.tcp_url, "SELECT 1 INTO OUTFILE 'one.csv'", status=2)
 
 
 @each_scheme

@@ -395,10 +395,9 @@ def test_a_streamed_insert_gives_missing_values_their_default(gateway, server, c
     with table(server, "(n UInt8, d UInt8 DEFAULT 7, c UInt8 DEFAULT n + 1) ENGINE = Memory") as name:
         sql = f"INSERT INTO {name} {columns} FORMAT JSONEachRow"
         assert ask(gateway, b'{"n":1,"d":5}\n{"n":2}\n' * 60_000, query=sql).status == 200
-        refused = ask(gateway, b'{"n":1,"c":5}\n{"n":2}\n' * 60_000, query=sql)
-        assert refused.status == 400 and b"DEFAULT" in refused.body and b"--" not in refused.body
-        stored = server.query(f"SELECT *, count() FROM {name} GROUP BY ALL ORDER BY n", "TSV")
-        assert stored == b"1\t5\t2\t60000\n2\t7\t3\t60000\n"
+        assert ask(gateway, b'{"n":3,"c":5}\n{"n":4}\n' * 60_000, query=sql).status == 200
+        stored = server.query(f"SELECT *, count() FROM {name} GROUP BY ALL ORDER BY n", "Values")
+        assert stored == b"(1,5,2,60000),(2,7,3,60000),(3,7,5,60000),(4,7,5,60000)"
 
 
 def test_an_insert_that_would_lose_or_change_rows_is_refused(gateway, server):

@@ -6,15 +6,6 @@
 #include "formats/input/resume.hpp"
 
 namespace colwire::formats {
-namespace {
-
-Error with_reason(const Error& error, std::string reason) {
-  Error result(error.code(), std::move(reason), error.location());
-  for (const Advice& advice : error.advice()) result = result.with(advice);
-  return result;
-}
-
-}  // namespace
 
 BadRows::BadRows(const InputOptions& options, const std::string& source) : options_(options) {
   if (options.rejects.empty()) return;
@@ -27,7 +18,8 @@ BadRows::BadRows(const InputOptions& options, const std::string& source) : optio
 void BadRows::pass_over(std::string_view row, const Error& error) {
   if (options_.max_errors == 0 || !is_fault_of_row(error)) throw Error(error);
   if (count_ == options_.max_errors) {
-    throw with_reason(error, fmt::format("{}; that is bad row number {}", error.reason(), count_ + 1))
+    throw rewrapped(error, error.code(), fmt::format("{}; that is bad row number {}", error.reason(), count_ + 1),
+                    error.location())
         .with({"to pass over more", "max_errors"});
   }
   if (count_++ == 0) first_ = error;
@@ -40,8 +32,9 @@ void BadRows::pass_over(std::string_view row, const Error& error) {
 
 void BadRows::refuse_unbounded(const Error& error) const {
   if (options_.max_errors == 0 || !is_fault_of_row(error)) throw Error(error);
-  throw with_reason(error,
-                    error.reason() + "; the row cannot be passed over, since it is not clear where the next starts");
+  throw rewrapped(error, error.code(),
+                  error.reason() + "; the row cannot be passed over, since it is not clear where the next starts",
+                  error.location());
 }
 
 void BadRows::write_lines(std::string_view lines) {

@@ -18,7 +18,8 @@ ColumnDefault::ColumnDefault(Field field, std::string_view sql, const parse::Set
       admits_null_(field_.type.admits_null()),
       takes_any_text_(types::unwrapped(field_.type).kind() == TypeKind::string ||
                       types::unwrapped(field_.type).kind() == TypeKind::fixed_string) {
-  settings_.round = false;  // A server cuts a literal that has too many digits, so that is left to it.
+  settings_.round = settings_.cut_times =
+      false;  // A server cuts a literal that has too many digits, so that is left to it.
 }
 
 std::size_t ColumnDefault::fill_in(std::span<parse::Token> tokens, std::size_t first_row) {

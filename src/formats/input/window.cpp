@@ -53,15 +53,20 @@ void Window::check_utf8() {
 }
 
 bool Window::extend() {
-  if (failure_) throw Error(*failure_);
+  throw_failure();
   if (ended_) return false;
   check_row_size(bytes().size());
   fill(std::max(2 * bytes().size(), step_bytes));  // Doubling keeps the repeated scans of a long row linear.
   return true;
 }
 
-void Window::expect_end() const {
+void Window::throw_failure() const {
+  has_thrown_failure_ = failure_.has_value();
   if (failure_) throw Error(*failure_);
+}
+
+void Window::expect_end() const {
+  throw_failure();
   if (bytes().empty()) return;
   if (!line_end_) fail(ErrorCode::truncated, "the input ends inside a row; it is cut short, or has another structure");
   fail(ErrorCode::truncated, "the input ends inside the row {}; it is cut short, or a quote or bracket is not closed",
@@ -106,8 +111,7 @@ std::uint64_t Window::line_of(const char* at) const {
 }
 
 Error Window::error_at(const char* at, const Error& error) const {
-  const bool is_own_failure = failure_ && failure_->reason() == error.reason();
-  if (is_own_failure || error.code() == ErrorCode::invalid_argument) return error.within({.source = name()});
+  if (has_thrown_failure_ || error.code() == ErrorCode::invalid_argument) return error.within({.source = name()});
   const std::string_view tail = tail_of(buffer_.view());
   if (const std::optional<Trailer> bare = is_last() ? find_bare_exception(tail) : std::nullopt) {
     const bool starts_line = bare->offset == 0 || tail[bare->offset - 1] == '\n';

@@ -65,6 +65,7 @@ class Window {
   Error error_at(const char* at, const Error& error) const;
 
  private:
+  void throw_failure() const;
   void drop_passed_bytes();
   void read_until(std::size_t size);
   void check_utf8();
@@ -78,6 +79,7 @@ class Window {
   std::size_t last_ = 0;
   bool ended_ = false;
   std::optional<Error> failure_;
+  mutable bool has_thrown_failure_ = false;  // It is the source's error, and so has no line.
   std::optional<char> line_end_;
   std::uint64_t dropped_bytes_ = 0;
   std::uint64_t dropped_lines_ = 0;

@@ -81,7 +81,9 @@ def outcomes(newest_server):
 
 
 def test_every_value_is_the_servers_or_an_error_unless_the_docs_say_otherwise(outcomes):
-    differing = [case for case, (_, ours, theirs) in outcomes.items() if REFUSED not in (ours, theirs) and ours != theirs]
+    differing = [
+        case for case, (_, ours, theirs) in outcomes.items() if REFUSED not in (ours, theirs) and ours != theirs
+    ]
     assert [(*case, *outcomes[case][1:]) for case in differing if not difference_for(*case)] == []
 
 

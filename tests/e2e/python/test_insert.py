@@ -37,7 +37,8 @@ def rows_of(server, name, what="*", order="tuple()"):
 
 DEFAULTS = """(id UInt32, plain String, literal UInt8 DEFAULT 7, twice UInt32 DEFAULT id * 2,
     chained String DEFAULT concat(toString(twice), '/', toString(shifted), '/', toString(literal)),
-    maybe Nullable(UInt32) DEFAULT id + 100, list Array(UInt32) DEFAULT [id, next], label LowCardinality(String) DEFAULT 'x' || plain,
+    maybe Nullable(UInt32) DEFAULT id + 100, list Array(UInt32) DEFAULT [id, next],
+    label LowCardinality(String) DEFAULT 'x' || plain,
     pairs Map(String, UInt32) DEFAULT map('id', id), raw String EPHEMERAL 'none', `h.ex` String DEFAULT hex(raw),
     shifted UInt32 MATERIALIZED id + 1, next UInt32 ALIAS id + 2) ENGINE = Memory"""
 GIVEN = {"plain": "p", "literal": 1, "twice": 5, "chained": "c", "maybe": 9, "list": [3], "label": "l"}
@@ -230,7 +231,11 @@ OBJECTS = [
     ("Map(UInt8, Array(Date))", [{1: [dt.date(2024, 1, 2)]}, {}, [(2, [])]], "{1:['2024-01-02']},{},{2:[]}"),
     ("Tuple(a Int8, b Nullable(String))", [(1, "x"), {"b": "y", "a": 2}, {}], "(1,'x'),(2,'y'),(0,NULL)"),
     ("Point", [(1, 2.5), [3, 4]], "(1,2.5),(3,4)"),
-    ("Variant(Array(UInt8), Map(String, UInt8), String, UInt8)", [1, "1", [1], {"k": 1}, None], "1,'1',[1],{'k':1},NULL"),
+    (
+        "Variant(Array(UInt8), Map(String, UInt8), String, UInt8)",
+        [1, "1", [1], {"k": 1}, None],
+        "1,'1',[1],{'k':1},NULL",
+    ),
     (
         "JSON",
         [{"a": 1}, {"l": [1], "o": {"q": 'é"\n'}}, {}, {1: ID, "t": NEW_YORK_FOLD.floor("s", ambiguous=False)}],
@@ -254,11 +259,15 @@ def test_a_dynamic_takes_each_object_as_what_it_is(server, client):
     with table(server, "(c Dynamic) ENGINE = Memory") as name:
         client.insert(name, {"c": [1, "a", [1, None], (1, "a"), {"k": 1.5}, dt.date(2024, 1, 2), None]})
         types = "Int64 String Array(Nullable(Int64)) Tuple(Int64,String) Map(String,Float64) Date32 None"
-        assert server.query(f"SELECT dynamicType(c) FROM {name}", "TSV").decode().replace(" ", "").split() == types.split()
+        assert (
+            server.query(f"SELECT dynamicType(c) FROM {name}", "TSV").decode().replace(" ", "").split() == types.split()
+        )
 
 
 def test_nan_in_a_frame_is_a_null_except_for_a_float_that_has_none(server, client):
-    with table(server, "(f Float64 DEFAULT 1, n Nullable(Float64), i Nullable(Int8), d Int8 DEFAULT 5) ENGINE = Memory") as t:
+    with table(
+        server, "(f Float64 DEFAULT 1, n Nullable(Float64), i Nullable(Int8), d Int8 DEFAULT 5) ENGINE = Memory"
+    ) as t:
         client.insert(t, pd.DataFrame({name: [2.0, np.nan] for name in "fnid"}))
         assert rows_of(server, t) == "(2,2,2,2),(nan,NULL,NULL,5)"
 
@@ -314,3 +323,22 @@ def test_python_creates_a_table_for_objects(server, client, new_name, caplog):
         client.insert(new_name, [{"n": 1, "tags": ["a"], "id": ID}, {"n": None, "tags": [], "id": ID}], create=True)
     assert "(`n` Nullable(Int64), `tags` Array(String), `id` UUID)" in caplog.text
     assert rows_of(server, new_name) == f"(1,['a'],'{ID}'),(NULL,[],'{ID}')"
+
+
+# Settings
+
+
+def test_a_format_setting_that_was_set_applies_to_a_later_file(server, client, tmp_path):
+    (tmp_path / "a.csv").write_text("NA\n")
+    client.execute("SET format_csv_null_representation = 'NA'")
+    with table(server, "(s Nullable(String)) ENGINE = Memory") as name:
+        client.insert(name, tmp_path / "a.csv", format="CSV")
+        assert rows_of(server, name) == "(NULL)"
+
+
+def test_best_effort_cuts_times_and_rounds_no_number(server, client, tmp_path):
+    (tmp_path / "a.csv").write_text("2024-01-01T00:00:00.9Z,1.26\n")
+    options = {"format": "CSV", "settings": {"date_time_input_format": "best_effort"}}
+    refused = pytest.raises(cw.Error, match='column "d".*round=True')
+    with table(server, "(t DateTime, d Decimal(9, 1)) ENGINE = Memory") as name, refused:
+        client.insert(name, tmp_path / "a.csv", **options)

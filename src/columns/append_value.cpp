@@ -1,4 +1,4 @@
-#include "columns/convert.hpp"
+#include "columns/append_value.hpp"
 
 #include <algorithm>
 
