@@ -8,11 +8,13 @@
 namespace colwire::cli {
 namespace {
 
-/// Whether a value can decode and still mean nothing: an Enum with no label, or a time in a zone that does not exist.
-bool needs_printing(const Type& type) {
+/// How many rows must be printed to learn whether all that decode also mean something. Any value of an Enum can lack
+/// a label, and one time tells whether its zone exists.
+std::size_t rows_to_print(const Type& type) {
   const TypeKind kind = type.kind();
-  return kind == TypeKind::dynamic || kind == TypeKind::json || !type.enum_items().empty() ||
-         !type.timezone().empty() || std::ranges::any_of(type.children(), needs_printing);
+  if (kind == TypeKind::dynamic || kind == TypeKind::json || !type.enum_items().empty()) return SIZE_MAX;
+  if (!type.timezone().empty()) return 1;
+  return std::ranges::any_of(type.children(), rows_to_print) ? SIZE_MAX : 0;
 }
 
 void check_meaning(const Block& block) {
@@ -21,9 +23,10 @@ void check_meaning(const Block& block) {
   };
   for (std::size_t i = 0; i < block.schema().size(); ++i) {
     const Field& field = block.schema()[i];
-    if (!needs_printing(field.type)) continue;
+    const std::size_t rows = std::min(rows_to_print(field.type), block.rows());
+    if (rows == 0) continue;
     const Schema schema({field});
-    formats::create(std::make_unique<Discard>(), schema, {.timezone = "UTC"}).write(Block(schema, {block.column(i)}));
+    formats::create(std::make_unique<Discard>(), schema, {.timezone = "UTC"}).write(Block(schema, {block.column(i).slice(0, rows)}));
   }
 }
 

@@ -15,7 +15,9 @@ class Copier {
 
   void copy_file(const std::string& path) {
     if (writer_ && rows_left_ == 0) return;
-    Reader reader = open_input(path, arguments_->input, progress_);
+    InputArguments input = arguments_->input;
+    input.may_stop_early = arguments_->limit.has_value();
+    Reader reader = open_input(path, input, progress_);
     const Schema& schema = reader.schema();
     if (schema.empty()) return;
     if (!writer_) writer_ = create_output(arguments_->to, schema, arguments_->output);

@@ -23,6 +23,8 @@ class CountedSource final : public Source {
   std::string_view read() override { return count(source_->read()); }
   std::string_view read_into(std::span<char> room) override { return count(source_->read_into(room)); }
 
+  Owner owner() const override { return source_->owner(); }
+  Readiness readiness() const override { return source_->readiness(); }
   std::string name() const override { return source_->name(); }
 
  private:
@@ -80,6 +82,12 @@ class SavedResponse final : public Source {
   bool has_read_rows_ = false;
 };
 
+/// Only columns can use bytes where they lie. A change to a mapped file is sure to be seen only at its end.
+bool is_to_be_mapped(const std::string& path, const InputArguments& arguments) {
+  return is_columnar(input_format(path, arguments)) && arguments.framing == Framing::none && !arguments.salvage &&
+         !arguments.may_stop_early;
+}
+
 }  // namespace
 
 formats::Format input_format(const std::string& path, const InputArguments& arguments) {
@@ -97,8 +105,8 @@ formats::InputOptions reader_options(const std::string& path, const InputArgumen
   return options;
 }
 
-std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress) {
-  return std::make_unique<CountedSource>(file_source(path), progress);
+std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress, bool maps) {
+  return std::make_unique<CountedSource>(maps ? mapped_file_source(path) : file_source(path), progress);
 }
 
 std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const ResponseArguments& arguments,
@@ -109,7 +117,7 @@ std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const Resp
 std::unique_ptr<Source> open_plain(const std::string& path, const InputArguments& arguments, FileProgress& progress,
                                    FrameObserver observe) {
   const Limits& limits = arguments.options.limits;
-  std::unique_ptr<Source> source = open_bytes(path, progress);
+  std::unique_ptr<Source> source = open_bytes(path, progress, is_to_be_mapped(path, arguments));
   if (arguments.options.native.compressed) {
     source = from_frames(std::move(source), limits, arguments.options.threads, std::move(observe));
   }
@@ -127,7 +135,7 @@ Reader open_input(const std::string& path, const InputArguments& arguments, File
 
   // The decoder takes frames itself where it can: then its errors name the frame, and salvaging can pass one.
   options.native.compressed &= columnar && arguments.framing == Framing::none;
-  auto source = options.native.compressed ? open_bytes(path, progress) : open_plain(path, arguments, progress);
+  auto source = options.native.compressed ? open_bytes(path, progress, is_to_be_mapped(path, arguments)) : open_plain(path, arguments, progress);
   if (!arguments.salvage) return formats::open(std::move(source), std::move(options));
 
   const auto report = [name = source->name(), lost_some = arguments.lost_some, &progress](const Loss& loss) {

@@ -21,6 +21,7 @@ struct ResponseArguments {
 struct InputArguments : ResponseArguments {
   formats::InputOptions options;
   bool salvage = false;
+  bool may_stop_early = false;
 
   /// Set once salvaging has lost something. Copies of the arguments share it.
   std::shared_ptr<bool> lost_some = std::make_shared<bool>(false);
@@ -34,7 +35,7 @@ formats::Format input_format(const std::string& path, const InputArguments& argu
 formats::InputOptions reader_options(const std::string& path, const InputArguments& arguments, FileProgress& progress);
 
 /// The bytes of a file, counted on `progress`, which must outlive the source.
-std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress);
+std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress, bool maps = false);
 
 /// The payloads of a response, with its log on standard error. One that may be cut is an error or gets a warning.
 std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const ResponseArguments& arguments,

@@ -3,11 +3,11 @@
 
 # Its CMake targets, the same by their names for pkg-config, and by their Debian packages.
 set(colwire_core_links
-  Threads::Threads fmt::fmt hwy::hwy ZLIB::ZLIB colwire_cctz
-  PkgConfig::colwire_lz4 PkgConfig::colwire_zstd PkgConfig::colwire_re2)
-set(colwire_core_modules fmt libhwy zlib liblz4 libzstd re2)
+  Threads::Threads fmt::fmt hwy::hwy colwire_cctz
+  PkgConfig::colwire_isal PkgConfig::colwire_lz4 PkgConfig::colwire_zstd PkgConfig::colwire_re2)
+set(colwire_core_modules fmt libhwy libisal liblz4 libzstd re2)
 set(colwire_core_flags -lcctz -pthread)
-set(colwire_core_debs libfmt-dev libhwy-dev zlib1g-dev libcctz-dev liblz4-dev libzstd-dev libre2-dev)
+set(colwire_core_debs libfmt-dev libhwy-dev libisal-dev libcctz-dev liblz4-dev libzstd-dev libre2-dev)
 
 set(colwire_formats_links Threads::Threads fmt::fmt PkgConfig::colwire_utf8proc)
 set(colwire_formats_modules libutf8proc)
@@ -33,7 +33,7 @@ function(colwire_find_dependencies library mode)
     colwire_find_target(Threads::Threads Threads ${mode})
     colwire_find_target(fmt::fmt fmt 8 ${mode})
     colwire_find_target(hwy::hwy hwy ${mode})
-    colwire_find_target(ZLIB::ZLIB ZLIB ${mode})
+    pkg_check_modules(colwire_isal ${mode} IMPORTED_TARGET libisal)
     pkg_check_modules(colwire_lz4 ${mode} IMPORTED_TARGET liblz4)
     pkg_check_modules(colwire_zstd ${mode} IMPORTED_TARGET libzstd)
     pkg_check_modules(colwire_re2 ${mode} IMPORTED_TARGET re2)

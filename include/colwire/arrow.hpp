@@ -81,6 +81,12 @@ struct ArrowExportOptions {
   /// Is given what was thrown when a call to a stream fails, since the C interface passes on only its message.
   /// It must not throw.
   std::function<void(std::exception_ptr)> on_error{};
+
+  /// Strings are Arrow's views, which point at the bytes where they lie and so keep the input's memory alive.
+  bool string_views = false;
+
+  /// How many threads convert the columns of a block, the caller's included; 0 means one for each core.
+  unsigned threads = 1;
 };
 
 /// Each of these fills `out`, which the caller must release, and leaves it alone if it throws. A schema is a struct
@@ -107,6 +113,8 @@ struct ArrowImportOptions {
   /// As in `CastOptions`.
   bool round = false;
   std::string timezone = "UTC";
+
+  unsigned threads = 1;  ///< As in `ArrowExportOptions`.
 };
 
 /// The columns that an Arrow struct has when no structure is given. It only borrows `schema`.
@@ -116,7 +124,8 @@ Schema import_arrow(const ArrowSchema& schema, const Limits& limits = {});
 /// The buffers must be as long as the array says.
 Block import_arrow(const ArrowSchema& schema, const ArrowArray& array, const ArrowImportOptions& options = {});
 
-/// The same for each batch of a stream. It takes `stream` over and marks it released, even if it throws.
+/// The same for each batch of a stream, but values that need no conversion may stay in the batch, which their block
+/// then keeps. It takes `stream` over and marks it released, even if it throws.
 Reader import_arrow(ArrowArrayStream* stream, ArrowImportOptions options = {});
 
 }  // namespace colwire

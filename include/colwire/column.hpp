@@ -106,6 +106,9 @@ class Indexes {
 ///
 /// A Dynamic's children differ from block to block. One may itself be a Dynamic: ClickHouse's shared variant.
 /// A part that the layout does not have is empty.
+///
+/// A decoded column may leave its values where they lay in the input, and `as` reads them there. `values`, `bytes`
+/// and the `offsets` of strings then make a packed and aligned copy, once.
 class Column {
  public:
   /// No rows of `Nothing`.

@@ -18,12 +18,20 @@ namespace colwire {
 /// A file to read; `-` is standard input. One whose name ends in `.gz`, `.zst` or `.lz4` is decompressed.
 std::unique_ptr<Source> file_source(const std::filesystem::path& path);
 
+/// As `file_source`, but a plain regular file is mapped, and columns use its bytes where they lie. Mind the risk: if
+/// the file is changed while they live their values change, and if it is cut the process gets SIGBUS. A change that
+/// comes before the last read is an error there.
+std::unique_ptr<Source> mapped_file_source(const std::filesystem::path& path);
+
 /// Bytes in memory, which must outlive the source.
 std::unique_ptr<Source> memory_source(std::string_view bytes);
 
+/// Bytes that `owner` keeps. Columns use them where they lie.
+std::unique_ptr<Source> memory_source(std::string_view bytes, Owner owner);
+
 /// A file to write; `-` is standard output. The file appears under its name, whole, only when the sink is
 /// finished. Until then an older file of that name is untouched. Pipes and devices are written directly.
-/// A file whose name ends in `.gz`, `.zst` or `.lz4` is compressed, `.zst` on `threads` threads (0: the cores).
+/// A file whose name ends in `.gz`, `.zst` or `.lz4` is compressed, the first two on `threads` threads (0: the cores).
 std::unique_ptr<Sink> file_sink(const std::filesystem::path& path, unsigned threads = 1);
 
 /// What a `Reader` reads from. Implement it to give blocks from anywhere the same interface. One thread at a time.

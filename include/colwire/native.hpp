@@ -49,7 +49,8 @@ struct DecodeOptions {
   Limits limits{};
 
   /// How many threads decompress, the caller's included; 0 means one for each core. They share the frames that were
-  /// fed together, so they gain only from chunks of some MiB, as `open` reads them from a file.
+  /// fed together, so they gain only from chunks of some MiB, as `open` reads them from a file. From bytes that have
+  /// an owner, `open` also has one decode the next block while the caller uses the last.
   unsigned threads = 1;
 };
 
@@ -70,6 +71,10 @@ class Decoder {
 
   /// Lends `bytes` until `next` returns nothing, which it must have done since the last `feed`.
   void feed(std::string_view bytes);
+
+  /// The same, but columns may use the bytes where they lie, and then keep `owner`. Chunks with one owner that adjoin
+  /// in memory are as good as one.
+  void feed(std::string_view bytes, Owner owner);
 
   /// A temporary would be gone before `next` reads it.
   template <std::same_as<std::string> Temporary>

@@ -1,10 +1,21 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace colwire {
+
+/// Keeps some bytes valid and unchanged for as long as a copy of it lives. The last may be destroyed on any thread.
+using Owner = std::shared_ptr<const void>;
+
+/// Whether a source can be read without waiting for bytes to arrive.
+enum class Readiness {
+  unknown,
+  now,     ///< Once, as a pipe with bytes in it.
+  always,  ///< As a file.
+};
 
 /// Where bytes come from. Implement it to read from anything. One thread at a time.
 class Source {
@@ -17,6 +28,12 @@ class Source {
   /// As `read`, but the bytes may be put at the start of `room`, which saves the reader a copy. It is not empty.
   virtual std::string_view read_into(std::span<char> /*room*/) { return read(); }
 
+  /// The owner of the bytes that were last read, if they have one. Columns then use them where they lie.
+  virtual Owner owner() const { return nullptr; }
+
+  /// Text is read ahead for other threads only while the source is ready, so that no block waits for later input.
+  virtual Readiness readiness() const { return Readiness::unknown; }
+
   /// What error messages call this source.
   virtual std::string name() const { return {}; }
 };
@@ -28,6 +45,11 @@ class Sink {
 
   /// Takes all of `bytes` or throws. It must not keep the view.
   virtual void write(std::string_view bytes) = 0;
+
+  /// As `write` for each in turn. An encoder gives large values this way, from where they lie.
+  virtual void write_pieces(std::span<const std::string_view> pieces) {
+    for (const std::string_view piece : pieces) write(piece);
+  }
 
   /// Passes on whatever is held back.
   virtual void flush() {}

@@ -20,6 +20,7 @@ def read(
     lossless: bool = False,
     binary_strings: bool | None = None,
     dictionaries: bool = True,
+    memory_map: bool = False,
     **options: Unpack[InputOptions],
 ) -> Result:
     """The rows of a path, a binary file object or bytes.
@@ -31,11 +32,15 @@ def read(
     `day_first=False` for `--month-first`. What the reader passes over or guesses gives a `DataWarning`.
 
     `lossless`, `binary_strings` and `dictionaries` choose the mapping to Arrow.
+
+    `memory_map` maps a path's file, which is faster. If it is then changed while its rows are in use, their values
+    can change, and if it is cut the process is killed.
     """
     path, pull = (source, None) if isinstance(source, str | os.PathLike) else (_name_of(source), _puller(source))
     _refuse_arrow_format(path, options.get("format"))
-    rows = _core.read(path, pull, dict(options))
-    return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries))
+    rows = _core.read(path, pull, pull is not None and _never_waits(source), memory_map, dict(options))
+    threads = options.get("threads")
+    return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries, 1 if threads is None else threads))
 
 
 def write(
@@ -52,7 +57,7 @@ def write(
     A path gets its file only when all of it is written. `format` is as for `read`. `structure` gives the types to
     convert to, and a value that does not fit is an error. `null_as_default` makes a null zero or empty where its type
     has no NULL, and `round` cuts times and rounds decimals. `compression` is "lz4" or "zstd", for Native in
-    ClickHouse's compression frames. `threads` compress or print; 0 means one for each core. The other `options` are
+    ClickHouse's compression frames. `threads` convert, compress or print; 0 means one for each core. The other `options` are
     the command's for its output, without `out-`.
     """
     path, push = (target, None) if isinstance(target, str | os.PathLike) else (_name_of(target), _pusher(target))
@@ -76,6 +81,10 @@ def _name_of(file: object) -> str:
         raise TypeError('expected a file in binary mode; open it with "rb" or "wb"')
     name = getattr(file, "name", "")
     return name if isinstance(name, str) else ""
+
+
+def _never_waits(source: object) -> bool:
+    return isinstance(source, bytes | bytearray | memoryview) or (isinstance(source, io.IOBase) and source.seekable())
 
 
 def _puller(source: Readable | bytes | bytearray | memoryview) -> Callable[[], bytes]:

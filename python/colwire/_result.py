@@ -40,7 +40,8 @@ class Result:
         return self._rows.arrow_schema(self._mapping)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._rows.arrow_stream(self._mapping, keep_error=False)
+        mapping = self._mapping if requested_schema is None else self._mapping.as_requested(requested_schema)
+        return self._rows.arrow_stream(mapping, keep_error=False)
 
     def batches(self) -> Iterator[pyarrow.RecordBatch]:
         """One batch for each block, in flat memory."""
@@ -59,7 +60,7 @@ class Result:
         """It does not need pyarrow."""
         import polars
 
-        with self._stream(self._mapping) as stream:
+        with self._stream(self._mapping.with_views()) as stream:
             return polars.DataFrame(stream)
 
     def to_pandas(self) -> pandas.DataFrame:

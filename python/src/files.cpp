@@ -23,7 +23,8 @@ using OptionalText = std::optional<std::string>;
 /// The bytes that a Python function returns, call after call, until they are empty.
 class FunctionSource final : public Source {
  public:
-  FunctionSource(nb::object read, std::string name) : read_(hold(std::move(read))), name_(std::move(name)) {}
+  FunctionSource(nb::object read, std::string name, bool never_waits = false)
+      : read_(hold(std::move(read))), name_(std::move(name)), never_waits_(never_waits) {}
 
   std::string_view read() override {
     return in_python([&] {
@@ -32,12 +33,14 @@ class FunctionSource final : public Source {
       return std::string_view(chunk.c_str(), chunk.size());
     });
   }
+  Readiness readiness() const override { return never_waits_ ? Readiness::always : Readiness::unknown; }
   std::string name() const override { return name_; }
 
  private:
   Held read_;
   Held chunk_;
   std::string name_;
+  bool never_waits_;
 };
 
 class FunctionSink final : public Sink {
@@ -60,16 +63,16 @@ formats::Format format_of(const std::optional<formats::Format>& named, const std
   return named ? *named : formats::Format::for_path(path).value_or(formats::Format{.family = formats::Family::native});
 }
 
-Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callable>& read, const nb::dict& keywords) {
+Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callable>& read, bool never_waits, bool memory_map, const nb::dict& keywords) {
   formats::InputOptions given = input_options_of(keywords);
   const bool names_zone = keywords.contains("timezone") && !keywords["timezone"].is_none();
   std::string timezone = names_zone ? given.timezone : "UTC";
-  std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(*read, path) : nullptr;
+  std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(*read, path, never_waits) : nullptr;
 
   const WithoutGil unlocked;
   const formats::Format format = format_of(given.format, path);
   if (format.is_binary()) given.format = format;  // For text it stays unset, which tells the reader that it is a guess.
-  if (!source) source = file_source(path);
+  if (!source) source = memory_map ? mapped_file_source(path) : file_source(path);
   if (!is_columnar(format) && std::exchange(given.native.compressed, false)) {
     source = from_frames(std::move(source), given.limits, given.threads);
   }
@@ -96,7 +99,8 @@ std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<
                               .null_as_default = null_as_default,
                               .limits = options.limits,
                               .round = round,
-                              .timezone = options.timezone});
+                              .timezone = options.timezone,
+                              .threads = options.threads});
   Writer writer = sink ? formats::create(std::move(sink), reader.schema(), std::move(options))
                        : formats::create(path, reader.schema(), std::move(options));
   return copy_rows(reader, writer);
@@ -132,7 +136,7 @@ std::uint64_t copy_rows(Reader& reader, Writer& writer) {
 }
 
 void define_files(nb::module_& module) {
-  module.def("read", read_rows, "path"_a, "read"_a.none(), "options"_a);
+  module.def("read", read_rows, "path"_a, "read"_a.none(), "never_waits"_a, "memory_map"_a, "options"_a);
   module.def("write", write_rows, "path"_a, "write"_a.none(), "data"_a.none(), "structure"_a.none(),
              "null_as_default"_a, "round"_a, "options"_a);
   module.def("block_ends", block_ends);

@@ -11,6 +11,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 #include "rows.hpp"
 
 namespace colwire::python {
@@ -84,6 +86,23 @@ nb::list columns_of(const Rows& rows) {
   return columns;
 }
 
+ArrowExportOptions with_views(ArrowExportOptions mapping) {
+  mapping.string_views = true;
+  return mapping;
+}
+
+bool has_views(const ArrowSchema* field) {
+  if (field->format[0] == 'v' || (field->dictionary != nullptr && has_views(field->dictionary))) return true;
+  return std::any_of(field->children, field->children + field->n_children, has_views);
+}
+
+/// A consumer that asks for string views anywhere gets them everywhere. Any other wish is left to its own cast.
+ArrowExportOptions as_requested(const ArrowExportOptions& mapping, const nb::object& schema) {
+  const auto* const requested = static_cast<const ArrowSchema*>(PyCapsule_GetPointer(schema.ptr(), "arrow_schema"));
+  if (requested == nullptr) throw nb::python_error();
+  return requested->release != nullptr && has_views(requested) ? with_views(mapping) : mapping;
+}
+
 void define(nb::module_& module) {
   nb::set_leak_warnings(false);  // A result that a program still holds at its exit is not a fault.
   nb::register_exception_translator(translate);
@@ -93,11 +112,14 @@ void define(nb::module_& module) {
   module.attr("limits") = option_types(OptionGroup::limits);
 
   nb::class_<ArrowExportOptions>(module, "Mapping")
-      .def(nb::new_([](bool lossless, nb::handle binary_strings, bool dictionaries) {
+      .def(nb::new_([](bool lossless, nb::handle binary_strings, bool dictionaries, unsigned threads) {
              const bool binary = binary_strings.is_none() ? lossless : nb::cast<bool>(binary_strings);
-             return ArrowExportOptions{lossless, binary, dictionaries};
+             return ArrowExportOptions{
+                 .lossless = lossless, .binary_strings = binary, .dictionaries = dictionaries, .threads = threads};
            }),
-           "lossless"_a = false, "binary_strings"_a = nb::none(), "dictionaries"_a = true);
+           "lossless"_a = false, "binary_strings"_a = nb::none(), "dictionaries"_a = true, "threads"_a = 1)
+      .def("with_views", with_views)
+      .def("as_requested", as_requested);
   nb::class_<Rows>(module, "Rows")
       .def("columns", columns_of)
       .def("structure", [](const Rows& rows) { return text(rows.schema().to_string()); })

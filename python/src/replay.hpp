@@ -19,6 +19,10 @@ class Recording {
     struct Shared final : Source {
       explicit Shared(std::shared_ptr<Recording> shared) : recording(std::move(shared)) {}
       std::string_view read() override { return recording->read(); }
+      std::string_view read_into(std::span<char> room) override {
+        return recording->is_passing_on() ? recording->read_source(room) : read();
+      }
+      Readiness readiness() const override { return recording->source_->readiness(); }
       std::string name() const override { return recording->source_->name(); }
 
       std::shared_ptr<Recording> recording;
@@ -39,6 +43,8 @@ class Recording {
  private:
   enum class Stage { recording, rewound, passing };
 
+  bool is_passing_on() const { return stage_ == Stage::passing && earlier_.empty() && latest_.empty(); }
+
   std::string_view read() {
     if (stage_ == Stage::rewound) {
       stage_ = Stage::passing;
@@ -53,8 +59,8 @@ class Recording {
   }
 
   /// A terminal would wait for more if it were read past its end.
-  std::string_view read_source() {
-    const std::string_view bytes = ended_ ? std::string_view() : source_->read();
+  std::string_view read_source(std::span<char> room = {}) {
+    const std::string_view bytes = ended_ ? std::string_view() : room.empty() ? source_->read() : source_->read_into(room);
     ended_ = bytes.empty();
     return bytes;
   }

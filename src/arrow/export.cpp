@@ -7,7 +7,9 @@
 
 #include "arrow/field.hpp"
 #include "arrow/node.hpp"
+#include "arrow/strings.hpp"
 #include "base/fail.hpp"
+#include "base/workers.hpp"
 #include "cast/misfit.hpp"
 #include "cast/rules.hpp"
 #include "cast/times.hpp"
@@ -16,7 +18,6 @@
 #include "columns/dictionary.hpp"
 #include "columns/row_form.hpp"
 #include "columns/spread.hpp"
-#include "framing/json.hpp"
 #include "print/json_text.hpp"
 #include "simd/checks.hpp"
 #include "types/kind_table.hpp"
@@ -29,9 +30,6 @@ namespace {
 using NullMap = std::span<const std::uint8_t>;
 
 constexpr unsigned widest_decimal = 38;  // polars and DuckDB refuse decimal256.
-
-std::shared_ptr<const void> lend(const SharedBuffer& buffer) { return {buffer, buffer->data()}; }
-std::shared_ptr<const void> lend(Buffer buffer) { return lend(std::make_shared<const Buffer>(std::move(buffer))); }
 
 /// A bit for each byte: whether it is zero, or with `invert` whether it is not. It reads into the bytes' padding.
 Buffer zero_bits(std::string_view bytes, bool invert) {
@@ -51,25 +49,6 @@ Node with_nulls(Node node, NullMap null_map) {
   node.nulls = null_map.size() - simd::count_equal(null_map, 0);
   if (node.nulls != 0) node.buffers[0] = lend(zero_bits(bytes_of(null_map.data(), null_map.size()), false));
   return node;
-}
-
-bool is_utf8(std::string_view bytes) {
-  for (std::size_t size = 0; !bytes.empty(); bytes.remove_prefix(size)) {
-    const bool ascii = bytes.size() >= 8 && (load<std::uint64_t>(bytes.data()) & 0x8080'8080'8080'8080) == 0;
-    size = ascii ? 8 : framing::utf8_sequence_size(bytes);
-    if (size == 0) return false;
-  }
-  return true;
-}
-
-void require_utf8(const Column& strings) {
-  if (simd::largest_index(strings.bytes(), 1) < 0x80) return;
-  for (std::size_t row = 0; row < strings.size(); ++row) {
-    if (const std::string_view text = bytes_at(strings, row); !is_utf8(text)) {
-      throw Error(ErrorCode::type_mismatch, "expected UTF-8 text, found " + excerpt(text))
-          .with({"to get the bytes", "binary_strings"});
-    }
-  }
 }
 
 Node named(Node node, std::string_view name) {
@@ -99,22 +78,11 @@ Column laid_out(const Column& values, const Type& to) try {
 }
 
 Node fixed_node(std::string format, const Column& values) {
-  return {.format = std::move(format), .rows = values.size(), .buffers = {nullptr, lend(values.data().bytes)}};
-}
-
-Node string_node(const Column& values, bool binary) {
-  return {.format = binary ? "Z" : "U",
-          .rows = values.size(),
-          .buffers = {nullptr, lend(values.data().offsets), lend(values.data().bytes)}};
+  return {.format = std::move(format), .rows = values.size(), .buffers = {nullptr, lend(packed(values).data().bytes)}};
 }
 
 Node struct_node(std::size_t rows) { return {.format = "+s", .rows = rows, .buffers = {nullptr}}; }
 Node null_node(std::size_t rows) { return {.format = "n", .rows = rows, .nulls = rows, .nullable = true}; }
-
-/// Values that are always ASCII, as ClickHouse prints them.
-Node printed_node(const Column& values) {
-  return string_node(print::text_column(values, {.style = print::Style::raw}), false);
-}
 
 /// Keys are 32 bits wide whatever a block's were, since every batch must have the same type.
 Node keyed_node(Buffer keys, Node entries) {
@@ -138,15 +106,16 @@ class Exporter {
 
   Node block(const Block& block) const {
     Node batch = struct_node(block.rows());
-    for (std::size_t i = 0; i < block.schema().size(); ++i) {
+    batch.children.resize(block.schema().size());
+    for_each_column(block.schema().size(), block.rows(), options_.threads, [&](std::size_t i) {
       const Field& field = block.schema()[i];
       try {
-        batch.children.push_back(named(column(block.column(i)), field.name));
+        batch.children[i] = named(column(block.column(i)), field.name);
       } catch (const Error& error) {
         throw error.within({.column = field.name});
       }
-      if (options_.lossless) batch.children.back().metadata = encode_metadata(type_key, field.type.name());
-    }
+      if (options_.lossless) batch.children[i].metadata = encode_metadata(type_key, field.type.name());
+    });
     return batch;
   }
 
@@ -190,6 +159,15 @@ class Exporter {
     if (type.width() > 8) return printed_node(values);
     const std::string_view letters = is_signed_integer(type.kind()) ? signed_letters : unsigned_letters;
     return fixed_node({letters[std::countr_zero(type.width())]}, values);
+  }
+
+  Node string_node(const Column& values, bool binary) const {
+    return options_.string_views ? views_node(values, binary) : offsets_node(values, binary);
+  }
+
+  /// Values that are always ASCII, as ClickHouse prints them.
+  Node printed_node(const Column& values) const {
+    return string_node(print::text_column(values, {.style = print::Style::raw}), false);
   }
 
   static Node widened_floats(const Column& values) {

@@ -7,6 +7,7 @@
 #include "arrow/field.hpp"
 #include "arrow/natural.hpp"
 #include "base/fail.hpp"
+#include "base/workers.hpp"
 #include "cast/misfit.hpp"
 #include "cast/rules.hpp"
 
@@ -58,13 +59,13 @@ Block BatchImporter::block(const Values& batch, std::uint64_t rows_before) const
   require_whole_rows(batch);
   const casting::Policy policy(
       CastOptions{options_.timezone, options_.round, options_.null_as_default, options_.limits});
-  std::vector<Column> columns;
-  for (const Field& field : schema_) {
-    const std::size_t origin = origins_[columns.size()];
+  std::vector<Column> columns(schema_.size());
+  for_each_column(columns.size(), batch.size(), options_.threads, [&](std::size_t i) {
+    const std::size_t origin = origins_[i];
     const Column given =
-        unconverted(*batch.schema().children[origin], batch.field(origin), field, options_.limits, rows_before);
-    columns.push_back(casting::cast_field(given, field, policy, rows_before));
-  }
+        unconverted(*batch.schema().children[origin], batch.field(origin), schema_[i], options_.limits, rows_before);
+    columns[i] = casting::cast_field(given, schema_[i], policy, rows_before);
+  });
   return {schema_, std::move(columns)};
 }
 

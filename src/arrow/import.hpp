@@ -56,7 +56,7 @@ class Batches {
 
   Owned<ArrowArrayStream> stream_;
   Owned<ArrowSchema> schema_;
-  Owned<ArrowArray> batch_;
+  std::shared_ptr<Owned<ArrowArray>> batch_ = std::make_shared<Owned<ArrowArray>>();
   std::size_t most_rows_;
   std::size_t row_ = 0;
 };

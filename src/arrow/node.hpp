@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/buffer.hpp"
+
 namespace colwire::arrow {
 
 /// An Arrow array and its type in one tree, so that a single mapping gives both of the C structs.
@@ -21,6 +23,9 @@ struct Node {
   std::string name{};
   std::string metadata{};  // In the C interface's encoding.
 };
+
+inline std::shared_ptr<const void> lend(const SharedBuffer& buffer) { return {buffer, buffer->data()}; }
+inline std::shared_ptr<const void> lend(Buffer buffer) { return lend(std::make_shared<const Buffer>(std::move(buffer))); }
 
 void fill(const Node& node, ArrowSchema* out);
 void fill(const Node& node, ArrowArray* out);

@@ -92,14 +92,14 @@ Batches::Batches(ArrowArrayStream* stream, std::size_t most_rows) : most_rows_(m
 }
 
 std::optional<Values> Batches::next() {
-  while (row_ == static_cast<std::size_t>(batch_.length)) {
-    batch_.reset();
+  while (row_ == static_cast<std::size_t>(batch_->length)) {
+    batch_ = std::make_shared<Owned<ArrowArray>>();
     row_ = 0;
-    check(stream_.get_next(&stream_, &batch_));
-    if (batch_.release == nullptr) return std::nullopt;
+    check(stream_.get_next(&stream_, batch_.get()));
+    if (batch_->release == nullptr) return std::nullopt;
   }
-  const std::size_t count = std::min(most_rows_, static_cast<std::size_t>(batch_.length) - row_);
-  return Values(schema_, batch_, std::exchange(row_, row_ + count), count);
+  const std::size_t count = std::min(most_rows_, static_cast<std::size_t>(batch_->length) - row_);
+  return Values(schema_, *batch_, std::exchange(row_, row_ + count), count, batch_);
 }
 
 void Batches::check(int status) {

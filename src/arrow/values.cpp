@@ -45,8 +45,8 @@ std::int64_t microseconds_of(const char* interval) {
 
 }  // namespace
 
-Values::Values(const ArrowSchema& schema, const ArrowArray& array, std::size_t first, std::size_t count)
-    : schema_(&schema), array_(&array), first_(first), count_(count) {
+Values::Values(const ArrowSchema& schema, const ArrowArray& array, std::size_t first, std::size_t count, Owner owner)
+    : schema_(&schema), array_(&array), first_(first), count_(count), owner_(std::move(owner)) {
   require_rows(array, first, count);
   look_through();
 }
@@ -116,7 +116,7 @@ std::optional<std::pair<Values, std::span<const std::uint64_t>>> Values::as_pick
 Values Values::field(std::size_t index) const {
   const ArrowSchema& schema = *schema_->children[index];
   const ArrowArray& array = *array_->children[index];
-  if (!picked_) return {schema, array, position(0), count_};
+  if (!picked_) return {schema, array, position(0), count_, owner_};
   return {schema, array, pack_indexes(count_, 8, [&](std::size_t row) { return position(row); })};
 }
 
@@ -155,7 +155,7 @@ std::pair<Buffer, Values> Values::items() const {
     adjacent = adjacent && start == first + total;
     offsets.append_fixed(total += length);
   }
-  if (adjacent) return {std::move(offsets), Values(schema, array, first, total)};
+  if (adjacent) return {std::move(offsets), Values(schema, array, first, total, owner_)};
   Buffer rows;
   for (std::size_t row = 0; row < count_; ++row) {
     const auto [start, length] = extent_of(row);
@@ -188,8 +188,19 @@ Column Values::strings(const Type& type) const {
     }
     offsets.append_fixed(total);
   }
-  if (adjacent) bytes.append({buffer(2) + offset(1, position(0), large), total});
-  return make_string(type, std::move(offsets), std::move(bytes));
+  if (!adjacent) return make_string(type, std::move(offsets), std::move(bytes));
+  const char* const end = buffer(2) + offset(1, array_->offset + array_->length, large);
+  SharedBuffer run = borrow_or_copy({buffer(2) + offset(1, position(0), large), total}, end);
+  return make_string_in_place(type, std::move(offsets), std::move(run), false);
+}
+
+/// Arrow promises no padding, so the last rows of an array are copied.
+SharedBuffer Values::borrow_or_copy(std::string_view bytes, const char* buffer_end) const {
+  const std::ptrdiff_t following = buffer_end - (bytes.data() + bytes.size());
+  if (owner_ && following >= static_cast<std::ptrdiff_t>(buffer_padding)) return Buffer::borrow(bytes, owner_);
+  const auto copy = std::make_shared<Buffer>();
+  copy->append(bytes);
+  return copy;
 }
 
 Column Values::scalars() const {
@@ -210,9 +221,12 @@ Column Values::scalars() const {
   if (format() == "tts" || format() == "ttm" || format() == "tiM") {
     return converted([&](std::uint64_t at) { return std::int64_t{load<std::int32_t>(buffer(1) + 4 * at)}; });
   }
+  if (!picked_) {
+    const char* const end = buffer(1) + (array_->offset + array_->length) * width;
+    return make_fixed_in_place(type, borrow_or_copy({buffer(1) + position(0) * width, count_ * width}, end));
+  }
   Buffer bytes;
-  if (!picked_) bytes.append({buffer(1) + position(0) * width, count_ * width});
-  for (std::size_t row = 0; picked_ && row < count_; ++row) bytes.append({buffer(1) + position(row) * width, width});
+  for (std::size_t row = 0; row < count_; ++row) bytes.append({buffer(1) + position(row) * width, width});
   return make_fixed(type, std::move(bytes));
 }
 

@@ -17,7 +17,9 @@ namespace colwire::arrow {
 /// the differences among lists and among strings.
 class Values {
  public:
-  Values(const ArrowSchema& schema, const ArrowArray& array, std::size_t first, std::size_t count);
+  /// If the array has an `owner`, columns may borrow from it.
+  Values(const ArrowSchema& schema, const ArrowArray& array, std::size_t first, std::size_t count,
+         Owner owner = nullptr);
 
   /// Of the values themselves, behind any dictionary.
   const ArrowSchema& schema() const { return *schema_; }
@@ -41,7 +43,7 @@ class Values {
   /// The offsets of lists, from 0, and their items.
   std::pair<Buffer, Values> items() const;
 
-  /// A copy of values that have no children, with the type `scalar_type(schema())`.
+  /// Values that have no children, with the type `scalar_type(schema())`.
   Column scalars() const;
 
  private:
@@ -59,11 +61,13 @@ class Values {
   std::uint64_t offset(std::size_t index, std::uint64_t at, bool large) const;
   std::pair<std::uint64_t, std::uint64_t> extent(std::uint64_t at, bool large) const;
   Column strings(const Type& type) const;
+  SharedBuffer borrow_or_copy(std::string_view bytes, const char* buffer_end) const;
 
   const ArrowSchema* schema_;
   const ArrowArray* array_;
   std::size_t first_ = 0;
   std::size_t count_ = 0;
+  Owner owner_;
   SharedBuffer picked_;  // The rows one by one, or null if they are `count_` from `first_`.
 };
 

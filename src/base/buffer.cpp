@@ -5,6 +5,14 @@
 #include "base/budget.hpp"
 
 namespace colwire {
+namespace {
+
+struct Borrower {
+  Owner owner;
+  void operator()(const Buffer* borrowed) const { std::default_delete<const Buffer>()(borrowed); }
+};
+
+}  // namespace
 
 Buffer Buffer::uninitialized(std::uint64_t count, std::size_t each) {
   Buffer buffer;
@@ -18,18 +26,17 @@ Buffer Buffer::filled(std::uint64_t size, char byte) {
   return buffer;
 }
 
-std::shared_ptr<const Buffer> Buffer::part_of(const std::shared_ptr<const Buffer>& whole, std::size_t first,
-                                              std::size_t size) {
-  struct Borrower {
-    std::shared_ptr<const Buffer> owner;
-    void operator()(const Buffer* part) const { std::default_delete<const Buffer>()(part); }
-  };
-  auto part = std::make_unique<Buffer>();  // With no capacity, it releases nothing.
-  part->data_ = whole->data_ + first;
-  part->size_ = size;
+SharedBuffer Buffer::borrow(std::string_view bytes, Owner owner) {
+  auto borrowed = std::make_unique<Buffer>();         // With no capacity, it releases nothing.
+  borrowed->data_ = const_cast<char*>(bytes.data());  // It is only ever seen as const.
+  borrowed->size_ = bytes.size();
+  return {borrowed.release(), Borrower{std::move(owner)}};
+}
+
+SharedBuffer Buffer::part_of(const SharedBuffer& whole, std::size_t first, std::size_t size) {
   // A part of a part holds the owner itself: a long chain would overflow the stack as it is released.
   const Borrower* const outer = std::get_deleter<Borrower>(whole);
-  return {part.release(), Borrower{outer != nullptr ? outer->owner : whole}};
+  return borrow({whole->data_ + first, size}, outer != nullptr ? outer->owner : whole);
 }
 
 void Buffer::grow(std::size_t more) {

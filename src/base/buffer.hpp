@@ -1,5 +1,7 @@
 #pragma once
 
+#include <colwire/stream.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -31,6 +33,9 @@ class Buffer {
   static Buffer uninitialized(std::uint64_t count, std::size_t each = 1);
   static Buffer filled(std::uint64_t size, char byte);
 
+  /// `bytes` where they lie, however aligned. @pre `buffer_padding` readable bytes follow them.
+  static std::shared_ptr<const Buffer> borrow(std::string_view bytes, Owner owner);
+
   /// Some of the bytes of `whole`, which they keep alive. They are aligned only as far as `first` is.
   static std::shared_ptr<const Buffer> part_of(const std::shared_ptr<const Buffer>& whole, std::size_t first,
                                                std::size_t size);
@@ -41,6 +46,7 @@ class Buffer {
   std::size_t size() const { return size_; }
   std::size_t capacity() const { return capacity_; }
   bool empty() const { return size_ == 0; }
+  bool is_borrowed() const { return capacity_ < size_; }
   std::string_view view() const { return {data_, size_}; }
 
   template <typename T>
@@ -106,5 +112,7 @@ class Buffer {
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };
+
+using SharedBuffer = std::shared_ptr<const Buffer>;
 
 }  // namespace colwire

@@ -1,6 +1,7 @@
 #include "base/input.hpp"
 
 #include "base/budget.hpp"
+#include "base/input_run.hpp"
 
 namespace colwire {
 
@@ -29,13 +30,22 @@ Task<> Input::read(Buffer& into, std::uint64_t count, std::uint64_t each) {
   std::uint64_t missing = Budget::require(count, each);
   into.room(worth_reserving(missing));
   while (missing > 0) {
-    room_ = {into.end(), std::min(missing, into.capacity() - into.size())};
-    co_await more();
-    room_ = {};
+    const std::span<char> room(into.end(), std::min(missing, into.capacity() - into.size()));
+    co_await more(room);
     const std::string_view piece = take(missing);
     piece.data() == into.end() ? into.commit(into.end() + piece.size()) : into.append(piece);
     missing -= piece.size();
   }
+}
+
+Task<SharedBuffer> Input::borrow(std::uint64_t count, std::uint64_t each) {
+  const std::uint64_t size = Budget::require(count, each);
+  InputRun run(*this, size, worth_reserving(size));
+  while (run.size() < size) {
+    co_await run.more(size - run.size());
+    run.take(size - run.size());
+  }
+  co_return run.finish();
 }
 
 Task<> Input::skip(std::uint64_t count, std::uint64_t each) {

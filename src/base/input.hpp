@@ -23,10 +23,19 @@ class Input {
 
   // For the owner of the task.
 
-  /// Lends `chunk` until it is consumed. @pre `available()` is empty.
-  void feed(std::string_view chunk) {
+  /// Lends `chunk` until it is consumed, and with an owner for as long as columns use it.
+  /// @pre `available()` is empty.
+  void feed(std::string_view chunk, Owner owner = nullptr) {
     chunk_ = chunk;
+    owner_ = std::move(owner);
     end_offset_ += chunk.size();
+  }
+
+  /// Lets go of the last chunk's memory, if that is consumed.
+  void release_chunk() {
+    if (!chunk_.empty()) return;
+    owner_.reset();
+    room_memory_.reset();
   }
 
   /// Runs the waiting task, if there is one and it has bytes to read.
@@ -34,12 +43,13 @@ class Input {
     if (waiter_ && !chunk_.empty()) std::exchange(waiter_, nullptr).resume();
   }
 
-  /// Where the waiting task would copy the next bytes to, if it is in a `read`. Those fed from there stay in place.
+  /// Where the waiting task would copy the next bytes to, if it knows. Those fed from there stay in place.
   std::span<char> room() const { return room_; }
 
   /// Hands back what was fed and not consumed.
   std::string_view take_unread() {
     end_offset_ -= chunk_.size();
+    owner_.reset();
     return std::exchange(chunk_, {});
   }
 
@@ -48,6 +58,9 @@ class Input {
   /// What can be read without waiting. There is no padding after it.
   std::string_view available() const { return chunk_; }
   void advance(std::size_t bytes) { chunk_.remove_prefix(bytes); }
+
+  /// Of the available bytes, or null.
+  const Owner& owner() const { return owner_; }
 
   /// Consumes up to `most` of the available bytes.
   std::string_view take(std::uint64_t most) {
@@ -64,16 +77,23 @@ class Input {
   /// The offset of the next byte in the stream.
   std::uint64_t offset() const { return end_offset_ - chunk_.size(); }
 
-  /// `co_await in.more()` returns once `available()` is not empty.
-  auto more() {
+  /// `co_await in.more()` returns once `available()` is not empty. Until then it offers `room`.
+  auto more(std::span<char> room = {}) {
     struct Awaiter {
       bool await_ready() const { return !input->chunk_.empty(); }
-      void await_suspend(std::coroutine_handle<> task) const { input->waiter_ = task; }
-      void await_resume() const {}
+      void await_suspend(std::coroutine_handle<> task) const {
+        input->waiter_ = task;
+        input->room_ = room;
+      }
+      void await_resume() const { input->room_ = {}; }
       Input* input;
+      std::span<char> room;
     };
-    return Awaiter{this};
+    return Awaiter{this, room};
   }
+
+  /// For when the available bytes lie in the spare room of `memory`, which they then keep alive.
+  void keep_room_of(SharedBuffer memory) { room_memory_ = std::move(memory); }
 
   template <typename T>
   Task<T> fixed() {
@@ -92,11 +112,17 @@ class Input {
 
   /// Appends `count` values of `each` bytes. The buffer grows as bytes arrive, not as the count claims.
   Task<> read(Buffer& into, std::uint64_t count, std::uint64_t each = 1);
+
+  /// As `read`, but the bytes stay where they lie if they can. For values that are never used as addresses.
+  Task<SharedBuffer> borrow(std::uint64_t count, std::uint64_t each = 1);
+
   Task<> skip(std::uint64_t count, std::uint64_t each = 1);
 
  private:
   std::string_view chunk_;
+  Owner owner_;
   std::span<char> room_;
+  SharedBuffer room_memory_;
   std::uint64_t end_offset_;
   std::coroutine_handle<> waiter_;
 };

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "base/buffer.hpp"
 
@@ -18,9 +19,14 @@ class Output {
   explicit Output(Sink& sink) : sink_(&sink) {}
 
   void write(std::string_view bytes) {
-    if (bytes.size() < batch_bytes / 4) return pending().append(bytes);
-    drain();
-    sink_->write(bytes);
+    lend(bytes);
+    if (bytes.size() >= least_lent_bytes) drain();
+  }
+
+  /// As `write`, for bytes that stay valid until the next `drain`. Many then reach the sink in one call.
+  void lend(std::string_view bytes) {
+    if (bytes.size() < least_lent_bytes) return pending().append(bytes);
+    lent_.push_back({pending_.size(), bytes});
   }
 
   template <typename T>
@@ -43,14 +49,19 @@ class Output {
   }
 
   /// Gives the sink all that has gathered. The destructor does not.
-  void drain() {
-    if (!pending_.empty()) sink_->write(pending_.view());
-    pending_.clear();
-  }
+  void drain();
 
  private:
+  static constexpr std::size_t least_lent_bytes = std::size_t{16} << 10;
+
+  struct Lent {
+    std::size_t place;  // In `pending_`.
+    std::string_view bytes;
+  };
+
   Sink* sink_;
   Buffer pending_;
+  std::vector<Lent> lent_;
 };
 
 }  // namespace colwire

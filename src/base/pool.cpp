@@ -20,7 +20,7 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t most_idle_bytes = std::size_t{64} << 20;
 
 // The sizes that are rounded up and reused.
-#ifdef COLWIRE_SANITIZE
+#ifdef COLWIRE_EXACT_BUFFERS
 constexpr std::size_t smallest = 1;  // Rounding would hide an overflow, and reuse a use after free.
 constexpr std::size_t largest = 1;
 #else

@@ -1,26 +1,82 @@
 #include "base/workers.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
+#include <ctime>
 #include <exception>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
 
+#include "base/budget.hpp"
+
 namespace colwire {
+namespace {
+
+std::atomic<std::int64_t> nanoseconds_in_jobs = 0;
+thread_local bool is_in_job = false;
+
+std::int64_t nanoseconds_of_thread() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+}
+
+std::exception_ptr run_job(const std::function<void()>& job) {
+  Budget unlimited(UINT64_MAX);  // A job is charged the same on any thread: to a budget of its own, or to none.
+  const Budget::Scope scope(unlimited);
+  const bool is_nested = std::exchange(is_in_job, true);
+  const std::int64_t start = nanoseconds_of_thread();
+  std::exception_ptr error;
+  try {
+    job();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  if (!is_nested) nanoseconds_in_jobs += nanoseconds_of_thread() - start;
+  is_in_job = is_nested;
+  return error;
+}
+
+}  // namespace
 
 unsigned thread_count(unsigned option) {
   return std::clamp(option != 0 ? option : std::thread::hardware_concurrency(), 1U, most_threads);
 }
 
-class Workers::Impl {
- public:
-  explicit Impl(unsigned threads) : most_helpers_(threads - 1) {}
-  Impl(const Impl&) = delete;
-  Impl& operator=(const Impl&) = delete;
+double seconds_in_jobs() { return static_cast<double>(nanoseconds_in_jobs.load()) / 1e9; }
 
-  ~Impl() {
+/// The executor's mutex guards all of it.
+struct Workers::Queue {
+  struct Entry {
+    std::function<void()> job;
+    std::uint64_t ticket = 0;  // Among the jobs of all queues, the lowest is taken first.
+    std::exception_ptr error{};
+    bool ended = false;
+  };
+
+  explicit Queue(unsigned threads) : most_helpers(threads - 1) {}
+
+  bool has_work() const { return begun < entries.size(); }
+
+  std::size_t most_helpers;
+  std::size_t helpers = 0;
+  std::deque<Entry> entries;
+  std::size_t begun = 0;
+  std::condition_variable job_ended;
+};
+
+class Workers::Executor {
+ public:
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+
+  ~Executor() {
     {
       const Lock lock(mutex_);
       ending_ = true;
@@ -29,92 +85,121 @@ class Workers::Impl {
     for (std::thread& helper : helpers_) helper.join();
   }
 
-  void submit(std::function<void()> job) {
+  static std::shared_ptr<Executor> of_process() {
+    struct Shared {
+      std::mutex mutex;
+      std::weak_ptr<Executor> executor;
+      pid_t process = 0;
+    };
+    static auto* const shared = new Shared;  // Never destroyed: a static reader may outlive any other static.
+    const Lock lock(shared->mutex);
+    // The child of a fork has none of its parent's threads.
+    const bool is_forked = std::exchange(shared->process, ::getpid()) != ::getpid();
+    std::shared_ptr<Executor> executor = is_forked ? nullptr : shared->executor.lock();
+    if (!executor) shared->executor = executor = std::make_shared<Executor>();
+    return executor;
+  }
+
+  void submit(Queue& queue, std::function<void()> job) {
     Lock lock(mutex_);
-    entries_.push_back({std::move(job)});
-    const bool needs_helper = entries_.size() - begun_ > idle_helpers_;
+    if (!queue.has_work()) with_work_.push_back(&queue);
+    queue.entries.push_back({std::move(job), ++tickets_});
+    if (queue.entries.size() - queue.begun > idle_helpers_ && helpers_.size() < queue.most_helpers) add_helper();
     lock.unlock();
-    if (needs_helper && helpers_.size() < most_helpers_) add_helper();
     work_came_.notify_one();
   }
 
-  void wait_for_oldest() {
+  void wait_for_oldest(Queue& queue) {
     Lock lock(mutex_);
-    while (!entries_.front().ended) has_work() ? run_next(lock) : job_ended_.wait(lock);
-    const std::exception_ptr error = entries_.front().error;
-    entries_.pop_front();
-    --begun_;
-    if (error) std::rethrow_exception(error);
+    while (!queue.entries.front().ended) queue.has_work() ? run_next(queue, lock) : queue.job_ended.wait(lock);
+    const Queue::Entry oldest = std::move(queue.entries.front());
+    queue.entries.pop_front();
+    --queue.begun;
+    lock.unlock();
+    if (oldest.error) std::rethrow_exception(oldest.error);
   }
 
-  void abandon() {
+  void abandon(Queue& queue) {
     Lock lock(mutex_);
-    entries_.resize(begun_);
-    job_ended_.wait(lock, [this] { return std::ranges::all_of(entries_, &Entry::ended); });
-    entries_.clear();
-    begun_ = 0;
+    std::erase(with_work_, &queue);
+    queue.entries.resize(queue.begun);
+    queue.job_ended.wait(lock, [&] { return queue.helpers == 0; });
+    queue.entries.clear();
+    queue.begun = 0;
   }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  struct Entry {
-    std::function<void()> job;
-    std::exception_ptr error{};
-    bool ended = false;
-  };
-
-  bool has_work() const { return begun_ < entries_.size(); }
-
   void add_helper() {
     try {
-      helpers_.emplace_back([this] { help(); });
+      if (!has_no_more_threads_) helpers_.emplace_back([this] { help(); });
     } catch (const std::system_error&) {
-      most_helpers_ = helpers_.size();  // The system has no more to give, and the work gets done without.
+      has_no_more_threads_ = true;  // The work gets done without.
     }
+  }
+
+  Queue* longest_waiting() const {
+    Queue* found = nullptr;
+    for (Queue* queue : with_work_) {
+      if (queue->helpers == queue->most_helpers) continue;
+      if (found == nullptr || queue->entries[queue->begun].ticket < found->entries[found->begun].ticket) found = queue;
+    }
+    return found;
   }
 
   void help() {
     Lock lock(mutex_);
-    while (true) {
-      ++idle_helpers_;
-      work_came_.wait(lock, [this] { return ending_ || has_work(); });
-      --idle_helpers_;
-      if (ending_) return;
-      run_next(lock);
-      job_ended_.notify_one();
+    while (!ending_) {
+      if (Queue* const queue = longest_waiting()) {
+        ++queue->helpers;
+        run_next(*queue, lock);
+        --queue->helpers;
+        queue->job_ended.notify_one();
+      } else {
+        ++idle_helpers_;
+        work_came_.wait(lock);
+        --idle_helpers_;
+      }
     }
   }
 
-  void run_next(Lock& lock) {
-    Entry& entry = entries_[begun_++];  // A deque's elements stay where they are.
+  void run_next(Queue& queue, Lock& lock) {
+    Queue::Entry& entry = queue.entries[queue.begun++];  // A deque's elements stay where they are.
+    if (!queue.has_work()) std::erase(with_work_, &queue);
     lock.unlock();
-    try {
-      entry.job();
-    } catch (...) {
-      entry.error = std::current_exception();
-    }
+    entry.error = run_job(entry.job);
     lock.lock();
     entry.ended = true;
   }
 
-  std::size_t most_helpers_;
-  std::vector<std::thread> helpers_;
-
-  std::mutex mutex_;  // For all that follows.
+  std::mutex mutex_;
   std::condition_variable work_came_;
-  std::condition_variable job_ended_;
-  std::deque<Entry> entries_;
-  std::size_t begun_ = 0;
+  std::vector<std::thread> helpers_;
+  std::vector<Queue*> with_work_;
+  std::uint64_t tickets_ = 0;
   std::size_t idle_helpers_ = 0;
+  bool has_no_more_threads_ = false;
   bool ending_ = false;
 };
 
-Workers::Workers(unsigned threads) : impl_(std::make_unique<Impl>(threads)) {}
-Workers::~Workers() = default;
+Workers::Workers(unsigned threads) : executor_(Executor::of_process()), queue_(std::make_unique<Queue>(threads)) {}
+Workers::~Workers() { abandon(); }
 
-void Workers::submit(std::function<void()> job) { impl_->submit(std::move(job)); }
-void Workers::wait_for_oldest() { impl_->wait_for_oldest(); }
-void Workers::abandon() noexcept { impl_->abandon(); }
+void Workers::submit(std::function<void()> job) { executor_->submit(*queue_, std::move(job)); }
+void Workers::wait_for_oldest() { executor_->wait_for_oldest(*queue_); }
+void Workers::abandon() noexcept { executor_->abandon(*queue_); }
+
+void for_each_column(std::size_t columns, std::size_t rows, unsigned threads,
+                     const std::function<void(std::size_t)>& work) {
+  constexpr std::size_t fewest_rows = 4096;
+  if (columns == 1 || rows < fewest_rows || thread_count(threads) == 1) {
+    for (std::size_t i = 0; i < columns; ++i) work(i);
+    return;
+  }
+  Workers workers(thread_count(threads));
+  for (std::size_t i = 0; i < columns; ++i) workers.submit([&work, i] { work(i); });
+  for (std::size_t i = 0; i < columns; ++i) workers.wait_for_oldest();
+}
 
 }  // namespace colwire

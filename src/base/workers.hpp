@@ -13,11 +13,17 @@ inline constexpr unsigned most_threads = 256;
 /// What a `threads` option means: 0 is one for each core.
 unsigned thread_count(unsigned option);
 
-/// Runs jobs on up to `threads` threads. The one that owns the object is one of them: it works while it waits.
-/// The others are started when there is work for them.
+/// The CPU time that all jobs of this process have taken. The rest of its time is what more threads cannot share.
+double seconds_in_jobs();
+
+/// A queue of jobs, which run on up to `threads` threads. The one that owns the object is one of them: it works while
+/// it waits. The others belong to one executor for the whole process, which starts them when there is work, has as
+/// many as the largest `threads` needs, and ends with the last queue.
 class Workers {
  public:
   explicit Workers(unsigned threads);
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
   ~Workers();
 
   void submit(std::function<void()> job);
@@ -29,9 +35,17 @@ class Workers {
   void abandon() noexcept;
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  class Executor;
+  struct Queue;
+
+  std::shared_ptr<Executor> executor_;
+  std::unique_ptr<Queue> queue_;
 };
+
+/// Calls `work` with the index of each of a block's `columns`, on as many threads as the option `threads` says if
+/// there are enough `rows` to pay for that. It throws the error of the lowest index.
+void for_each_column(std::size_t columns, std::size_t rows, unsigned threads,
+                     const std::function<void(std::size_t)>& work);
 
 /// Jobs that run on several threads and come back in order. A few `Job` objects take turns, with their buffers and
 /// contexts, which bounds the memory. For one thread at a time.
@@ -44,8 +58,12 @@ class Pipeline {
     while (jobs_.size() < jobs_per_thread * threads) jobs_.emplace_back(arguments...);
   }
 
+  std::size_t size() const { return running_; }
   bool empty() const { return running_ == 0; }
   bool full() const { return running_ == jobs_.size(); }
+
+  /// Only what it was given may be looked at. @pre `!empty()`.
+  const Job& oldest() const { return jobs_[oldest_]; }
 
   /// The job to be started next, to give it its input. @pre `!full()`.
   Job& vacant() { return jobs_[(oldest_ + running_) % jobs_.size()]; }

@@ -228,7 +228,7 @@ Column to_float(const Column& values, const Type& to, const Policy& policy) {
   constexpr Range exact_in_double{-(Wide{1} << 53), Wide{1} << 53};
   constexpr unsigned exact_powers_of_ten = 22;
   if (is_float(from.kind())) {
-    const char* const floats = values.bytes().data();
+    const char* const floats = detail::cells_of(values).bytes;
     for (std::size_t row = 0; row < values.size(); ++row) put(row, float_at(from.kind(), floats, row));
   } else if (fits_in_wide(from) && from.scale() <= exact_powers_of_ten) {
     for_each_number(values, [&, unit = static_cast<double>(power_of_ten(from.scale()))](std::size_t row, Wide number) {
@@ -251,7 +251,7 @@ Column from_float(const Column& values, const Type& to, const Policy& policy) {
   const unsigned scale = to.scale();
   const bool has_short_way = fits_in_wide(to) && scale <= sure_digits && (kind == TypeKind::float64 || scale == 0);
   const double unit = has_short_way ? static_cast<double>(power_of_ten(scale)) : 1;
-  const char* const floats = values.bytes().data();
+  const char* const floats = detail::cells_of(values).bytes;
 
   Numbers out(values, to, policy);
   for (std::size_t row = 0; row < values.size(); ++row) {

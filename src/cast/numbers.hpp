@@ -27,7 +27,7 @@ inline bool fits_in_wide(const Type& type) {
 template <typename Visit>
 void for_each_number(const Column& values, Visit&& visit) {
   const auto loop = [&]<typename Stored>(Stored) {
-    const char* const bytes = values.bytes().data();
+    const char* const bytes = detail::cells_of(values).bytes;
     const std::size_t rows = values.size();
     for (std::size_t row = 0; row < rows; ++row) visit(row, Wide{+load<Stored>(bytes + row * sizeof(Stored))});
   };

@@ -10,7 +10,7 @@
 
 #include <optional>
 
-#include "base/buffer.hpp"
+#include "base/slabs.hpp"
 
 namespace colwire::client {
 namespace {
@@ -83,18 +83,20 @@ class Socket::Impl {
     fail(ErrorCode::io, "the TLS handshake failed: {}; is this the server's secure port?", step_.status.message());
   }
 
-  std::string_view read(const Deadline& deadline, Watch& watch) {
+  Received read(const Deadline& deadline, Watch& watch) {
     start_reading();
     wait(read_, deadline, watch);
     return take_read();
   }
 
-  std::string_view try_read() {
+  Received try_read() {
     start_reading();
     io_.restart();
     io_.poll();
-    return read_.done ? take_read() : std::string_view();
+    return read_.done ? take_read() : Received();
   }
+
+  void end_block() { slabs_.end_block(); }
 
   void write(std::string_view bytes, Deadline deadline, Watch& watch) {
     if (std::exchange(writing_, true)) fail(ErrorCode::io, "an earlier write to the connection was interrupted");
@@ -119,17 +121,19 @@ class Socket::Impl {
   // A read stays pending across calls, so that an interrupted wait loses nothing.
   void start_reading() {
     if (std::exchange(reading_, true)) return;
-    const auto buffer = asio::buffer(buffer_.data(), buffer_.size());
+    room_ = slabs_.room(read_bytes);
+    const auto buffer = asio::buffer(room_.bytes.data(), room_.bytes.size());
     tls_ ? tls_->async_read_some(buffer, read_.handler()) : socket_.async_read_some(buffer, read_.handler());
   }
 
-  std::string_view take_read() {
+  Received take_read() {
     if (read_.status == asio::error::eof || read_.status == asio::ssl::error::stream_truncated) {
       fail(ErrorCode::io, "the server closed the connection");
     }
     if (read_.status) fail(ErrorCode::io, "the connection broke while receiving: {}", read_.status.message());
     reading_ = false;
-    return {buffer_.data(), read_.bytes};
+    slabs_.commit(read_.bytes);
+    return {{room_.bytes.data(), read_.bytes}, std::move(room_.owner)};
   }
 
   void wait(const Outcome& outcome, const Deadline& deadline, Watch& watch) {
@@ -146,7 +150,8 @@ class Socket::Impl {
     }
   }
 
-  Buffer buffer_ = Buffer::uninitialized(read_bytes);
+  Slabs slabs_;
+  Slabs::Room room_;  // Of the pending read.
   Outcome read_;
   Outcome step_;
   bool reading_ = false;
@@ -167,8 +172,9 @@ Socket::Socket(const Endpoint& endpoint, const ClientOptions& options, const Dea
 
 Socket::~Socket() = default;
 
-std::string_view Socket::read(const Deadline& deadline, Watch& watch) { return impl_->read(deadline, watch); }
-std::string_view Socket::try_read() { return impl_->try_read(); }
+Socket::Received Socket::read(const Deadline& deadline, Watch& watch) { return impl_->read(deadline, watch); }
+Socket::Received Socket::try_read() { return impl_->try_read(); }
+void Socket::end_block() { impl_->end_block(); }
 void Socket::write(std::string_view bytes, Deadline deadline, Watch& watch) { impl_->write(bytes, deadline, watch); }
 
 }  // namespace colwire::client

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <colwire/client_options.hpp>
+#include <colwire/stream.hpp>
 
 #include <memory>
 #include <string_view>
@@ -15,11 +16,19 @@ class Socket {
   Socket(const Endpoint& endpoint, const ClientOptions& options, const Deadline& deadline, Watch& watch);
   ~Socket();
 
-  /// The next bytes, valid until the next `read` or `try_read`. The end of the stream is an error.
-  std::string_view read(const Deadline& deadline, Watch& watch);
+  struct Received {
+    std::string_view bytes{};
+    Owner owner{};
+  };
+
+  /// The next bytes. The end of the stream is an error.
+  Received read(const Deadline& deadline, Watch& watch);
 
   /// The same, but empty if none have arrived.
-  std::string_view try_read();
+  Received try_read();
+
+  /// Says that a block has ended. Until the next such call, what is received adjoins in memory as far as it can.
+  void end_block();
 
   /// The deadline restarts whenever the peer takes some bytes. After a throw, only reads are possible.
   void write(std::string_view bytes, Deadline deadline, Watch& watch);

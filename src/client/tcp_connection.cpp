@@ -236,10 +236,14 @@ class TcpConnection final : public Connection, private Sink {
   template <typename Read>
   std::optional<tcp::ServerPacket> receive_with(Read read) {
     while (true) {
-      if (std::optional<tcp::ServerPacket> packet = decoder_.next()) return packet;
-      if (wire_.empty()) wire_ = read();
-      if (wire_.empty()) return std::nullopt;
-      decoder_.feed(chunks_ ? chunks_->next(wire_) : std::exchange(wire_, {}));
+      if (std::optional<tcp::ServerPacket> packet = decoder_.next()) {
+        socket_.end_block();
+        return packet;
+      }
+      if (wire_.bytes.empty()) wire_ = read();
+      if (wire_.bytes.empty()) return std::nullopt;
+      const std::string_view bytes = chunks_ ? chunks_->next(wire_.bytes) : std::exchange(wire_.bytes, {});
+      decoder_.feed(bytes, wire_.bytes.empty() ? std::move(wire_.owner) : wire_.owner);
     }
   }
 
@@ -351,7 +355,7 @@ class TcpConnection final : public Connection, private Sink {
   tcp::PacketSink packets_{*this};
   Encoder encoder_;
 
-  std::string_view wire_;  // Read, and not yet given to the decoder.
+  Socket::Received wire_;  // Read, and not yet given to the decoder.
   std::optional<tcp::ChunkDecoder> chunks_;
   tcp::ServerPacketDecoder decoder_;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <colwire/column.hpp>
+#include <colwire/detail/access.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -15,12 +16,11 @@ struct Cell {
   std::size_t row;
 };
 
+using detail::Cells;
+using detail::cells_of;
+
 /// The bytes of a row in the fixed or string layout.
-inline std::string_view bytes_at(const Column& column, std::size_t row) {
-  if (const std::size_t width = column.type().width(); width != 0) return {column.bytes().data() + row * width, width};
-  const std::span<const std::uint64_t> offsets = column.offsets();
-  return {column.bytes().data() + offsets[row], offsets[row + 1] - offsets[row]};
-}
+inline std::string_view bytes_at(const Column& column, std::size_t row) { return cells_of(column)[row]; }
 
 /// Where the value of a row in the variant layout stands, inside the shared variant if need be. Nothing for NULL.
 inline std::optional<Cell> alternative_at(const Column& column, std::size_t row) {

@@ -35,12 +35,14 @@ std::span<const std::string> Column::paths() const { return data_->paths; }
 std::span<const Column> Column::children() const { return data_->children; }
 
 std::string_view Column::bytes() const {
+  if (data_->packing) return packing_of(*this).bytes->view();
   const Layout layout = type().layout();
   return layout == Layout::fixed || layout == Layout::string ? data_->bytes->view() : std::string_view();
 }
 
 std::span<const std::uint64_t> Column::offsets() const {
-  return data_->offsets ? data_->offsets->as<std::uint64_t>() : std::span<const std::uint64_t>();
+  const SharedBuffer& offsets = data_->has_lengths ? packing_of(*this).offsets : data_->offsets;
+  return offsets ? offsets->as<std::uint64_t>() : std::span<const std::uint64_t>();
 }
 
 std::span<const std::uint8_t> Column::null_map() const {
@@ -59,6 +61,13 @@ std::span<const std::uint32_t> Column::positions() const {
 }
 
 namespace detail {
+
+Cells cells_of(const Column& column) {
+  const ColumnData& data = column.data();
+  if (!data.bytes) return {};
+  return {data.bytes->data(), data.offsets ? data.offsets->as<std::uint64_t>().data() : nullptr, data.type.width(),
+          data.has_lengths};
+}
 
 void fail_mismatch(const Type& type, std::string_view wanted) {
   const bool nullable = type.kind() == TypeKind::nullable;

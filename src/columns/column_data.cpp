@@ -4,6 +4,7 @@
 
 #include "base/budget.hpp"
 #include "base/fail.hpp"
+#include "simd/strings.hpp"
 #include "types/make_type.hpp"
 
 namespace colwire {
@@ -29,6 +30,23 @@ Column make_string(Type type, Buffer offsets, Buffer bytes) {
   const std::size_t rows = rows_of(offsets);
   return seal(
       {.type = std::move(type), .rows = rows, .bytes = share(std::move(bytes)), .offsets = share(std::move(offsets))});
+}
+
+Column make_fixed_in_place(Type type, SharedBuffer bytes) {
+  const std::size_t rows = bytes->size() / type.width();
+  auto packing = bytes->is_borrowed() ? std::make_shared<LazyPacking>() : nullptr;
+  return seal({.type = std::move(type), .rows = rows, .bytes = std::move(bytes), .packing = std::move(packing)});
+}
+
+Column make_string_in_place(Type type, Buffer offsets, SharedBuffer bytes, bool has_lengths) {
+  const std::size_t rows = rows_of(offsets);
+  auto packing = has_lengths || bytes->is_borrowed() ? std::make_shared<LazyPacking>() : nullptr;
+  return seal({.type = std::move(type),
+               .rows = rows,
+               .bytes = std::move(bytes),
+               .offsets = share(std::move(offsets)),
+               .packing = std::move(packing),
+               .has_lengths = has_lengths});
 }
 
 Column make_nullable(Type type, Buffer null_map, Column values) {
@@ -77,6 +95,33 @@ Column no_shared_paths(std::size_t rows) {
   Buffer offsets = first_offset();
   offsets.append_fill(Budget::require(rows, sizeof(std::uint64_t)), 0);
   return make_array(types::shared_paths(), std::move(offsets), Column::empty(types::shared_paths().child(0)));
+}
+
+const LazyPacking& packing_of(const Column& column) {
+  const ColumnData& data = column.data();
+  std::call_once(data.packing->once, [&data] {
+    Budget unlimited(UINT64_MAX);  // The values were charged when they were read, and who asks first is chance.
+    const Budget::Scope scope(unlimited);
+    Buffer bytes;
+    data.packing->offsets = data.offsets;
+    if (data.has_lengths) {
+      Buffer offsets = Buffer::uninitialized(data.offsets->size());
+      simd::strip_lengths(data.bytes->view(), data.offsets->as<std::uint64_t>(), bytes.room(data.bytes->size()),
+                          offsets.as<std::uint64_t>().data());
+      bytes.commit(bytes.data() + offsets.as<std::uint64_t>().back());
+      data.packing->offsets = share(std::move(offsets));
+    } else {
+      bytes.append(data.bytes->view());
+    }
+    data.packing->bytes = share(std::move(bytes));
+  });
+  return *data.packing;
+}
+
+Column packed(const Column& column) {
+  if (!column.data().packing) return column;
+  const LazyPacking& copy = packing_of(column);
+  return seal({.type = column.type(), .rows = column.size(), .bytes = copy.bytes, .offsets = copy.offsets});
 }
 
 Column with_source(const Column& column, Column source) {

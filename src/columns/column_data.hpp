@@ -13,12 +13,17 @@
 
 namespace colwire {
 
-using SharedBuffer = std::shared_ptr<const Buffer>;
-
 /// A variant's positions, made on first use: passing a column on or summing its children never needs them.
 struct LazyPositions {
   std::once_flag once;
   Buffer values;
+};
+
+/// A copy of values that lie in place, made on first use: aligned, and with nothing between the strings.
+struct LazyPacking {
+  std::once_flag once;
+  SharedBuffer bytes;
+  SharedBuffer offsets;
 };
 
 /// What a `Column` points to. Every buffer is followed by `buffer_padding` readable bytes.
@@ -31,6 +36,11 @@ struct ColumnData {
   std::vector<Column> children{};
   std::vector<std::string> paths{};
   std::shared_ptr<LazyPositions> positions{};
+
+  /// Set if `bytes` are as the input had them: borrowed from it, or with each string after its length. Offsets,
+  /// indexes and null maps never are, so input that changes under a column cannot make it read a wrong address.
+  std::shared_ptr<LazyPacking> packing{};
+  bool has_lengths = false;
 
   /// The strings that this column was parsed from, so that writing it again changes nothing: the row form of
   /// each value of a Dynamic, or the text of each value of a JSON.
@@ -48,6 +58,12 @@ inline Buffer first_offset() {
 
 Column make_fixed(Type type, Buffer values);
 Column make_string(Type type, Buffer offsets, Buffer bytes);
+
+/// For `bytes` as the input had them. With `has_lengths`, `offsets` cut them into strings that each start with their
+/// length, in the fewest bytes that hold it.
+Column make_fixed_in_place(Type type, SharedBuffer bytes);
+Column make_string_in_place(Type type, Buffer offsets, SharedBuffer bytes, bool has_lengths);
+
 Column make_nullable(Type type, Buffer null_map, Column values);
 Column make_array(Type type, Buffer offsets, Column items);
 Column make_tuple(Type type, std::size_t rows, std::vector<Column> elements);
@@ -61,6 +77,12 @@ Column make_object(Type type, std::vector<std::string> paths, std::vector<Column
 
 /// The shared paths of `rows` objects that have none.
 Column no_shared_paths(std::size_t rows);
+
+/// The same values in buffers of their own, as `bytes()` and `offsets()` give them.
+Column packed(const Column& column);
+
+/// @pre `column` has a `packing`.
+const LazyPacking& packing_of(const Column& column);
 
 Column with_source(const Column& column, Column source);
 

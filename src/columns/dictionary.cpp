@@ -8,6 +8,7 @@
 
 #include "base/fail.hpp"
 #include "columns/builder.hpp"
+#include "columns/cell.hpp"
 #include "columns/column_data.hpp"
 
 namespace colwire {
@@ -116,19 +117,15 @@ Column encode_dictionary(const Type& type, const Column& values) {
   const Buffer default_value = Buffer::filled(plain.type().width(), 0);
   key_of(default_value.view(), numbering.hash_of(default_value.view()));
 
-  const auto value_at = [bytes = plain.bytes().data(), width = plain.type().width(),
-                         offsets = plain.offsets()](std::size_t row) {
-    if (width != 0) return std::string_view(bytes + row * width, width);
-    return std::string_view(bytes + offsets[row], bytes + offsets[row + 1]);
-  };
+  const Cells cells = cells_of(plain);
   // Each row's hash, and then its key. Knowing the hashes ahead hides the cache misses of a large table.
   Buffer wide = pack_indexes(values.size(), sizeof(std::uint64_t),
-                             [&](std::size_t row) { return numbering.hash_of(value_at(row)); });
+                             [&](std::size_t row) { return numbering.hash_of(cells[row]); });
   const std::span<std::uint64_t> keys = wide.as<std::uint64_t>();
   for (std::size_t row = 0; row < keys.size(); ++row) {
     constexpr std::size_t rows_ahead = 16;
     if (row + rows_ahead < keys.size()) numbering.prefetch(keys[row + rows_ahead]);
-    keys[row] = nullable && null_map[row] != 0 ? 0 : key_of(value_at(row), static_cast<std::uint32_t>(keys[row]));
+    keys[row] = nullable && null_map[row] != 0 ? 0 : key_of(cells[row], static_cast<std::uint32_t>(keys[row]));
   }
   const unsigned width = index_width_for(entries.size());  // ClickHouse goes by the count, not the largest key.
   Buffer narrow = pack_indexes(values.size(), width, [keys](std::size_t row) { return keys[row]; });

@@ -18,7 +18,7 @@ struct Stretch {
 Column slice_rows(const Column& column, Stretch rows);
 
 SharedBuffer offsets_from_zero(const Column& column, Stretch rows) {
-  const std::span<const std::uint64_t> from = column.offsets().subspan(rows.first, rows.count + 1);
+  const std::span<const std::uint64_t> from = column.data().offsets->as<std::uint64_t>().subspan(rows.first, rows.count + 1);
   Buffer offsets = Buffer::uninitialized(from.size(), sizeof(std::uint64_t));
   std::ranges::transform(from, offsets.as<std::uint64_t>().begin(),
                          [start = from.front()](std::uint64_t offset) { return offset - start; });
@@ -27,7 +27,7 @@ SharedBuffer offsets_from_zero(const Column& column, Stretch rows) {
 
 /// The bytes of these strings, or the items of these arrays.
 Stretch content_of(const Column& column, Stretch rows) {
-  const std::span<const std::uint64_t> offsets = column.offsets();
+  const std::span<const std::uint64_t> offsets = column.data().offsets->as<std::uint64_t>();
   return {offsets[rows.first], offsets[rows.first + rows.count] - offsets[rows.first]};
 }
 
@@ -64,6 +64,8 @@ Column slice_rows(const Column& column, Stretch rows) {
   };
   ColumnData part{.type = whole.type, .rows = rows.count, .index_width = whole.index_width, .paths = whole.paths};
   if (whole.offsets) part.offsets = offsets_from_zero(column, rows);
+  if (whole.packing) part.packing = std::make_shared<LazyPacking>();
+  part.has_lengths = whole.has_lengths;
   if (whole.source) part.source = slice_rows(*whole.source, rows);
   switch (whole.type.layout()) {
     case Layout::fixed: part.bytes = values(whole.type.width(), rows); break;

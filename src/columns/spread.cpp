@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "columns/builder.hpp"
+#include "columns/cell.hpp"
 #include "columns/column_data.hpp"
 #include "simd/checks.hpp"
 
@@ -13,7 +14,7 @@ Column spread(const Column& values, std::span<const std::uint8_t> gaps) {
   std::size_t next = 0;
   if (const auto offsets = values.offsets(); !offsets.empty() && values.type().kind() != TypeKind::qbit) {
     // A gap is an empty string or array, so only the offsets change.
-    ColumnData data = values.data();
+    ColumnData data = packed(values).data();
     data.rows = gaps.size();
     data.offsets = std::make_shared<const Buffer>(pack_indexes(
         gaps.size() + 1, 8, [&](std::size_t end) { return offsets[next += end != 0 && gaps[end - 1] == 0 ? 1 : 0]; }));
@@ -23,7 +24,7 @@ Column spread(const Column& values, std::span<const std::uint8_t> gaps) {
     Builder one(values.type());
     one.append_default();
     const Column standing_in = one.finish();
-    const char* const bytes = values.bytes().data();
+    const char* const bytes = cells_of(values).bytes;
     const char* const fallback = standing_in.bytes().data();
     Buffer out = Buffer::uninitialized(gaps.size(), width);
     for (std::size_t row = 0; row < gaps.size(); ++row) {

@@ -6,6 +6,7 @@
 
 #include "base/budget.hpp"
 #include "base/fail.hpp"
+#include "columns/cell.hpp"
 #include "columns/column_data.hpp"
 
 namespace colwire {
@@ -30,30 +31,30 @@ Buffer gather(const Buffer& values, std::size_t width, Rows rows) {
   return taken;
 }
 
-Buffer gather_offsets(Rows offsets, Rows rows) {
+template <typename SizeOf>
+Buffer gather_offsets(Rows rows, SizeOf size_of) {
   Buffer taken = Buffer::uninitialized(rows.size() + 1, sizeof(std::uint64_t));
   std::uint64_t* out = taken.as<std::uint64_t>().data();
   std::uint64_t end = *out++ = 0;
   for (const std::uint64_t row : rows) {
-    if (__builtin_add_overflow(end, offsets[row + 1] - offsets[row], &end)) Budget::require(UINT64_MAX);
+    if (__builtin_add_overflow(end, size_of(row), &end)) Budget::require(UINT64_MAX);
     *out++ = end;
   }
   return taken;
 }
 
 Column take_strings(const Column& column, Rows rows) {
-  const Rows from = column.offsets();
-  Buffer offsets = gather_offsets(from, rows);
+  const Cells strings = cells_of(column);
+  Buffer offsets = gather_offsets(rows, [&](std::uint64_t row) { return strings[row].size(); });
   Buffer bytes = Buffer::uninitialized(offsets.as<std::uint64_t>().back());
-  const char* const source = column.bytes().data();
   char* out = bytes.data();
-  for (const std::uint64_t row : rows) out = std::copy(source + from[row], source + from[row + 1], out);
+  for (const std::uint64_t row : rows) out = std::ranges::copy(strings[row], out).out;
   return make_string(column.type(), std::move(offsets), std::move(bytes));
 }
 
 Column take_arrays(const Column& column, Rows rows) {
   const Rows from = column.offsets();
-  Buffer offsets = gather_offsets(from, rows);
+  Buffer offsets = gather_offsets(rows, [&](std::uint64_t row) { return from[row + 1] - from[row]; });
   Buffer items = Buffer::uninitialized(offsets.as<std::uint64_t>().back(), sizeof(std::uint64_t));
   std::uint64_t* out = items.as<std::uint64_t>().data();
   for (const std::uint64_t row : rows) {

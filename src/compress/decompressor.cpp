@@ -14,8 +14,16 @@ constexpr unsigned most_layers = 256;
 
 }  // namespace
 
-std::string_view Decompressor::open(std::string_view frame) {
-  const FrameHeader header = FrameHeader::read(frame.data() + frame_checksum_bytes);
+Slabs::Room room_for(const FrameHeader& header, Slabs& slabs) {
+  const bool is_usual = header.method == Method::lz4 || header.method == Method::zstd;
+  if (!is_usual || header.plain_bytes > full_frame_bytes) return {};
+  Slabs::Room room = slabs.room(header.plain_bytes);
+  slabs.commit(header.plain_bytes);
+  if (header.plain_bytes < full_frame_bytes) slabs.end_block();
+  return room;
+}
+
+OpenedFrame Decompressor::open(const FrameHeader& header, std::string_view frame, Slabs::Room room) {
   if (!starts_with_intact_frame(frame)) {
     fail(ErrorCode::corrupt, "the checksum of this {} frame of {} bytes is wrong: the data is damaged",
          method_name(header.method), frame.size());
@@ -23,7 +31,8 @@ std::string_view Decompressor::open(std::string_view frame) {
   layers_ = 0;
   last_blamed_.reset();
   plain_.clear();
-  return decode_layer(header, frame.substr(frame_prefix_bytes), plain_);
+  room_ = room.bytes.data();
+  return {decode_layer(header, frame.substr(frame_prefix_bytes), plain_), std::move(room.owner)};
 }
 
 std::string_view Decompressor::decode_layer(const FrameHeader& header, std::string_view bytes, Buffer& out) {
@@ -52,8 +61,8 @@ std::string_view Decompressor::run_codec(Method method, Cursor& body, std::size_
     case Method::quantized: return codecs::take_rest(body);  // Its quantized copy is in a stream of its own.
     case Method::multiple:
       return codecs::decode_multiple(body, out, std::bind_front(&Decompressor::decode_layer, this));
-    case Method::lz4: codecs::decode_lz4(body, size, out); break;
-    case Method::zstd: zstd_.decode(body, size, out); break;
+    case Method::lz4: return codecs::decode_lz4(body, size, out, room_);
+    case Method::zstd: return zstd_.decode(body, size, out, room_);
     case Method::delta: codecs::decode_delta(body, size, out); break;
     case Method::t64: codecs::decode_t64(body, size, out); break;
     case Method::double_delta: codecs::decode_double_delta(body, size, out); break;

@@ -3,14 +3,10 @@
 #include "base/final_error.hpp"
 #include "base/workers.hpp"
 #include "compress/compressor.hpp"
+#include "compress/frame_header.hpp"
 
 namespace colwire {
 namespace {
-
-constexpr std::size_t frame_plain_bytes = std::size_t{1} << 20;
-
-/// A write of this size compresses well enough alone, so it gets frames of its own, and one thread never copies it.
-constexpr std::size_t in_place_bytes = frame_plain_bytes / 4;
 
 struct CompressJob {
   CompressJob(Compression method, int level) : compressor(method, level) {}
@@ -29,17 +25,16 @@ class FrameEncoder::Impl {
     if (threads > 1) jobs_.emplace(threads, method, level);
   }
 
+  // All frames but the last are full, however the writes are cut. A reader takes a short one for the end of a block.
   void write(std::string_view bytes) {
     while (!bytes.empty()) {
-      const bool alone = bytes.size() >= in_place_bytes;
-      if (alone) end_frame();
-      const std::string_view piece = bytes.substr(0, frame_plain_bytes - pending_.size());
+      const std::string_view piece = bytes.substr(0, full_frame_bytes - pending_.size());
       bytes.remove_prefix(piece.size());
-      if (alone && !jobs_) {
+      if (piece.size() == full_frame_bytes && !jobs_) {
         own_.compress(piece).write_to(*target_);
       } else {
         pending_.append(piece);
-        if (alone || pending_.size() == frame_plain_bytes) end_frame();
+        if (pending_.size() == full_frame_bytes) end_frame();
       }
     }
   }

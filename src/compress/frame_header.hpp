@@ -15,6 +15,9 @@ inline constexpr std::size_t frame_checksum_bytes = 16;
 inline constexpr std::size_t frame_header_bytes = 9;
 inline constexpr std::size_t frame_prefix_bytes = frame_checksum_bytes + frame_header_bytes;
 
+/// How many plain bytes ClickHouse puts into each frame but the last of a block. So do we.
+inline constexpr std::size_t full_frame_bytes = std::size_t{1} << 20;
+
 struct FrameHeader {
   Method method;
   std::uint32_t stored_bytes;  ///< This header and the body.

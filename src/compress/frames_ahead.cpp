@@ -1,6 +1,9 @@
 #include "compress/frames_ahead.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "base/fail.hpp"
 
 namespace colwire {
 namespace {
@@ -19,16 +22,19 @@ bool FramesAhead::is_worth_a_job(const FrameHeader& header) {
   return header.plain_bytes >= smallest && may_wait_in_line(header);
 }
 
-std::string_view FramesAhead::open(std::string_view frame, std::string_view following) {
-  if (jobs_.empty()) start(frame);
+OpenedFrame FramesAhead::open(const FrameHeader& header, std::string_view frame, std::string_view following,
+                              const Owner& owner) {
+  if (jobs_.empty()) start(header, frame, nullptr);
+  // Only in a mapped file that has changed can a frame differ from what was seen of it ahead.
+  if (frame.size() != jobs_.oldest().frame.size()) fail(ErrorCode::corrupt, "the frame has changed while it was read");
   started_bytes_ -= frame.size();
   while (!jobs_.full()) {
     const std::string_view rest = following.substr(started_bytes_);
-    const std::optional<FrameHeader> header = peek_frame_header(rest);
-    if (!header || header->wire_bytes() > rest.size() || !may_wait_in_line(*header)) break;
-    start(rest.substr(0, header->wire_bytes()));
+    const std::optional<FrameHeader> next = peek_frame_header(rest);
+    if (!next || next->wire_bytes() > rest.size() || !may_wait_in_line(*next)) break;
+    start(*next, rest.substr(0, next->wire_bytes()), owner);
   }
-  return jobs_.finish().plain;
+  return std::move(jobs_.finish().opened);
 }
 
 void FramesAhead::forget() {
@@ -36,10 +42,14 @@ void FramesAhead::forget() {
   started_bytes_ = 0;
 }
 
-void FramesAhead::start(std::string_view frame) {
-  Buffer& copy = jobs_.vacant().frame;
-  copy.clear();
-  copy.append(frame);
+void FramesAhead::start(const FrameHeader& header, std::string_view frame, Owner owner) {
+  Job& job = jobs_.vacant();
+  job.copy.clear();
+  if (!owner) job.copy.append(frame);
+  job.header = header;
+  job.frame = owner ? frame : job.copy.view();
+  job.owner = std::move(owner);
+  job.room = room_for(header, *slabs_);
   jobs_.start();
   started_bytes_ += frame.size();
 }

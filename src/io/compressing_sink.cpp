@@ -1,6 +1,4 @@
-#define ZLIB_CONST
 #include <lz4frame.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include <new>
@@ -10,13 +8,14 @@
 #include "base/fail.hpp"
 #include "base/final_error.hpp"
 #include "base/workers.hpp"
+#include "io/deflater.hpp"
 #include "io/stream_codec.hpp"
 
 namespace colwire {
 namespace {
 
 constexpr std::size_t piece_bytes = std::size_t{64} << 10;
-constexpr int usual_level = 3;  // ClickHouse's own, for gzip and zstd.
+constexpr int usual_level = 3;  // ClickHouse's own, for zstd.
 
 class CompressingSink : public Sink {
  public:
@@ -56,6 +55,7 @@ class CompressingSink : public Sink {
   /// Takes up to `piece_bytes`, and calls `emit` for whatever it writes to `output()`.
   virtual void compress(std::string_view piece, Then then) = 0;
 
+  Sink& target() { return *sink_; }
   std::span<char> output() { return output_.as<char>(); }
 
   void emit(std::size_t size) {
@@ -71,30 +71,15 @@ class CompressingSink : public Sink {
 
 class GzipSink final : public CompressingSink {
  public:
-  explicit GzipSink(std::unique_ptr<Sink> sink) : CompressingSink(std::move(sink), piece_bytes) {
-    constexpr int gzip_header = 16;
-    constexpr int memory_level = 8;
-    if (deflateInit2(&stream_, usual_level, Z_DEFLATED, MAX_WBITS + gzip_header, memory_level, Z_DEFAULT_STRATEGY) !=
-        Z_OK) {
-      throw std::bad_alloc();
-    }
-  }
-  ~GzipSink() override { deflateEnd(&stream_); }
+  GzipSink(std::unique_ptr<Sink> sink, unsigned threads)
+      : CompressingSink(std::move(sink), 0), deflater_(target(), threads) {}
 
  private:
   void compress(std::string_view piece, Then then) override {
-    stream_.next_in = reinterpret_cast<const Bytef*>(piece.data());
-    stream_.avail_in = static_cast<uInt>(piece.size());
-    do {
-      stream_.next_out = reinterpret_cast<Bytef*>(output().data());
-      stream_.avail_out = static_cast<uInt>(output().size());
-      // Its only failure is to have nothing to do.
-      deflate(&stream_, then == Then::go_on ? Z_NO_FLUSH : then == Then::flush ? Z_SYNC_FLUSH : Z_FINISH);
-      emit(output().size() - stream_.avail_out);
-    } while (stream_.avail_out == 0);
+    then == Then::go_on ? deflater_.write(piece) : deflater_.flush(then == Then::end);
   }
 
-  z_stream stream_{};
+  Deflater deflater_;
 };
 
 class ZstdSink final : public CompressingSink {
@@ -162,7 +147,7 @@ class Lz4Sink final : public CompressingSink {
 }  // namespace
 
 std::unique_ptr<Sink> compressing(std::unique_ptr<Sink> sink, StreamCodec codec, unsigned threads) {
-  if (codec == StreamCodec::gzip) return std::make_unique<GzipSink>(std::move(sink));
+  if (codec == StreamCodec::gzip) return std::make_unique<GzipSink>(std::move(sink), thread_count(threads));
   if (codec == StreamCodec::zstd) return std::make_unique<ZstdSink>(std::move(sink), thread_count(threads));
   return std::make_unique<Lz4Sink>(std::move(sink));
 }

@@ -1,8 +1,8 @@
-#define ZLIB_CONST
+#include <isa-l/igzip_lib.h>
 #include <lz4frame.h>
-#include <zlib.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -25,9 +25,15 @@ class DecompressingSource : public Source {
   DecompressingSource& operator=(const DecompressingSource&) = delete;
 
   std::string_view read() final {
-    return error_.guard([this] { return next_chunk(); });
+    return error_.guard([this] { return next_chunk(chunk_.as<char>()); });
   }
 
+  std::string_view read_into(std::span<char> room) final {
+    if (room.size() < plain_chunk_bytes) return read();
+    return error_.guard([&] { return next_chunk(room.first(std::min(room.size(), 8 * plain_chunk_bytes))); });
+  }
+
+  Readiness readiness() const final { return readiness_through(*source_); }
   std::string name() const final { return source_->name(); }
 
  protected:
@@ -58,18 +64,18 @@ class DecompressingSource : public Source {
     return found == codec_ ? "" : "; found " + advice_for(*found);
   }
 
-  std::string_view next_chunk() {
+  std::string_view next_chunk(std::span<char> room) {
     for (;;) {
       if (input_.empty() && !holds_output_) {
         input_ = source_->read();
         if (input_.empty()) break;
         bytes_read_ += input_.size();
       }
-      const Step done = step(input_.substr(0, plain_chunk_bytes), chunk_.as<char>());
+      const Step done = step(input_.substr(0, plain_chunk_bytes), room);
       input_.remove_prefix(done.consumed);
       whole_ = done.frame_ended;
-      holds_output_ = !whole_ && done.produced == chunk_.size();
-      if (done.produced != 0) return chunk_.view().substr(0, done.produced);
+      holds_output_ = !whole_ && done.produced == room.size();
+      if (done.produced != 0) return {room.data(), done.produced};
     }
     if (whole_) return {};
     throw Error(ErrorCode::truncated, fmt::format("the {} data is cut off after {} bytes", codec_name_, bytes_read_),
@@ -91,25 +97,43 @@ class GzipSource final : public DecompressingSource {
  public:
   explicit GzipSource(std::unique_ptr<Source> source)
       : DecompressingSource(std::move(source), StreamCodec::gzip, "gzip") {
-    constexpr int gzip_header = 16;
-    if (inflateInit2(&stream_, MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
+    start_member();
   }
-  ~GzipSource() override { inflateEnd(&stream_); }
 
  private:
-  Step step(std::string_view input, std::span<char> output) override {
-    stream_.next_in = reinterpret_cast<const Bytef*>(input.data());
-    stream_.avail_in = static_cast<uInt>(input.size());
-    stream_.next_out = reinterpret_cast<Bytef*>(output.data());
-    stream_.avail_out = static_cast<uInt>(output.size());
-    const int status = inflate(&stream_, Z_NO_FLUSH);
-    if (status == Z_DATA_ERROR) fail_to_decompress(stream_.msg);
-    if (status == Z_MEM_ERROR) throw std::bad_alloc();
-    if (status == Z_STREAM_END) inflateReset(&stream_);
-    return {input.size() - stream_.avail_in, output.size() - stream_.avail_out, status == Z_STREAM_END};
+  void start_member() {
+    isal_inflate_init(&state_);
+    isal_gzip_header_init(&header_);
+    is_in_header_ = true;
   }
 
-  z_stream stream_{};
+  Step step(std::string_view input, std::span<char> output) override {
+    state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(input.data()));  // It only reads them.
+    state_.avail_in = input.size();
+    state_.next_out = reinterpret_cast<std::uint8_t*>(output.data());
+    state_.avail_out = output.size();
+    // Left to `isal_inflate`, a header that spans chunks would be forgotten between them.
+    const int status = is_in_header_ ? isal_read_gzip_header(&state_, &header_) : isal_inflate(&state_);
+    if (status < 0) fail_to_decompress(cause_of(status));
+    if (is_in_header_ && status == ISAL_DECOMP_OK) {
+      is_in_header_ = false;
+      state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    }
+    const Step done{input.size() - state_.avail_in, output.size() - state_.avail_out,
+                    state_.block_state == ISAL_BLOCK_FINISH};
+    if (done.frame_ended) start_member();
+    return done;
+  }
+
+  static std::string_view cause_of(int status) {
+    if (status == ISAL_INCORRECT_CHECKSUM) return "the checksum is wrong";
+    return status == ISAL_INVALID_WRAPPER || status == ISAL_UNSUPPORTED_METHOD ? "found no gzip header"
+                                                                               : "the data is malformed";
+  }
+
+  inflate_state state_{};
+  isal_gzip_header header_{};
+  bool is_in_header_ = true;
 };
 
 class ZstdSource final : public DecompressingSource {

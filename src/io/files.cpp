@@ -1,17 +1,21 @@
 #include <colwire/io.hpp>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <algorithm>
+#include <climits>
 #include <random>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "base/buffer.hpp"
-#include "base/descriptor.hpp"
 #include "base/fail.hpp"
+#include "io/file.hpp"
 #include "io/stream_codec.hpp"
 
 namespace colwire {
@@ -22,43 +26,9 @@ namespace fs = std::filesystem;
 // Small enough that the bytes are still in the cache when the decoder copies them.
 constexpr std::size_t chunk_bytes = std::size_t{128} << 10;
 
-/// An open file, and the name that its errors carry.
-class File {
- public:
-  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
-    if (descriptor < 0) fail_to("open");
-  }
-
-  int descriptor() const { return descriptor_.get(); }
-  const std::string& name() const { return name_; }
-
-  /// Repeats a system call that a signal interrupted, and throws if it fails.
-  template <typename Call>
-  auto must(std::string_view action, Call call) const {
-    auto result = call();
-    while (result < 0 && errno == EINTR) result = call();
-    if (result < 0) fail_to(action);
-    return result;
-  }
-
- private:
-  [[noreturn]] void fail_to(std::string_view action) const {
-    const std::string cause = std::generic_category().message(errno);
-    throw Error(ErrorCode::io, fmt::format("cannot {}: {}", action, cause), {.source = name_});
-  }
-
-  Descriptor descriptor_;
-  std::string name_;
-};
-
-File open_file(const fs::path& path, int flags, std::string name) {
-  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
-  return {descriptor, std::move(name)};
-}
-
 class FileSource final : public Source {
  public:
-  explicit FileSource(File file) : file_(std::move(file)) {}
+  explicit FileSource(File file) : file_(std::move(file)), is_regular_(S_ISREG(file_.status().st_mode)) {}
 
   std::string_view read() override {
     return fill(chunk_.as<char>().first(std::exchange(after_column_, false) ? least_direct_bytes : chunk_bytes));
@@ -68,6 +38,13 @@ class FileSource final : public Source {
     if (room.size() < least_direct_bytes) return read();
     after_column_ = true;  // Another mostly follows a short header, so the next read takes little of it.
     return fill(room);
+  }
+
+  Readiness readiness() const override {
+    if (is_regular_) return Readiness::always;
+    constexpr int milliseconds = 1;  // A pipe holds little, and a fast writer needs a moment to fill it again.
+    pollfd wanted{.fd = file_.descriptor(), .events = POLLIN, .revents = 0};
+    return ::poll(&wanted, 1, milliseconds) == 1 ? Readiness::now : Readiness::unknown;
   }
 
   std::string name() const override { return file_.name(); }
@@ -82,17 +59,21 @@ class FileSource final : public Source {
   }
 
   File file_;
+  bool is_regular_;
   bool after_column_ = false;
   Buffer chunk_ = Buffer::uninitialized(chunk_bytes);
 };
 
 class MemorySource final : public Source {
  public:
-  explicit MemorySource(std::string_view bytes) : bytes_(bytes) {}
+  MemorySource(std::string_view bytes, Owner owner) : bytes_(bytes), owner_(std::move(owner)) {}
   std::string_view read() override { return std::exchange(bytes_, {}); }
+  Owner owner() const override { return owner_; }
+  Readiness readiness() const override { return Readiness::always; }
 
  private:
   std::string_view bytes_;
+  Owner owner_;
 };
 
 class FileSink : public Sink {
@@ -102,6 +83,17 @@ class FileSink : public Sink {
   void write(std::string_view bytes) override {
     while (!bytes.empty()) {
       bytes.remove_prefix(file_.must("write", [&] { return ::write(file_.descriptor(), bytes.data(), bytes.size()); }));
+    }
+  }
+
+  void write_pieces(std::span<const std::string_view> pieces) override {
+    std::vector<iovec> vectors;
+    for (const std::string_view piece : pieces) vectors.push_back({const_cast<char*>(piece.data()), piece.size()});
+    for (std::span<iovec> rest = vectors; !rest.empty();) {
+      const int count = static_cast<int>(std::min<std::size_t>(rest.size(), IOV_MAX));
+      std::size_t written = file_.must("write", [&] { return ::writev(file_.descriptor(), rest.data(), count); });
+      for (; !rest.empty() && written >= rest[0].iov_len; rest = rest.subspan(1)) written -= rest[0].iov_len;
+      if (written != 0) rest[0] = {static_cast<char*>(rest[0].iov_base) + written, rest[0].iov_len - written};
     }
   }
 
@@ -160,8 +152,7 @@ class ReplacingSink final : public FileSink {
 };
 
 std::unique_ptr<Source> plain_source(const fs::path& path) {
-  return std::make_unique<FileSource>(path == "-" ? File(::dup(STDIN_FILENO), "standard input")
-                                                  : open_file(path, O_RDONLY, path));
+  return source_of(path == "-" ? File(::dup(STDIN_FILENO), "standard input") : open_file(path, O_RDONLY, path));
 }
 
 std::unique_ptr<Sink> plain_sink(const fs::path& path) {
@@ -180,12 +171,18 @@ std::unique_ptr<Sink> plain_sink(const fs::path& path) {
 
 }  // namespace
 
+std::unique_ptr<Source> source_of(File file) { return std::make_unique<FileSource>(std::move(file)); }
+
 std::unique_ptr<Source> file_source(const fs::path& path) {
   const std::optional<StreamCodec> codec = stream_codec_of(path);
   return codec ? decompressing(plain_source(path), *codec) : plain_source(path);
 }
 
-std::unique_ptr<Source> memory_source(std::string_view bytes) { return std::make_unique<MemorySource>(bytes); }
+std::unique_ptr<Source> memory_source(std::string_view bytes) { return memory_source(bytes, nullptr); }
+
+std::unique_ptr<Source> memory_source(std::string_view bytes, Owner owner) {
+  return std::make_unique<MemorySource>(bytes, std::move(owner));
+}
 
 std::unique_ptr<Sink> file_sink(const fs::path& path, unsigned threads) {
   const std::optional<StreamCodec> codec = stream_codec_of(path);

@@ -6,6 +6,8 @@
 
 #include "base/buffer.hpp"
 #include "base/workers.hpp"
+#include "compress/frame_reader.hpp"
+#include "io/stream_codec.hpp"
 
 namespace colwire {
 namespace {
@@ -16,6 +18,8 @@ class LargeChunks final : public Source {
       : source_(std::move(source)), chunk_(Buffer::uninitialized(bytes)) {}
 
   std::string_view read() override { return source_->read_into(chunk_.as<char>()); }
+  Owner owner() const override { return source_->owner(); }
+  Readiness readiness() const override { return source_->readiness(); }
   std::string name() const override { return source_->name(); }
 
  private:
@@ -37,7 +41,7 @@ class FrameSource final : public Source {
         }
         const std::string_view bytes = source_->read();
         if (bytes.empty()) break;
-        frames_.feed(bytes);
+        frames_.feed(bytes, source_->owner());
       }
       frames_.finish();
       return {};
@@ -46,11 +50,13 @@ class FrameSource final : public Source {
     }
   }
 
+  Owner owner() const override { return frames_.owner(); }
+  Readiness readiness() const override { return readiness_through(*source_); }
   std::string name() const override { return source_->name(); }
 
  private:
   std::unique_ptr<Source> source_;
-  FrameDecoder frames_;
+  FrameReader frames_;
   FrameObserver observe_;
 };
 

@@ -20,12 +20,17 @@ std::optional<StreamCodec> stream_codec_of(const std::filesystem::path& path);
 /// What to say of such data in a file whose name does not tell it.
 std::string advice_for(StreamCodec codec);
 
+/// That of a source which converts the bytes of `source`, and may need several reads of it for one of its own.
+inline Readiness readiness_through(const Source& source) {
+  return source.readiness() == Readiness::always ? Readiness::always : Readiness::unknown;
+}
+
 /// The plain bytes of `source`, which holds one or more members or frames. It waits for `source` only when it has
 /// nothing to give. Damage is `corrupt`; an end inside a frame, or before the first, is `truncated`.
 std::unique_ptr<Source> decompressing(std::unique_ptr<Source> source, StreamCodec codec);
 
 /// Writes one checksummed frame to `sink`. After `flush` a reader can decompress all that was written so far.
-/// `flush` and `finish` reach `sink` too. Only zstd has a use for `threads`.
+/// `flush` and `finish` reach `sink` too. Only gzip and zstd have a use for `threads`.
 std::unique_ptr<Sink> compressing(std::unique_ptr<Sink> sink, StreamCodec codec, unsigned threads = 1);
 
 }  // namespace colwire

@@ -59,6 +59,7 @@ struct WriteContext {
 };
 
 /// Writes the one column that it was made for. Whatever can fail on the column's account fails in the constructor.
+/// It lends its bytes to the output, which is to be drained while it lives.
 class ColumnWriter {
  public:
   virtual ~ColumnWriter() = default;

@@ -32,7 +32,7 @@ class NullableWriter final : public WrapperWriter {
   NullableWriter(Column column, WriterPtr values) : WrapperWriter(std::move(values)), column_(std::move(column)) {}
 
  private:
-  void write_own(Output& out) const override { out.write(bytes_of(column_.null_map().data(), column_.size())); }
+  void write_own(Output& out) const override { out.lend(bytes_of(column_.null_map().data(), column_.size())); }
 
   Column column_;
 };

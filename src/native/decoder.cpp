@@ -4,6 +4,7 @@
 #include "base/final_error.hpp"
 #include "base/lending.hpp"
 #include "compress/frame_header.hpp"
+#include "compress/frame_reader.hpp"
 #include "native/block_reader.hpp"
 #include "native/diagnosis.hpp"
 
@@ -27,12 +28,12 @@ class Decoder::Impl {
     if (options_.compressed) frames_.emplace(options_.limits, 0, options_.threads);
   }
 
-  void feed(std::string_view bytes) {
+  void feed(std::string_view bytes, Owner owner) {
     require_used_up(in_.available(), "feed");
     prefetch_after(bytes);
-    if (!frames_) return add_plain(bytes);
+    if (!frames_) return add_plain(bytes, std::move(owner));
     first_frame_ += bytes.substr(0, frame_prefix_bytes - first_frame_.size());
-    frames_->feed(bytes);
+    frames_->feed(bytes, std::move(owner));
   }
 
   std::optional<Block> next() {
@@ -46,10 +47,12 @@ class Decoder::Impl {
       if (std::optional<Error> error = trailer_.server_error(false)) throw error->within({.block = block_number_});
       if (!trailer_.suspects_trailer()) throw Error(*failure_);
     }
+    in_.release_chunk();
     return std::nullopt;
   }
 
   std::string_view take_unread() {
+    in_.release_chunk();
     if (!frames_) return in_.take_unread();
     if (!in_.available().empty()) throw located(Error(ErrorCode::corrupt, "the block ends before its frame does"));
     return frames_->take_unread();
@@ -70,19 +73,20 @@ class Decoder::Impl {
   FinalError& final_error() { return final_error_; }
 
  private:
-  void add_plain(std::string_view bytes) {
+  void add_plain(std::string_view bytes, Owner owner) {
     if (start_.size() < native::telling_bytes) start_ += bytes.substr(0, native::telling_bytes - start_.size());
     if (task_) trailer_.add(bytes);
-    in_.feed(bytes);
+    in_.feed(bytes, std::move(owner));
   }
 
   bool next_frame() {
     if (!frames_) return false;
+    in_.release_chunk();
     std::optional<Frame> frame;
     with_frame_errors([&] { frame = frames_->next(); });
     if (!frame) return false;
     frame_starts_.push_back({in_.offset(), frame->offset});
-    add_plain(frame->data);
+    add_plain(frame->data, frames_->owner());
     return true;
   }
 
@@ -143,7 +147,7 @@ class Decoder::Impl {
 
   DecodeOptions options_;
   Budget budget_;
-  std::optional<FrameDecoder> frames_;
+  std::optional<FrameReader> frames_;
   Input in_;
   native::BlockReader blocks_;
   std::optional<Task<Block>> task_;  // Set while a block is under way.
@@ -163,8 +167,10 @@ Decoder::Decoder(Decoder&&) noexcept = default;
 Decoder& Decoder::operator=(Decoder&&) noexcept = default;
 Decoder::~Decoder() = default;
 
-void Decoder::feed(std::string_view bytes) {
-  impl_->final_error().guard([&] { impl_->feed(bytes); });
+void Decoder::feed(std::string_view bytes) { feed(bytes, nullptr); }
+
+void Decoder::feed(std::string_view bytes, Owner owner) {
+  impl_->final_error().guard([&] { impl_->feed(bytes, std::move(owner)); });
 }
 
 std::optional<Block> Decoder::next() {

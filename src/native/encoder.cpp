@@ -15,6 +15,7 @@ class Relay final : public Sink {
  public:
   void aim_at(Sink& target) { target_ = &target; }
   void write(std::string_view bytes) override { target_->write(bytes); }
+  void write_pieces(std::span<const std::string_view> pieces) override { target_->write_pieces(pieces); }
 
  private:
   Sink* target_ = nullptr;

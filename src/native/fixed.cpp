@@ -11,9 +11,8 @@ class FixedReader final : public ColumnReader {
   explicit FixedReader(Type type) : type_(std::move(type)) {}
 
   Task<Column> read_data(Input& in, std::uint64_t rows) override {
-    Buffer values;
-    co_await in.read(values, rows, type_.width());
-    co_return make_fixed(type_, std::move(values));
+    SharedBuffer values = co_await in.borrow(rows, type_.width());
+    co_return make_fixed_in_place(type_, std::move(values));
   }
 
   Task<> skip_data(Input& in, std::uint64_t rows) override { return in.skip(rows, type_.width()); }
@@ -26,7 +25,7 @@ class FixedWriter final : public ColumnWriter {
  public:
   explicit FixedWriter(Column column) : column_(std::move(column)) {}
 
-  void write_data(Output& out) const override { out.write(column_.bytes()); }
+  void write_data(Output& out) const override { out.lend(column_.data().bytes->view()); }
 
  private:
   Column column_;

@@ -27,7 +27,7 @@ Task<std::uint64_t> skip_offsets(Input& in, std::uint64_t rows) {
 }
 
 void write_offsets(const Column& column, Output& out) {
-  out.write(bytes_of(column.offsets().data() + 1, column.size()));
+  out.lend(bytes_of(column.offsets().data() + 1, column.size()));
 }
 
 void require_below(const Buffer& indexes, unsigned width, std::uint64_t bound, std::uint64_t offset,

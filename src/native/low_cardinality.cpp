@@ -110,7 +110,7 @@ class LowCardinalityWriter final : public ColumnWriter {
     out.fixed<std::uint64_t>(column_.child(0).size());
     entries_->write_data(out);
     out.fixed<std::uint64_t>(column_.size());
-    out.write(column_.data().bytes->view());
+    out.lend(column_.data().bytes->view());
   }
 
  private:

@@ -110,7 +110,7 @@ class QBitWriter final : public ColumnWriter {
     });
   }
 
-  void write_data(Output& out) const override { out.write(planes_.view()); }
+  void write_data(Output& out) const override { out.lend(planes_.view()); }
 
  private:
   Buffer planes_;

@@ -63,7 +63,7 @@ class ReplicatedWriter final : public WrapperWriter {
   void write_own(Output& out) const override {
     out.varuint(indexes_.size() / width_);
     out.fixed(static_cast<std::uint8_t>(width_));
-    out.write(indexes_.view());
+    out.lend(indexes_.view());
     out.varuint(count_);
   }
 

@@ -19,7 +19,7 @@ Column scatter(const Column& values, Rows rows, std::uint64_t size) {
   const Type& type = values.type();
   if (const std::size_t width = type.width(); width != 0) {
     Buffer bytes = Buffer::filled(Budget::require(size, width), 0);
-    const char* const source = values.bytes().data();
+    const char* const source = detail::cells_of(values).bytes;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       std::memcpy(bytes.data() + rows[i] * width, source + i * width, width);
     }
@@ -122,7 +122,7 @@ class SparseWriter final : public WrapperWriter {
   SparseWriter(Buffer runs, WriterPtr values) : WrapperWriter(std::move(values)), runs_(std::move(runs)) {}
 
  private:
-  void write_own(Output& out) const override { out.write(runs_.view()); }
+  void write_own(Output& out) const override { out.lend(runs_.view()); }
 
   Buffer runs_;
 };

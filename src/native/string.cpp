@@ -1,8 +1,11 @@
 // String: each value after its length or, from revision 54492, all offsets and then all bytes.
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "base/budget.hpp"
+#include "base/input_run.hpp"
 #include "columns/cell.hpp"
 #include "columns/column_data.hpp"
 #include "native/families.hpp"
@@ -16,93 +19,99 @@ namespace {
   fail_limit(fmt::format("a string of {} bytes", length), "max_string_bytes", limit, offset);
 }
 
+/// Finds where each string ends, and moves none: the column keeps the run of lengths and strings as it is.
 class LengthsReader final : public ColumnReader {
  public:
   LengthsReader(Type type, std::uint64_t max_length) : type_(std::move(type)), max_length_(max_length) {}
 
   Task<Column> read_data(Input& in, std::uint64_t rows) override {
-    Buffer offsets = first_offset();
-    offsets.room(in.worth_reserving(Budget::require(rows, sizeof(std::uint64_t))));
-    Buffer bytes;
-    bytes.room(std::min(rows * (typical_length_ + 1), std::max(last_bytes_ + last_bytes_ / 8, smallest_window)));
+    Buffer ends = first_offset();
+    ends.room(in.worth_reserving(Budget::require(rows, sizeof(std::uint64_t))));
+    const std::uint64_t likely_size = rows * (typical_size_ + 1);
+    // Before the first block nothing is known, and borrowing is tried.
+    InputRun run(in, last_size_ == 0 ? SIZE_MAX : likely_size,
+            std::min(likely_size, std::max(last_size_ + last_size_ / 8, smallest_room)));
 
-    for (Rest rest{.rows = rows}; rest.rows > 0;) {
-      co_await in.more();
-      if (split_available(in, rest, offsets, bytes)) continue;
-
-      // A length that is long, or may end in a later chunk.
-      const std::uint64_t start = in.offset();
-      const std::uint64_t length = co_await in.varuint();
-      if (length > max_length_) fail_too_long(length, max_length_, start);
-      rest.missing = Budget::require(length);
-      if (length != 0) continue;
-      offsets.append_fixed(std::uint64_t{bytes.size()});
-      --rest.rows;
+    std::uint64_t end = 0;  // Of the last string that was found.
+    for (std::uint64_t left = rows; left > 0 || run.size() < end;) {
+      co_await run.more(std::min(end - run.size() + left * typical_size_ + smallest_room, step_bytes));
+      if (run.size() < end || find_available(in, left, end, ends)) {
+        run.take(end - run.size());
+        continue;
+      }
+      const std::uint64_t length = co_await take_length(in, run);
+      end = run.size() + length;
+      ends.append_fixed(end);
+      --left;
     }
-    if (rows != 0) typical_length_ = bytes.size() / rows;
-    last_bytes_ = bytes.size();
-    co_return make_string(type_, std::move(offsets), std::move(bytes));
+    if (rows != 0) typical_size_ = end / rows;
+    last_size_ = end;
+    co_return make_string_in_place(type_, std::move(ends), run.finish(), true);
   }
 
   Task<> skip_data(Input& in, std::uint64_t rows) override {
-    while ((rows = skip_short(in, rows)) > 0) {
-      const std::uint64_t length = co_await in.varuint();
-      co_await in.skip(length);
-      --rows;
+    while (rows > 0) {
+      co_await in.more();
+      std::uint64_t size = skip_available(in, rows);
+      if (size == 0) {
+        size = co_await in.varuint();
+        --rows;
+      }
+      co_await in.skip(size);
     }
   }
 
  private:
-  static constexpr std::uint64_t smallest_window = 4096;
+  static constexpr std::uint64_t smallest_room = 4096;
+  static constexpr std::uint64_t step_bytes = std::uint64_t{128} << 10;  // If they are copied, it is from the cache.
 
-  struct Rest {
-    std::uint64_t rows;
-    std::uint64_t missing = 0;  // Of the first of them, if it has been begun.
-  };
-
-  /// Takes what has arrived, as far as `bytes` has room. False if the kernel leaves the next length to us.
-  bool split_available(Input& in, Rest& rest, Buffer& offsets, Buffer& bytes) const {
-    // The kernel knows of no limit, so under a low one it gets no further than the string that we have checked.
-    const std::uint64_t rows = max_length_ >= simd::longest_kernel_string ? rest.rows : rest.missing != 0 ? 1 : 0;
-    char* const bytes_end =
-        bytes.room(std::max<std::size_t>(std::min<std::uint64_t>(rest.missing, in.available().size()), 1));
-    const std::size_t size = std::min(in.available().size(), bytes.capacity() - bytes.size());
-    char* const offsets_end = offsets.room(std::min<std::uint64_t>(rows, size) * sizeof(std::uint64_t));
-    const char* const start = in.available().data();
-    simd::StringSplit split{.in = start,
-                            .in_end = start + size,
-                            .rows = rows,
-                            .bytes_start = bytes.data(),
-                            .bytes = bytes_end,
-                            .offsets = reinterpret_cast<std::uint64_t*>(offsets_end),
-                            .missing = rest.missing};
-    simd::split_strings(split, typical_length_);
-    in.advance(split.in - start);
-    bytes.commit(split.bytes);
-    offsets.commit(reinterpret_cast<char*>(split.offsets));
-    rest = {rest.rows - (rows - split.rows), split.missing};
-    return split.in != start;
+  /// False if the kernel leaves the next length to us.
+  bool find_available(const Input& in, std::uint64_t& left, std::uint64_t& end, Buffer& ends) const {
+    if (max_length_ < simd::longest_kernel_string) return false;  // The kernel knows of no limit.
+    const std::string_view bytes = in.available().substr(0, step_bytes);
+    const std::uint64_t most = std::min<std::uint64_t>(left, bytes.size());
+    simd::StringSearch search{bytes, most, end, reinterpret_cast<std::uint64_t*>(ends.room(most * sizeof(end)))};
+    simd::find_strings(search, typical_size_);
+    ends.commit(reinterpret_cast<char*>(search.ends));
+    left -= most - search.rows;
+    return std::exchange(end, search.end) != search.end;
   }
 
-  /// Passes the strings that are whole and have a one-byte length. Returns how many rows are left.
-  static std::uint64_t skip_short(Input& in, std::uint64_t rows) {
-    const std::string_view bytes = in.available();
-    std::size_t at = 0;
-    for (; rows > 0 && at < bytes.size(); --rows) {
-      const auto length = static_cast<std::uint8_t>(bytes[at]);
-      if (length > 0x7f || length >= bytes.size() - at) break;
-      at += 1 + length;
+  /// Returns how many bytes the strings take that it has counted off `rows`.
+  std::uint64_t skip_available(const Input& in, std::uint64_t& rows) {
+    std::array<std::uint64_t, 2048> ends;  // NOLINT(cppcoreguidelines-pro-type-member-init): only ever written.
+    const std::uint64_t most = std::min<std::uint64_t>(rows, ends.size());
+    simd::StringSearch search{in.available(), most, 0, ends.data()};
+    simd::find_strings(search, typical_size_);
+    rows -= most - search.rows;
+    if (search.rows != most) typical_size_ = search.end / (most - search.rows);
+    return search.end;
+  }
+
+  /// For a length that is long, or may end in a later chunk.
+  Task<std::uint64_t> take_length(Input& in, InputRun& run) const {
+    const std::uint64_t offset = in.offset();
+    const std::size_t start = run.size();
+    VarUIntParser parser;
+    for (bool is_whole = false; !is_whole; run.take(1)) {
+      co_await in.more();
+      is_whole = parser.push(in.available().front());
     }
-    in.advance(at);
-    return rows;
+    if (parser.value() > max_length_) fail_too_long(parser.value(), max_length_, offset);
+
+    // A column tells a string's length from the size of the two together, so that must have its shortest form.
+    std::array<char, max_varuint_bytes> digits{};
+    const std::string_view shortest(digits.data(), store_varuint(digits.data(), parser.value()));
+    if (run.size() - start != shortest.size()) run.replace_end(start, shortest);
+    co_return Budget::require(parser.value());
   }
 
   Type type_;
   std::uint64_t max_length_;
 
-  // Blocks are alike, so the last one sizes the next.
-  std::uint64_t typical_length_ = 16;
-  std::uint64_t last_bytes_ = 0;
+  // Blocks are alike, so the last one sizes the next. These count the lengths too.
+  std::uint64_t typical_size_ = 16;
+  std::uint64_t last_size_ = 0;
 };
 
 class OffsetsReader final : public ColumnReader {
@@ -117,9 +126,8 @@ class OffsetsReader final : public ColumnReader {
       const std::uint64_t length = ends[row + 1] - ends[row];
       if (length > max_length_) fail_too_long(length, max_length_, start + row * sizeof(std::uint64_t));
     }
-    Buffer bytes;
-    co_await in.read(bytes, ends.back());
-    co_return make_string(type_, std::move(offsets), std::move(bytes));
+    SharedBuffer bytes = co_await in.borrow(ends.back());
+    co_return make_string_in_place(type_, std::move(offsets), std::move(bytes), false);
   }
 
   Task<> skip_data(Input& in, std::uint64_t rows) override {
@@ -134,18 +142,20 @@ class OffsetsReader final : public ColumnReader {
 
 class StringWriter final : public ColumnWriter {
  public:
-  StringWriter(Column column, StringLayout layout) : column_(std::move(column)), layout_(layout) {}
+  StringWriter(const Column& column, StringLayout layout)
+      : column_(layout == StringLayout::offsets && column.data().has_lengths ? packed(column) : column),
+        layout_(layout) {}
 
   void write_data(Output& out) const override {
-    if (layout_ == StringLayout::lengths) return write_with_lengths(out);
-    write_offsets(column_, out);
-    out.write(column_.bytes());
+    if (layout_ == StringLayout::lengths && !column_.data().has_lengths) return write_with_lengths(out);
+    if (layout_ == StringLayout::offsets) write_offsets(column_, out);
+    out.lend(column_.data().bytes->view());
   }
 
  private:
   void write_with_lengths(Output& out) const {
     const std::size_t rows = column_.size();
-    const std::string_view bytes = column_.bytes();
+    const std::string_view bytes = column_.data().bytes->view();
     const std::size_t room = std::min(Output::batch_bytes / 2, bytes.size() + 2 * rows);
     for (std::size_t row = 0; row < rows;) {
       Buffer& pending = out.pending();
@@ -154,7 +164,10 @@ class StringWriter final : public ColumnWriter {
       simd::join_strings(join, bytes.size() / rows);
       pending.commit(join.out);
       row = rows - join.rows;
-      if (row < rows) out.string(bytes_at(column_, row++));
+      if (row == rows) break;
+      const std::string_view left_out = bytes_at(column_, row++);
+      out.varuint(left_out.size());
+      out.lend(left_out);
     }
   }
 

@@ -135,7 +135,7 @@ class AlternativesWriter final : public ColumnWriter {
   }
 
   void write_data(Output& out) const override {
-    out.write(discriminators_->view());
+    out.lend(discriminators_->view());
     for (const WriterPtr& alternative : alternatives_) alternative->write_data(out);
   }
 

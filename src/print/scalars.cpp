@@ -3,6 +3,7 @@
 
 #include "base/calendar.hpp"
 #include "base/scalar_text.hpp"
+#include "columns/cell.hpp"
 #include "print/digits.hpp"
 #include "print/families.hpp"
 #include "types/kind_table.hpp"
@@ -25,7 +26,7 @@ template <typename Value, typename Write>
 /// The printer that calls `write(out, value)` for each row, between `quote` marks unless that is NUL.
 template <typename Value, typename Write>
 PrinterPtr each(const Column& column, Write write, char quote = 0) {
-  return printer_from([column, all = column.bytes().data(), write, quote, storage = Buffer()](
+  return printer_from([column, all = cells_of(column).bytes, write, quote, storage = Buffer()](
                           TextStore& store, std::size_t first, std::size_t rows) mutable {
     const char* const values = all + first * sizeof(Value);
     prefetch(values + rows * sizeof(Value), rows * sizeof(Value));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "columns/cell.hpp"
 #include "print/families.hpp"
 #include "simd/escape.hpp"
 
@@ -63,24 +64,14 @@ PrinterPtr labels_of(const Column& column) {
 }  // namespace
 
 PrinterPtr bytes_printer(const Column& column) {
-  const char* const bytes = column.bytes().data();
-  if (const std::size_t width = column.type().width(); width != 0) {
-    return printer_from([column, bytes, width](TextStore& store, std::size_t first, std::size_t rows) {
-      const Texts texts = store.views(rows);
-      std::ranges::generate(texts, [at = bytes + first * width, width]() mutable {
-        return PaddedView{std::exchange(at, at + width), width};
-      });
-      return texts;
-    });
-  }
-  return printer_from([column, bytes, all = column.offsets()](TextStore& store, std::size_t first, std::size_t rows) {
+  return printer_from([column, all = cells_of(column)](TextStore& store, std::size_t first, std::size_t rows) {
     const Texts texts = store.views(rows);
-    const std::uint64_t* const offsets = all.data() + first;
-    prefetch(offsets + rows, rows * sizeof(*offsets));
-    std::transform(offsets, offsets + rows, offsets + 1, texts.begin(),
-                   [bytes](std::uint64_t start, std::uint64_t end) {
-                     return PaddedView{bytes + start, end - start};
-                   });
+    const Cells cells = all;  // A copy stays in registers.
+    if (cells.width == 0) prefetch(cells.offsets + first + rows, rows * sizeof(*cells.offsets));
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::string_view text = cells[first + row];
+      texts[row] = {text.data(), text.size()};
+    }
     return texts;
   });
 }

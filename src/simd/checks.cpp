@@ -53,6 +53,16 @@ std::size_t count(const std::uint8_t* bytes, std::size_t size, std::uint8_t want
   return found + std::count(bytes + at, bytes + size, wanted);
 }
 
+std::size_t count_negative(const std::int8_t* bytes, std::size_t size) {
+  const hn::ScalableTag<std::int8_t> d;
+  std::size_t found = 0;
+  std::size_t at = 0;
+  for (; at + hn::Lanes(d) <= size; at += hn::Lanes(d)) {
+    found += hn::CountTrue(d, hn::Lt(hn::LoadU(d, bytes + at), hn::Zero(d)));
+  }
+  return found + std::count_if(bytes + at, bytes + size, [](std::int8_t byte) { return byte < 0; });
+}
+
 }  // namespace colwire::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -63,6 +73,7 @@ namespace {
 HWY_EXPORT(is_ascending);
 HWY_EXPORT(largest);
 HWY_EXPORT(count);
+HWY_EXPORT(count_negative);
 
 }  // namespace
 
@@ -76,6 +87,10 @@ std::uint64_t largest_index(std::string_view indexes, unsigned width) {
 
 std::size_t count_equal(std::span<const std::uint8_t> bytes, std::uint8_t wanted) {
   return HWY_DYNAMIC_DISPATCH(count)(bytes.data(), bytes.size(), wanted);
+}
+
+std::size_t count_high_bytes(std::string_view bytes) {
+  return HWY_DYNAMIC_DISPATCH(count_negative)(reinterpret_cast<const std::int8_t*>(bytes.data()), bytes.size());
 }
 
 }  // namespace colwire::simd

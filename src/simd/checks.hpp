@@ -16,4 +16,7 @@ std::uint64_t largest_index(std::string_view indexes, unsigned width);
 
 std::size_t count_equal(std::span<const std::uint8_t> bytes, std::uint8_t wanted);
 
+/// How many are 0x80 or more, and so not ASCII.
+std::size_t count_high_bytes(std::string_view bytes);
+
 }  // namespace colwire::simd

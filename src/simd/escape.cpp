@@ -36,9 +36,12 @@ struct Rules {
   char quote;  // NUL for none.
   Stops stops;
   std::array<Replacement, 256> replacements{};
+  std::array<std::uint8_t, 256> is_stop{};
 
   constexpr Rules(char quote_mark, Stops scan) : quote(quote_mark), stops(scan) {
     for (int byte = 0; byte < 256; ++byte) replacements[byte] = {{static_cast<char>(byte)}, 1};
+    for (int control = 0; control < stops.controls; ++control) is_stop[stops.first_control + control] = 1;
+    for (const std::uint8_t other : stops.others) is_stop[other] = 1;
   }
 
   constexpr Rules with_pairs(char first, std::string_view bytes, std::string_view seconds) {
@@ -109,25 +112,30 @@ HWY_INLINE hn::Mask<Tag> find_stops(Bytes bytes, const Stops stops) {
   return found;
 }
 
-/// Whether the texts lie end to end and have nothing to escape, which one pass over them all can tell.
-HWY_INLINE bool is_one_plain_run(std::span<const PaddedView> texts, const Stops stops) {
-  const char* at = texts.front().data;
-  const char* const end = texts.back().data + texts.back().size;
-  std::uintptr_t gaps = 0;
+/// Whether the texts lie in one run and have nothing to escape, which one pass over them all can tell. Between two
+/// there may be the length of the second, and the scan may stop at that.
+HWY_INLINE bool is_one_plain_run(std::span<const PaddedView> texts, const Rules& rules) {
+  constexpr std::uintptr_t widest_gap = 2;
+  std::size_t in_gaps = 0;
   for (std::size_t i = 1; i < texts.size(); ++i) {
-    gaps |= std::bit_cast<std::uintptr_t>(texts[i - 1].data + texts[i - 1].size) ^
-            std::bit_cast<std::uintptr_t>(texts[i].data);
+    const auto* const gap = reinterpret_cast<const std::uint8_t*>(texts[i - 1].data + texts[i - 1].size);
+    const std::uintptr_t size = std::bit_cast<std::uintptr_t>(texts[i].data) - std::bit_cast<std::uintptr_t>(gap);
+    if (size > widest_gap) return false;
+    in_gaps += (rules.is_stop[gap[0]] & (size > 0 ? 1U : 0U)) + (rules.is_stop[gap[1]] & (size > 1 ? 1U : 0U));
   }
-  if (gaps != 0) return false;
-  for (; at < end; at += hn::Lanes(Tag())) {
+  const Stops stops = rules.stops;  // A copy stays in registers.
+  const char* const end = texts.back().data + texts.back().size;
+  std::size_t found = 0;
+  for (const char* at = texts.front().data; at < end && found <= in_gaps; at += hn::Lanes(Tag())) {
     hwy::Prefetch(at + prefetch_distance);
-    const auto found = find_stops(hn::LoadU(Tag(), reinterpret_cast<const std::uint8_t*>(at)), stops);
-    if (!hn::AllFalse(Tag(), found)) return hn::FindKnownFirstTrue(Tag(), found) >= static_cast<std::size_t>(end - at);
+    auto marks = find_stops(hn::LoadU(Tag(), reinterpret_cast<const std::uint8_t*>(at)), stops);
+    if (HWY_UNLIKELY(at + hn::Lanes(Tag()) > end)) marks = hn::And(marks, hn::FirstN(Tag(), end - at));
+    found += hn::CountTrue(Tag(), marks);
   }
-  return true;
+  return found == in_gaps;
 }
 
-/// @pre The texts lie end to end.
+/// @pre The texts lie in one run.
 HWY_INLINE void enclose(std::span<PaddedView> texts, char quote, Buffer& storage) {
   char* to = storage.room(texts.back().data + texts.back().size - texts.front().data + 2 * texts.size());
   std::size_t short_below = short_text + 1;
@@ -191,7 +199,7 @@ HWY_INLINE void rewrite(std::span<PaddedView> texts, const Rules& rules, Buffer&
 void escape_all(std::span<PaddedView> texts, const Rules& rules, Buffer& storage) {
   storage.clear();
   if (texts.empty()) return;
-  if (!is_one_plain_run(texts, rules.stops)) return rewrite(texts, rules, storage);
+  if (!is_one_plain_run(texts, rules)) return rewrite(texts, rules, storage);
   if (rules.quote != 0) enclose(texts, rules.quote, storage);
 }
 

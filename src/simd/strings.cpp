@@ -1,5 +1,7 @@
 #include "simd/strings.hpp"
 
+#include <colwire/detail/cells.hpp>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -38,82 +40,62 @@ HWY_INLINE void prefetch_step(const char* at) {
   for (std::size_t line = 0; line < Step; line += line_bytes) hwy::Prefetch(at + prefetch_distance + line);
 }
 
-struct Length {
-  std::size_t value;  // Past `longest_kernel_string` if it takes more than two bytes.
-  std::size_t bytes;
-};
-
-// Without a branch, for lengths on both sides of 128. @pre Two bytes are readable.
-HWY_INLINE Length read_length(const char* in) {
-  const std::size_t first = static_cast<std::uint8_t>(in[0]);
-  const std::size_t second = static_cast<std::uint8_t>(in[1]);
-  const std::size_t continues = first >> 7;
-  return {(first & 0x7f) | ((second << 7) & (0 - continues)), 1 + continues};
-}
-
-/// Takes the strings that end by `last_end`. @pre `2 + Step` bytes after that are readable, and as many writable.
 template <std::size_t Step>
-HWY_INLINE void split_until(const char* last_end, StringSplit& split) {
-  const char* in = split.in;
-  char* const bytes = split.bytes_start;
-  std::uint64_t size = split.bytes - bytes;
-  std::uint64_t* offsets = split.offsets;
-  for (std::uint64_t* const offsets_end = offsets + split.rows; offsets != offsets_end; *offsets++ = size) {
-    prefetch_step<Step>(in);
+HWY_INLINE void find_in_steps(StringSearch& search) {
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(search.bytes.data());
+  const std::size_t last = std::max<std::size_t>(search.bytes.size(), 1) - 1;
+  const std::uint64_t start = search.end;
+  std::uint64_t* ends = search.ends;
+  std::size_t at = 0;
+  for (std::uint64_t* const ends_end = ends + search.rows; ends != ends_end && at < last; *ends++ = start + at) {
+    prefetch_step<Step>(search.bytes.data() + at);
     // Where the next string starts is all that the loop waits for, so the usual case gets there in one addition.
-    const std::size_t first = static_cast<std::uint8_t>(*in);
-    if (const char* const next = in + first + 1; Step == short_step && HWY_LIKELY(first <= Step && next <= last_end)) {
-      move_fixed<Step>(in + 1, bytes + size);
-      in = next;
-      size += first;
+    const std::size_t first = bytes[at];
+    std::size_t next = at + 1;
+    asm("" : "+r"(next));  // Or else the compiler adds the 1 after the load, which takes a cycle more.
+    if (Step == short_step && HWY_LIKELY(first < 0x80)) {
+      at = next + first;
       continue;
     }
-    const Length length = read_length(in);
-    if (length.value > longest_kernel_string || length.bytes + length.value > static_cast<std::size_t>(last_end - in))
-      break;
-    move_in_steps<Step>(in + length.bytes, length.value, bytes + size);
-    in += length.bytes + length.value;
-    size += length.value;
+    // Without a branch, for lengths on both sides of 128. The flag of the first byte counts as 128 too many.
+    const std::size_t second = bytes[next];
+    if (HWY_UNLIKELY(((second - 1) & first & 0x80) != 0 || (second & first & 0x80) != 0)) break;
+    at = next + first + (((second << 7) - 127) & (0 - (first >> 7)));
   }
-  split.in = in;
-  split.rows -= offsets - std::exchange(split.offsets, offsets);
-  split.bytes = bytes + size;
+  search.rows -= ends - std::exchange(search.ends, ends);
+  search.end = start + at;
 }
 
-/// Takes as much of the string under way as there is. True if that was all of it.
-HWY_INLINE bool take_missing(StringSplit& split) {
-  const std::size_t size = std::min<std::size_t>(split.missing, split.in_end - split.in);
-  std::memcpy(split.bytes, split.in, size);
-  split.in += size;
-  split.bytes += size;
-  split.missing -= size;
-  if (split.missing != 0) return false;
-  *split.offsets++ = split.bytes - split.bytes_start;
-  --split.rows;
-  return true;
+void find_all(StringSearch& search, std::uint64_t typical_length) {
+  if (typical_length < 32) return find_in_steps<short_step>(search);
+  typical_length < 96 ? find_in_steps<128>(search) : find_in_steps<256>(search);
 }
 
+/// Goes on from `row` to the last string that ends by `last_end`. @pre `Step` bytes after that are readable.
 template <std::size_t Step>
-HWY_INLINE void split_in_steps(StringSplit& shared) {
-  StringSplit split = shared;  // In registers, which no byte that is stored can alias.
-  if (split.missing == 0 || take_missing(split)) {
-    constexpr std::ptrdiff_t overrun = 2 + Step;
-    if (split.in_end - split.in > overrun) split_until<Step>(split.in_end - overrun, split);
-    while (split.rows > 0 && split.in_end - split.in >= 2) {
-      const Length length = read_length(split.in);
-      if (length.value > longest_kernel_string) break;
-      split.in += length.bytes;
-      split.missing = length.value;
-      take_missing(split);
-    }
+HWY_INLINE std::size_t strip_until(std::uint64_t last_end, std::size_t row, const char* run,
+                                   std::span<const std::uint64_t> ends, char* bytes, std::uint64_t* offsets) {
+  std::uint64_t size = offsets[row];
+  for (; row + 1 < ends.size() && ends[row + 1] <= last_end; offsets[++row] = size) {
+    const std::string_view text = detail::after_length(run + ends[row], ends[row + 1] - ends[row]);
+    prefetch_step<Step>(text.data());
+    move_in_steps<Step>(text.data(), text.size(), bytes + size);
+    size += text.size();
   }
-  shared = split;
+  return row;
 }
 
-void split_any(StringSplit& split, std::uint64_t typical_length) {
-  if (typical_length < 24) return split_in_steps<short_step>(split);
-  if (typical_length < 56) return split_in_steps<128>(split);
-  typical_length < 96 ? split_in_steps<192>(split) : split_in_steps<256>(split);
+void strip_any(std::string_view run, std::span<const std::uint64_t> ends, char* bytes, std::uint64_t* offsets) {
+  constexpr std::size_t longest_step = 256;
+  const std::size_t typical_length = run.size() / ends.size();
+  std::size_t row = 0;
+  offsets[0] = 0;
+  if (typical_length >= 24 && run.size() >= longest_step) {
+    const std::uint64_t last_end = run.size() - longest_step;
+    row = typical_length < 96 ? strip_until<128>(last_end, row, run.data(), ends, bytes, offsets)
+                              : strip_until<longest_step>(last_end, row, run.data(), ends, bytes, offsets);
+  }
+  strip_until<short_step>(run.size(), row, run.data(), ends, bytes, offsets);
 }
 
 /// Takes the strings that end by the offset `last_end`. @pre `Step` bytes after that are readable.
@@ -161,13 +143,18 @@ HWY_AFTER_NAMESPACE();
 namespace colwire::simd {
 namespace {
 
-HWY_EXPORT(split_any);
+HWY_EXPORT(find_all);
+HWY_EXPORT(strip_any);
 HWY_EXPORT(join_any);
 
 }  // namespace
 
-void split_strings(StringSplit& split, std::uint64_t typical_length) {
-  HWY_DYNAMIC_DISPATCH(split_any)(split, typical_length);
+void find_strings(StringSearch& search, std::uint64_t typical_length) {
+  HWY_DYNAMIC_DISPATCH(find_all)(search, typical_length);
+}
+
+void strip_lengths(std::string_view run, std::span<const std::uint64_t> ends, char* bytes, std::uint64_t* offsets) {
+  HWY_DYNAMIC_DISPATCH(strip_any)(run, ends, bytes, offsets);
 }
 
 void join_strings(StringJoin& join, std::uint64_t typical_length) {

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 // Between strings that each follow their VarUInt length, and string bytes cut by offsets.
 
@@ -11,18 +13,20 @@ namespace colwire::simd {
 inline constexpr std::uint64_t longest_kernel_string = (1U << 14) - 1;
 
 /// A call's arguments and its result: each member is moved past what was done.
-struct StringSplit {
-  const char* in;
-  const char* in_end;  ///< Nothing from here on is read.
+struct StringSearch {
+  std::string_view bytes;
   std::uint64_t rows;
-  char* bytes_start;          ///< What offsets count from.
-  char* bytes;                ///< Has room for all the input.
-  std::uint64_t* offsets;     ///< Gets the end of each string.
-  std::uint64_t missing = 0;  ///< Of a string that has been begun, and still counts in `rows`.
+  std::uint64_t end;    ///< The offset at which `bytes` start, and then that at which the last string found ends.
+  std::uint64_t* ends;  ///< Gets the offset at which each string ends.
 };
 
-/// Goes on to the end of the input, but may leave its last byte. `typical_length` only chooses the faster loop.
-void split_strings(StringSplit& split, std::uint64_t typical_length);
+/// Finds the strings whose lengths are in `bytes`, so the last may end after them. It leaves to the caller a length
+/// that has more bytes than it needs, and one in the last byte. `typical_length` only chooses the faster loop.
+void find_strings(StringSearch& search, std::uint64_t typical_length);
+
+/// Takes the lengths out of the strings that `ends` cut from `run`, and fills as many `offsets` and enough `bytes`.
+/// @pre `ends` start with 0. `run` is padded, and `bytes` has as much room as that.
+void strip_lengths(std::string_view run, std::span<const std::uint64_t> ends, char* bytes, std::uint64_t* offsets);
 
 struct StringJoin {
   const char* bytes;             ///< Padded, as a `Buffer` is.

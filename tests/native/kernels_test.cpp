@@ -40,19 +40,16 @@ struct StringRun {
 
 constexpr std::array<std::uint64_t, 4> typical_lengths{0, 30, 60, 1000};
 
-/// Splits the first `size` bytes, and returns how many rows that gave.
-std::size_t check_split(const StringRun& run, std::size_t size, std::size_t rows, std::uint64_t typical) {
+/// Searches the first `size` bytes, and returns how many rows that gave.
+std::size_t check_find(const StringRun& run, std::size_t size, std::size_t rows, std::uint64_t typical) {
   const std::vector<char> in(run.wire.data(), run.wire.data() + size);
-  std::vector<char> bytes(size);
   std::vector<std::uint64_t> ends(rows);
-  simd::StringSplit split{in.data(), in.data() + size, rows, bytes.data(), bytes.data(), ends.data()};
-  simd::split_strings(split, typical);
-  const std::size_t done = rows - split.rows;
-  const std::size_t ended = done + (split.missing != 0 ? 1 : 0);  // If the missing bytes came.
-  EXPECT_EQ(split.in - in.data() + split.missing, run.wire_ends.at(ended));
-  EXPECT_EQ(split.offsets, ends.data() + done);
-  EXPECT_TRUE(std::equal(ends.data(), ends.data() + done, run.offsets.data() + 1));
-  EXPECT_TRUE(std::string(bytes.data(), split.bytes) == run.bytes.substr(0, run.offsets[ended] - split.missing));
+  simd::StringSearch search{{in.data(), size}, rows, 0, ends.data()};
+  simd::find_strings(search, typical);
+  const std::size_t done = rows - search.rows;
+  EXPECT_EQ(search.end, run.wire_ends.at(done));
+  EXPECT_EQ(search.ends, ends.data() + done);
+  EXPECT_TRUE(std::equal(ends.data(), ends.data() + done, run.wire_ends.data() + 1));
   return done;
 }
 
@@ -68,15 +65,16 @@ std::size_t check_join(const StringRun& run, std::size_t room, std::uint64_t typ
   return done;
 }
 
-TEST(Kernels, StringsAreCountedOnlyWhenWhole) {
+TEST(Kernels, StringsAreFoundByTheirLengthsAndJoinedWhole) {
   const StringRun run;
   on_every_target([&] {
     for (const std::uint64_t typical : typical_lengths) {
       for (std::size_t row = 1; row <= run.rows(); ++row) {
         const std::size_t end = run.wire_ends[row];
-        EXPECT_EQ(check_split(run, run.wire.size(), row, typical), row);
-        EXPECT_LT(check_split(run, end - 1, run.rows(), typical), row);
-        EXPECT_GE(check_split(run, end, run.rows(), typical), row - 1);  // A last byte alone may be left.
+        EXPECT_EQ(check_find(run, run.wire.size(), row, typical), row);
+        const std::size_t start = run.wire_ends[row - 1];
+        EXPECT_LT(check_find(run, start + 1, run.rows(), typical), row);
+        EXPECT_EQ(check_find(run, start + 2, row, typical), row);
         EXPECT_LT(check_join(run, end - 1, typical), row);
         EXPECT_GE(check_join(run, end + 1, typical), row);
       }
@@ -84,20 +82,28 @@ TEST(Kernels, StringsAreCountedOnlyWhenWhole) {
   });
 }
 
-TEST(Kernels, AStringThatWasCutIsTakenUpAgain) {
-  const StringRun run;
-  on_every_target([&] {
-    for (const std::size_t cut : {20, 300, 1000, 9000}) {
-      std::vector<char> bytes(run.wire.size());
-      std::vector<std::uint64_t> offsets(run.offsets.size());
-      const char* const wire = run.wire.data();
-      simd::StringSplit split{wire, wire + cut, run.rows(), bytes.data(), bytes.data(), &offsets[1]};
-      simd::split_strings(split, 0);
-      ASSERT_NE(split.missing, 0U);
-      split.in_end = wire + run.wire.size();
-      simd::split_strings(split, 100);
+TEST(Kernels, LengthsAreTakenOutOfStringsOfAnySize) {
+  for (const std::size_t filler : {0, 400, 5000}) {  // Empty strings, which make the others less typical.
+    StringRun run;
+    for (const std::size_t size : {16384, 16385, 3}) run.add(std::string(size, 'x'));
+    for (std::size_t i = 0; i < filler; ++i) run.add("");
+    const std::string padded = run.wire + std::string(buffer_padding, '\0');
+    on_every_target([&] {
+      std::vector<char> bytes(padded.size());
+      std::vector<std::uint64_t> offsets(run.offsets.size(), 1);
+      simd::strip_lengths({padded.data(), run.wire.size()}, run.wire_ends, bytes.data(), offsets.data());
       EXPECT_EQ(offsets, run.offsets);
-      EXPECT_TRUE(std::string(bytes.data(), split.bytes) == run.bytes);
+      EXPECT_TRUE(std::string(bytes.data(), run.bytes.size()) == run.bytes);
+    });
+  }
+}
+
+TEST(Kernels, StringsStopBeforeALengthWithAByteTooMany) {
+  StringRun run;
+  run.wire += hex("81 00 61 00 00");
+  on_every_target([&] {
+    for (const std::uint64_t typical : typical_lengths) {
+      EXPECT_EQ(check_find(run, run.wire.size(), run.rows() + 3, typical), run.rows());
     }
   });
 }
@@ -109,7 +115,7 @@ TEST(Kernels, StringsStopBeforeALengthOfThreeBytes) {
   run.add(std::string(600, 'y'));
   on_every_target([&] {
     for (const std::uint64_t typical : typical_lengths) {
-      EXPECT_EQ(check_split(run, run.wire.size(), run.rows(), typical), short_ones);
+      EXPECT_EQ(check_find(run, run.wire.size(), run.rows(), typical), short_ones);
       EXPECT_EQ(check_join(run, run.wire.size(), typical), short_ones);
     }
   });

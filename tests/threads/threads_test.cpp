@@ -170,7 +170,8 @@ TEST(Threads, HandBackTheFramesThatWereOpenedAhead) {
 
 // Such a frame may hold a layer of max_frame_bytes, which every thread would then have at once.
 TEST(Threads, OpenNoFrameOfSeveralLayersAhead) {
-  const FramesAhead ahead(2, Limits().max_frame_bytes);
+  Slabs slabs;
+  const FramesAhead ahead(2, Limits().max_frame_bytes, slabs);
   EXPECT_TRUE(ahead.takes({Method::zstd, 100'000, 100'000}));
   EXPECT_FALSE(ahead.takes({Method::multiple, 100'000, 100'000}));
 }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <colwire/column.hpp>
+#include <colwire/detail/cells.hpp>
 #include <colwire/value.hpp>
 
 #include <cstddef>
+#include <cstring>
 #include <optional>
 #include <tuple>
 #include <utility>
@@ -16,6 +18,9 @@ template <typename T>
 class List;
 
 namespace detail {
+
+/// Only for the fixed and the string layout does the result mean anything.
+Cells cells_of(const Column& column);
 
 /// Reads rows of a column as `T`. Specialised below for each shape.
 template <typename T>
@@ -44,35 +49,32 @@ class Access<T> : Keyed {
   using Stored = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
 
  public:
-  explicit Access(const Column& column) : Keyed(column), data_(values().template values<Stored>().data()) {}
-  T operator()(std::size_t row) const { return static_cast<T>(data_[position(row)]); }
+  explicit Access(const Column& column) : Keyed(column), bytes_(cells_of(values()).bytes) {
+    require_scalar(values().type(), kind_of<Stored>());
+  }
+
+  T operator()(std::size_t row) const {
+    Stored value{};
+    std::memcpy(static_cast<void*>(&value), bytes_ + position(row) * sizeof(Stored), sizeof(Stored));
+    return static_cast<T>(value);
+  }
 
  private:
-  const Stored* data_;
+  const char* bytes_;
 };
 
 template <>
 class Access<std::string_view> : Keyed {
  public:
-  explicit Access(const Column& column)
-      : Keyed(column),
-        bytes_(values().bytes().data()),
-        offsets_(values().offsets().data()),
-        width_(values().type().width()) {
+  explicit Access(const Column& column) : Keyed(column), cells_(cells_of(values())) {
     const Type& type = values().type();
     if (type.layout() != Layout::string && type.kind() != TypeKind::fixed_string) fail_mismatch(type, "a string");
   }
 
-  std::string_view operator()(std::size_t row) const {
-    const std::size_t at = position(row);
-    if (width_ != 0) return {bytes_ + at * width_, width_};
-    return {bytes_ + offsets_[at], offsets_[at + 1] - offsets_[at]};
-  }
+  std::string_view operator()(std::size_t row) const { return cells_[position(row)]; }
 
  private:
-  const char* bytes_;
-  const std::uint64_t* offsets_;
-  std::size_t width_;
+  Cells cells_;
 };
 
 template <typename T>

@@ -23,8 +23,10 @@ void decode_double_delta(Cursor& body, std::size_t size, Buffer& out);
 void decode_fpc(Cursor& body, std::size_t size, Buffer& out);
 void decode_gcd(Cursor& body, std::size_t size, Buffer& out);
 void decode_gorilla(Cursor& body, std::size_t size, Buffer& out);
-void decode_lz4(Cursor& body, std::size_t size, Buffer& out);
 void decode_t64(Cursor& body, std::size_t size, Buffer& out);
+
+/// Returns the plain bytes. If `place` is not null it has room for `size`, and they go there and not into `out`.
+std::string_view decode_lz4(Cursor& body, std::size_t size, Buffer& out, char* place);
 
 /// Returns the plain bytes of one layer. They lie in `out`, or in `body` if `out` stays empty.
 using DecodeLayer = std::function<std::string_view(const FrameHeader& header, std::string_view body, Buffer& out)>;
@@ -35,7 +37,8 @@ std::string_view decode_multiple(Cursor& body, Buffer& out, const DecodeLayer& d
 /// Keeps zstd's context from one frame to the next.
 class ZstdDecoder {
  public:
-  void decode(Cursor& body, std::size_t size, Buffer& out);
+  /// As `decode_lz4`.
+  std::string_view decode(Cursor& body, std::size_t size, Buffer& out, char* place);
 
  private:
   struct Free {

@@ -7,16 +7,16 @@
 
 namespace colwire::codecs {
 
-void decode_lz4(Cursor& body, std::size_t size, Buffer& out) {
+std::string_view decode_lz4(Cursor& body, std::size_t size, Buffer& out, char* place) {
   const std::string_view packed = take_rest(body);
   constexpr std::size_t most_per_byte = 255;  // One more length byte of a match.
   if (size > packed.size() * most_per_byte || size > LZ4_MAX_INPUT_SIZE || packed.size() > INT_MAX) {
     fail(ErrorCode::corrupt, "{} bytes cannot expand to {}", packed.size(), size);
   }
-  const int produced =
-      LZ4_decompress_safe(packed.data(), out.extend(size), static_cast<int>(packed.size()), static_cast<int>(size));
+  if (place == nullptr) place = out.extend(size);
+  const int produced = LZ4_decompress_safe(packed.data(), place, static_cast<int>(packed.size()), static_cast<int>(size));
   if (produced < 0) fail(ErrorCode::corrupt, "the body is malformed, or holds more than {} bytes", size);
-  out.truncate(produced);
+  return {place, static_cast<std::size_t>(produced)};
 }
 
 }  // namespace colwire::codecs

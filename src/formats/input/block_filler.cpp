@@ -22,7 +22,10 @@ std::optional<Block> BlockFiller::next() {
   const bool first = !std::exchange(started_, true);
   try {
     if (first) select(start());
-    if (!ended_ && !failure_) fill();
+    if (!ended_ && !failure_) {
+      if (std::optional<Block> block = first ? std::nullopt : ready_block()) return block;
+      fill();
+    }
   } catch (const Error& error) {
     failure_ = window_.error_at(window_.bytes().data(), error);
     drop_partial_row();
@@ -51,10 +54,13 @@ void BlockFiller::select(const Schema& all) {
   schema_ = Schema(std::move(fields));
 }
 
+bool BlockFiller::is_block_full(std::uint64_t bytes) {
+  return bytes >= std::min(block_bytes, options_.limits.max_block_bytes / 8);
+}
+
 void BlockFiller::fill() {
   budget_.reset();
-  const std::uint64_t enough = std::min(block_bytes, options_.limits.max_block_bytes / 8);
-  while (!ended_ && rows_ < block_rows && (rows_ == 0 || budget_.used() < enough)) {
+  while (!ended_ && rows_ < block_rows && (rows_ == 0 || !is_block_full(budget_.used()))) {
     bool has_more = false;
     {
       const Budget::Scope scope(budget_);

@@ -26,6 +26,12 @@ class BlockFiller : public BlockSource {
   /// Reads the header, if any, and returns all the columns; none if the input is empty and nothing else tells them.
   virtual Schema start() = 0;
 
+  /// Called before each block but the first. It may give one that was made elsewhere, and then moves the window on.
+  virtual std::optional<Block> ready_block() { return std::nullopt; }
+
+  /// Whether the rows so far, which take `bytes`, are enough for a block. @pre There are some.
+  virtual bool is_block_full(std::uint64_t bytes);
+
   /// Appends up to `most` rows from the window, and counts them in `rows_`. False if it needs more bytes to go on.
   /// If it throws, whatever the builders have after `rows_` is dropped.
   virtual bool append_rows(std::size_t most) = 0;
@@ -39,6 +45,7 @@ class BlockFiller : public BlockSource {
   /// Null for a column that is not wanted.
   Builder* builder(std::size_t column) { return builders_[column].get(); }
   void drop_partial_row();
+  bool has_failed() const { return failure_.has_value(); }
 
   InputOptions options_;
   Window window_;

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "framing/json.hpp"
+#include "io/stream_codec.hpp"
 #include "simd/utf8.hpp"
 
 namespace colwire::formats {
@@ -42,6 +43,7 @@ class DecodedSource final : public Source {
     return {output_.data(), out};
   }
 
+  Readiness readiness() const override { return readiness_through(*source_); }
   std::string name() const override { return source_->name(); }
 
  private:

@@ -3,6 +3,7 @@
 #include <colwire/events.hpp>
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "base/fail.hpp"
@@ -191,7 +192,7 @@ class ObjectSplitter final : public Splitter {
     for (const char mark : before.substr(0, before.size() - text.size())) {
       if (mark == '[' || mark == ']') in_array_ = mark == '[';
     }
-    if (last && text.empty() && in_array_) {
+    if (last && text.empty() && in_array_ == true) {
       fail(ErrorCode::truncated, "the input ends inside the array of rows; it is cut short");
     }
     if (text.starts_with(exception_row) && !refuse_exception(text, last)) return false;
@@ -204,6 +205,8 @@ class ObjectSplitter final : public Splitter {
     text = in.rest();
     return true;
   }
+
+  bool has_passed_brackets() const override { return in_array_.has_value(); }
 
  private:
   /// With `http_write_exception_in_output_format`, a failure is a last row. The server's own rows have no such space.
@@ -265,7 +268,7 @@ class ObjectSplitter final : public Splitter {
   std::size_t width_;
   std::uint64_t max_depth_;
   Key top_;
-  bool in_array_ = false;
+  std::optional<bool> in_array_;  // Not known before a bracket.
   Token unwanted_;
   Buffer scratch_;
 };

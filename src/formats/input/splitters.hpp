@@ -23,6 +23,9 @@ class Splitter {
   /// Takes a row off the front of `text`. False if there is no whole one; `last` says that no more text will come.
   /// If it throws, `text` starts where the fault is.
   virtual bool split(std::string_view& text, bool last, Row& row) = 0;
+
+  /// Whether it has passed something between rows that bears on how the text may end.
+  virtual bool has_passed_brackets() const { return false; }
 };
 
 /// `types` has the type at each place of a row if any is a tuple, which takes several fields.

@@ -122,7 +122,9 @@ class LayoutFinder {
       return column;
     };
     const auto is_group = [all](std::string_view key) { return all.is_group(key); };
-    layout_.splitter = object_splitter({place_of, is_group, rename_}, layout_.schema.size(), options_.limits);
+    layout_.row_splitter = [places = KeyPlaces{place_of, is_group, rename_}](const TextLayout& layout) {
+      return object_splitter(places, layout.schema.size(), layout.settings.limits);
+    };
   }
 
   void leave_out_unnamed(const ColumnNames& all) {
@@ -190,7 +192,7 @@ class LayoutFinder {
       report_doubts(head, sample.head()[0].text.data());
     }
     find_columns(sample, layout_.header);
-    layout_.splitter = layout_.make_splitter(spreading_types());
+    layout_.row_splitter = [types = spreading_types()](const TextLayout& layout) { return layout.make_splitter(types); };
   }
 
   void report_doubts(const Head& head, const char* first_line) const {
@@ -336,6 +338,30 @@ std::unique_ptr<Splitter> TextLayout::make_splitter(std::vector<Type> types) con
   std::unique_ptr<Splitter> fields = family == Family::csv ? csv_splitter(settings.csv_delimiter, std::move(types))
                                                            : tsv_splitter(family == Family::tsv_raw, line_end);
   return settings.null ? with_null(std::move(fields), *settings.null) : std::move(fields);
+}
+
+std::optional<std::size_t> TextLayout::guess_row_end(std::string_view text) const {
+  constexpr int most_guesses = 1000;
+  constexpr int rows_to_try = 4;
+  const std::unique_ptr<Splitter> splitter = row_splitter(*this);
+  const auto starts_with_rows = [&](std::string_view rest) {
+    int count = 0;
+    try {
+      for (Row row; count < rows_to_try && splitter->split(rest, false, row); ++count) {
+        if (row.size() < columns.size() || row.size() > columns.size() + padding) return false;
+      }
+    } catch (const Error&) {
+      return false;
+    }
+    return count != 0;
+  };
+  std::size_t end = 0;
+  for (int guess = 0; guess < most_guesses; ++guess) {
+    end = text.find(has_lines() ? line_end : brackets().back(), end);
+    if (end == std::string_view::npos) break;
+    if (starts_with_rows(text.substr(++end))) return end;
+  }
+  return std::nullopt;
 }
 
 TextLayout find_layout(Window& window, const InputOptions& options, FormatIs format_is) {

@@ -3,7 +3,9 @@
 #include <colwire/formats.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +22,9 @@ struct TextLayout {
   Family family = Family::tsv;
   parse::Settings settings{};
   Schema schema{};
-  std::unique_ptr<Splitter> splitter{};
+
+  /// Makes a splitter for the rows of data. Any thread may call it.
+  std::function<std::unique_ptr<Splitter>(const TextLayout& layout)> row_splitter{};
 
   /// The column, or `no_column`, for each place of a row.
   std::vector<std::size_t> columns{};
@@ -38,6 +42,14 @@ struct TextLayout {
   char line_end = '\n';
 
   bool has_lines() const { return family == Family::csv || family == Family::tsv || family == Family::tsv_raw; }
+
+  /// The first and the last character of a row that is no line.
+  std::string_view brackets() const {
+    return family == Family::values ? "()" : family == Family::json_compact_each_row ? "[]" : "{}";
+  }
+
+  /// Where in `text`, which starts anywhere, a row seems to end: the next few have the right number of fields.
+  std::optional<std::size_t> guess_row_end(std::string_view text) const;
 
   /// What a user would call a text that has lines. TSV with quotes is still TSV to them.
   Family family_to_name(const InputOptions& options) const {

@@ -33,6 +33,16 @@ void Window::fill(std::size_t size) {
   check_utf8();
 }
 
+void Window::restart_at(std::uint64_t offset, std::uint64_t line) {
+  dropped_bytes_ = offset;
+  dropped_lines_ = line - 1;
+  buffer_.clear();
+  first_ = last_ = unchecked_ = 0;
+  unread_ = {};
+  ended_ = false;
+  failure_.reset();
+}
+
 void Window::expect_utf8(std::function<void(const Error&)> warn) {
   warn_of_encoding_ = std::move(warn);
   unchecked_ = first_;
@@ -117,7 +127,7 @@ Error Window::error_at(const char* at, const Error& error) const {
     const bool starts_line = bare->offset == 0 || tail[bare->offset - 1] == '\n';
     if (starts_line && at >= tail.data() + bare->offset) return bare->exception.to_error().within({.source = name()});
   }
-  if (!line_end_) return error.within({.source = name(), .offset = dropped_bytes_ + (at - buffer_.data())});
+  if (!line_end_) return error.within({.source = name(), .offset = offset_of(at)});
   return error.within({.source = name(), .line = line_of(at)});
 }
 

@@ -32,6 +32,12 @@ class Window {
   /// @pre `rest` is the end of `bytes()`.
   void keep(std::string_view rest) { first_ = last_ - rest.size(); }
 
+  /// Where in the source a byte of these stands.
+  std::uint64_t offset_of(const char* at) const { return dropped_bytes_ + (at - buffer_.data()); }
+
+  /// Drops all bytes, for a source that has been moved to `offset`, which is in the line with that number.
+  void restart_at(std::uint64_t offset, std::uint64_t line);
+
   /// Makes `bytes` at least `size` long, unless the source ends first.
   void fill(std::size_t size);
 
@@ -59,6 +65,7 @@ class Window {
 
   /// Tells `warn` of the first bytes, from `bytes()` on, that are not UTF-8. @pre Lines are counted.
   void expect_utf8(std::function<void(const Error&)> warn);
+  bool expects_utf8() const { return warn_of_encoding_ != nullptr; }
 
   /// `error` with the name of the source and the line of `at`, which points into these bytes; or the message that
   /// an older server left there, if that is what could not be read.

@@ -55,6 +55,7 @@ std::optional<ServerPacket> ServerPacketDecoder::next() {
     while (task_ || !in_.available().empty()) {
       if (!task_) task_.emplace(read_packet());
       in_.resume();
+      in_.release_chunk();
       if (!task_->done()) break;
       Result packet = task_->result();
       task_.reset();
@@ -202,7 +203,7 @@ Task<ServerPacketDecoder::Result> ServerPacketDecoder::read_block(std::optional<
   std::optional<Block> block;
   while (!block) {
     co_await in_.more();
-    decoder->feed(in_.available());
+    decoder->feed(in_.available(), in_.owner());
     block = decoder->next();
     in_.advance(in_.available().size() - (block ? decoder->take_unread().size() : 0));
   }

@@ -73,7 +73,7 @@ class ServerPacketDecoder {
   void start_query(bool compressed);
 
   /// Lends `bytes` until `next` returns nothing, which it must have done since the last `feed`.
-  void feed(std::string_view bytes) { in_.feed(bytes); }
+  void feed(std::string_view bytes, Owner owner = nullptr) { in_.feed(bytes, std::move(owner)); }
 
   /// The next packet that a client has a use for, or nothing if it needs more bytes.
   std::optional<ServerPacket> next();

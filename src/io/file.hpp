@@ -1,0 +1,65 @@
+#pragma once
+
+#include <colwire/error.hpp>
+#include <colwire/stream.hpp>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "base/descriptor.hpp"
+#include "base/fail.hpp"
+
+namespace colwire {
+
+/// An open file, and the name that its errors carry.
+class File {
+ public:
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
+    if (descriptor < 0) fail_to("open");
+  }
+
+  int descriptor() const { return descriptor_.get(); }
+  const std::string& name() const { return name_; }
+
+  /// Repeats a system call that a signal interrupted, and throws if it fails.
+  template <typename Call>
+  auto must(std::string_view action, Call call) const {
+    auto result = call();
+    while (result < 0 && errno == EINTR) result = call();
+    if (result < 0) fail_to(action);
+    return result;
+  }
+
+  struct stat status() const {
+    struct stat found {};
+    must("read", [&] { return ::fstat(descriptor(), &found); });
+    return found;
+  }
+
+ private:
+  [[noreturn]] void fail_to(std::string_view action) const {
+    const std::string cause = std::generic_category().message(errno);
+    throw Error(ErrorCode::io, fmt::format("cannot {}: {}", action, cause), {.source = name_});
+  }
+
+  Descriptor descriptor_;
+  std::string name_;
+};
+
+inline File open_file(const std::filesystem::path& path, int flags, std::string name) {
+  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+  return {descriptor, std::move(name)};
+}
+
+/// The bytes of `file`, as they are.
+std::unique_ptr<Source> source_of(File file);
+
+}  // namespace colwire
