@@ -1,5 +1,4 @@
 find_package(CURL REQUIRED)
-find_package(OpenSSL REQUIRED)
 
 add_executable(colwire_bench
   bare.cpp chart.cpp checksum.cpp clickhouse.cpp client_rows.cpp dataset.cpp driver.cpp growth_rows.cpp main.cpp
@@ -9,12 +8,13 @@ colwire_configure(colwire_bench)
 target_compile_definitions(colwire_bench PRIVATE
   COLWIRE_BENCH_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}"
   COLWIRE_BENCH_OUTPUT="${CMAKE_CURRENT_BINARY_DIR}"
+  COLWIRE_COMMAND="$<TARGET_FILE:colwire>"
   COLWIRE_BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 target_link_libraries(colwire_bench PRIVATE
-  colwire::core colwire::formats colwire::client CURL::libcurl OpenSSL::Crypto hwy::hwy
+  colwire::core colwire::formats colwire::client CURL::libcurl hwy::hwy
   PkgConfig::colwire_lz4 PkgConfig::colwire_zstd)
 
 add_custom_target(run_benchmarks
   COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" -- $<TARGET_FILE:colwire_bench>
-  DEPENDS colwire_bench
+  DEPENDS colwire colwire_bench
   USES_TERMINAL)

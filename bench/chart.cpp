@@ -47,7 +47,7 @@ std::string words(std::string_view attributes, double x, double y, std::string_v
 
 std::string bar(const Measured& measured, int y) {
   const Outcome outcome = decide(measured.result);
-  const auto as_speed = [&](double ratio) { return measured.result.quantity == Quantity::speed ? ratio : 1 / ratio; };
+  const auto as_speed = [&](double ratio) { return is_better_higher(measured.result.quantity) ? ratio : 1 / ratio; };
   const double ratio = as_speed(outcome.ratio);
   const double start = position(least_ratio);
   std::string label = measured.row.label;
@@ -66,8 +66,7 @@ std::string chart(std::span<const Measured> all) {
   std::string bars;
   int y = bars_top;
   for (const Measured& measured : all) {
-    if (!measured.row.target || measured.row.id.starts_with("growth/") || decide(measured.result).theirs == nullptr)
-      continue;
+    if (!measured.row.target || !is_against_peers(measured.row) || decide(measured.result).theirs == nullptr) continue;
     bars += bar(measured, y);
     y += line_height;
   }
@@ -78,7 +77,7 @@ std::string chart(std::span<const Measured> all) {
             words(R"(class="faint" text-anchor="middle")", position(ratio), bars_top - 10, fmt::format("{}x", ratio));
   }
   const std::string legend = words(R"(font-weight="bold" font-size="14")", 16, 26,
-                                   "colwire's speed as a multiple of the fastest peer's, or of a limit") +
+                                   "colwire's speed as a multiple of the fastest peer's, or of a bare library's") +
                              box("met", 640, 16, 12, 12) + words("", 658, 26, "met") + box("missed", 700, 16, 12, 12) +
                              words("", 718, 26, "missed") + box("target", 784, 13, 2, 18) +
                              words("", 792, 26, "target");

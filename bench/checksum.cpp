@@ -1,7 +1,10 @@
 #include "checksum.hpp"
 
+#include <colwire/view.hpp>
+
 #include <fmt/core.h>
 
+#include <bit>
 #include <stdexcept>
 #include <vector>
 
@@ -18,30 +21,32 @@ bool is_text(const Type& type) { return type.kind() == TypeKind::string || type.
 
 template <typename T>
 auto numbers(const Column& column) {
-  return [values = reinterpret_cast<const T*>(column.bytes().data())](std::size_t row) {
-    return static_cast<Sum>(values[row]);
+  return [values = column.as<T>()](std::size_t row) {
+    if constexpr (std::same_as<T, double>) {
+      return std::bit_cast<Sum>(values[row]);
+    } else {
+      return static_cast<Sum>(values[row]);
+    }
   };
 }
 
 /// Calls `use` with a function that gives what one row of numbers or strings counts as.
 template <typename Use>
 Sum with_scalars(const Column& column, Use use) {
-  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(column.bytes().data());
   switch (column.type().stored_as()) {
     case TypeKind::uint8: return use(numbers<std::uint8_t>(column));
     case TypeKind::uint16: return use(numbers<std::uint16_t>(column));
     case TypeKind::uint32: return use(numbers<std::uint32_t>(column));
     case TypeKind::int32: return use(numbers<std::int32_t>(column));
-    case TypeKind::uint64:
-    case TypeKind::int64:
-    case TypeKind::float64: return use(numbers<std::uint64_t>(column));
+    case TypeKind::uint64: return use(numbers<std::uint64_t>(column));
+    case TypeKind::int64: return use(numbers<std::int64_t>(column));
+    case TypeKind::float64: return use(numbers<double>(column));
     case TypeKind::fixed_string:
-      return use([bytes, width = column.type().width()](std::size_t row) { return width + bytes[row * width]; });
     case TypeKind::string:
       // Columns are padded, so even a last string that is empty has a byte to load, and needs no branch.
-      return use([bytes, offsets = column.offsets().data()](std::size_t row) {
-        const Sum length = offsets[row + 1] - offsets[row];
-        return length + bytes[offsets[row]] * Sum{length != 0};
+      return use([texts = column.as<std::string_view>()](std::size_t row) {
+        const std::string_view text = texts[row];
+        return text.size() + static_cast<std::uint8_t>(*text.data()) * Sum{!text.empty()};
       });
     default: fail_uncovered(column.type());
   }

@@ -78,15 +78,13 @@ def load(path: str) -> bytes:
     return Path(path).read_bytes()
 
 
-def decode(path: str, variant: str, consume: bool) -> tuple[float, int]:
+def decode(path: str, variant: str) -> tuple[float, int]:
     data = load(path)
     # BlockDecoder starts by copying its input, which is not counted.
     by_block = _ch_core.BlockDecoder(data) if variant == "BlockDecoder" else None
     start = time.perf_counter()
     batches = by_block or [_ch_core.ColBatch.decode_native(data)]
-    result = checksum(batches) if consume else 0
-    for _ in () if consume else batches:
-        pass
+    result = checksum(batches)
     return time.perf_counter() - start, result
 
 
@@ -125,7 +123,7 @@ def main() -> None:
     for request in sys.stdin:
         operation, variant, path, *structure = request.rstrip("\n").split("\t")
         if operation != "encode":
-            print(*decode(path, variant, consume=operation == "decode"), flush=True)
+            print(*decode(path, variant), flush=True)
         elif "JSON" in structure[1::2]:
             print("unable it encodes JSON only as text", flush=True)
         else:

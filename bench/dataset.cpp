@@ -48,7 +48,10 @@ std::string dataset_sql(const std::string& name) {
   const std::string all = read_file(COLWIRE_BENCH_SOURCE "/datasets.sql");
   const std::size_t start = all.find("-- name: " + name + "\n");
   if (start == std::string::npos) throw std::runtime_error("datasets.sql has no dataset called " + name);
-  return all.substr(start, all.find(";\n", start) - start);
+  std::string sql = all.substr(start, all.find(";\n", start) - start);
+  constexpr std::string_view logs = "{logs}";
+  if (const std::size_t at = sql.find(logs); at != std::string::npos) sql.replace(at, logs.size(), dataset_sql("logs"));
+  return sql;
 }
 
 std::string Dataset::file_sql(const fs::path& file, const std::string& format) const {
@@ -66,6 +69,12 @@ Files Dataset::in_format(const std::string& format) const {
 
 void Dataset::require_checksum(std::uint64_t found) const {
   if (found != checksum) throw std::runtime_error(fmt::format("expected the checksum {}, found {}", checksum, found));
+}
+
+void Dataset::require_row_count(std::uint64_t found) const {
+  std::uint64_t rows = 0;
+  for (const Block& block : blocks) rows += block.rows();
+  if (found != rows) throw std::runtime_error(fmt::format("expected {} rows, found {}", rows, found));
 }
 
 const Dataset& load(const std::string& name, Extent extent) {

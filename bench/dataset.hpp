@@ -41,6 +41,7 @@ struct Dataset {
   Files in_format(const std::string& format) const;
 
   void require_checksum(std::uint64_t found) const;
+  void require_row_count(std::uint64_t found) const;
 };
 
 /// Valid until another dataset is loaded.

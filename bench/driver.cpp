@@ -13,21 +13,28 @@
 
 namespace colwire::bench {
 
-Driver::Driver(std::vector<std::string> command) : name_(command.back()) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw std::system_error(errno, std::generic_category(), "socketpair");
+pid_t spawn(std::vector<std::string>& command, int descriptor, int for_errors) {
   std::vector<char*> arguments(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
 
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  const int error = ::posix_spawnp(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
+  ::posix_spawn_file_actions_adddup2(&actions, descriptor, STDIN_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, descriptor, STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, for_errors, STDERR_FILENO);
+  pid_t process = 0;
+  const int error = ::posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
-  ::close(ends[1]);
   if (error != 0) throw std::system_error(error, std::generic_category(), command[0]);
+  return process;
+}
+
+Driver::Driver(std::vector<std::string> command) : name_(command.back()) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw std::system_error(errno, std::generic_category(), "socketpair");
+  process_ = spawn(command, ends[1], STDERR_FILENO);
+  ::close(ends[1]);
   channel_ = ::fdopen(ends[0], "r");
 }
 

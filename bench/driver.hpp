@@ -9,14 +9,17 @@
 
 namespace colwire::bench {
 
+/// Starts a program with `descriptor` for its input and output.
+pid_t spawn(std::vector<std::string>& command, int descriptor, int for_errors);
+
 /// Another process of ours, mostly around a peer. For each line on its input it makes one pass, which it measures
 /// itself, and prints one line. It ends when its input does.
 ///
 ///     request   OPERATION, VARIANT, a file or address, and each column's name and type, all between tabs
 ///     reply     COST CHECKSUM, or: unable REASON
 ///
-/// The operations are `decode` with the consumer, `read` without it and with no checksum, `encode`, whose checksum
-/// is that of its output, and `select` from a server.
+/// The operations are `decode` with the consumer, `encode`, whose checksum
+/// is that of its output, `select` from a server, and `parse`, whose checksum is the number of rows.
 class Driver {
  public:
   struct Reply {

@@ -112,12 +112,18 @@ Result grow(const Dimension& dimension, const Operation& operation) {
            small.size();
   };
   return measure(
-      {0, {timing("colwire", [&] { operation.run(large, sink); })}, {{"a tenth", each_small}}, Kernels::both},
+      {0, {timing("colwire", [&] { operation.run(large, sink); })}, {{"a tenth", each_small}}},
       Quantity::time);
 }
 
-Result grow_blocks() {
-  return compare_peak_memory(answer_file("blocks", rows_sql(100'000) + " SETTINGS max_block_size = 100", "Native"));
+/// After ten times the input: against the peak after once, or against a limit.
+Result peak_memory(const std::string& format, std::optional<double> limit = std::nullopt) {
+  const Dataset& data = load("logs");
+  const auto peak = [&](int repeats) { return peak_memory_of(data.in_format(format).whole, format, data.schema(), repeats); };
+  return {Quantity::memory,
+          0,
+          {{.name = "colwire", .cost = peak(10)}},
+          {{.name = limit ? "the limit" : "a tenth", .cost = limit ? *limit : peak(1)}}};
 }
 
 /// A decoder that parsed each block's types again could not take less time than that parsing alone.
@@ -155,7 +161,11 @@ void add_growth_rows(Rows& rows) {
                       [&] { return grow(dimension, operation); }});
     }
   }
-  rows.push_back({"growth/blocks", "10x the blocks, peak memory", 1, grow_blocks});
+  for (const std::string format : {"Native", "CSV"}) {
+    rows.push_back({"growth/memory/" + format, fmt::format("10x the {} input, peak memory", format), 1.1,
+                    [=] { return peak_memory(format); }});
+    rows.push_back({"growth/memory/limit/" + format, "the same", 1, [=] { return peak_memory(format, 256 << 20); }});
+  }
   rows.push_back({"growth/one_row_blocks", "one-row blocks, decode", 1, decode_one_row_blocks});
 }
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -36,14 +35,10 @@ struct Side {
 /// A side whose pass is the whole of `work`.
 Side timing(std::string name, std::function<void()> work, Origin origin = Origin::memory);
 
-/// The sides that run colwire's kernels, and so are measured with AVX2 as well.
-enum class Kernels { ours, both, neither };
-
 struct Contest {
   std::size_t bytes = 0;  ///< What rates are counted in.
   std::vector<Side> ours{};
   std::vector<Side> theirs{};
-  Kernels kernels = Kernels::ours;
 };
 
 /// The cheapest pass of one side.
@@ -51,12 +46,14 @@ struct Score {
   std::string name;
   Origin origin = Origin::memory;
   double cost = std::numeric_limits<double>::infinity();
-  std::optional<double> avx2_cost{};
   std::string unable{};  ///< Why there is no cost.
 };
 
-/// Speeds are better when higher. Times and memory are costs, which are better when lower.
-enum class Quantity { speed, time, memory };
+/// Speeds are better when higher, and so is a gain, whose cost is the share of the time that is left. Times and
+/// memory are better when lower.
+enum class Quantity { speed, gain, time, memory };
+
+constexpr bool is_better_higher(Quantity quantity) { return quantity == Quantity::speed || quantity == Quantity::gain; }
 
 struct Result {
   Quantity quantity = Quantity::speed;
@@ -73,7 +70,6 @@ struct Outcome {
   const Score* ours = nullptr;
   const Score* theirs = nullptr;
   double ratio = 0;  ///< Of our quantity to theirs.
-  std::optional<double> avx2_ratio{};
 };
 
 /// Sets each of their sides against our best of the same origin, and takes the pair that is worst for us.

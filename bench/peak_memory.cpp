@@ -21,37 +21,50 @@ double peak_resident_bytes() {
   throw std::runtime_error("/proc/self/status does not give the peak memory");
 }
 
+class RepeatedFile final : public Source {
+ public:
+  RepeatedFile(std::filesystem::path path, int repeats) : path_(std::move(path)), left_(repeats) {}
+
+  std::string_view read() override {
+    const std::string_view bytes = file_->read();
+    if (!bytes.empty() || --left_ <= 0) return bytes;
+    file_ = file_source(path_);
+    return file_->read();
+  }
+
+  Readiness readiness() const override { return Readiness::always; }
+
+ private:
+  std::filesystem::path path_;
+  int left_;
+  std::unique_ptr<Source> file_ = file_source(path_);
+};
+
 }  // namespace
 
-Result compare_peak_memory(const std::filesystem::path& file) {
+double peak_memory_of(const std::filesystem::path& file, const std::string& format, const Schema& schema, int repeats) {
   Driver process({"/proc/self/exe", std::string(peak_memory_flag), file});
-  process.ask("");  // Replying takes memory too, which would otherwise count as growth.
-  const double first = process.ask("stream").cost;
-  double tenth = first;
-  for (int round = 2; round <= 10; ++round) tenth = process.ask("stream").cost;
-  return {Quantity::memory, 0, {{.name = "colwire", .cost = tenth}}, {{.name = "a tenth", .cost = first}}};
+  return process.ask(fmt::format("{} {} {}", repeats, format, schema.to_string())).cost;
 }
 
 void serve_peak_memory(const std::filesystem::path& file) {
-  Decoder decoder;
-  Encoder encoder;
-  CopyingSink sink;
-  Writer writer = formats::create(file_sink("/dev/null"), open(file).schema(), text_options("JSONEachRow"));
-  const auto stream = [&] {
-    const auto source = file_source(file);
-    for (std::string_view chunk = source->read(); !chunk.empty(); chunk = source->read()) {
-      decoder.feed(chunk);
-      while (const std::optional<Block> block = decoder.next()) {
-        encoder.encode(*block, sink);
-        writer.write(*block);
-      }
-    }
-  };
-  for (std::string request; std::getline(std::cin, request);) {
-    if (request == "stream") stream();
-    fmt::print("{} 0\n", peak_resident_bytes());
-    std::fflush(stdout);
+  constexpr unsigned threads = 2;
+  int repeats = 0;
+  std::string format;
+  std::string structure;
+  std::getline(std::cin >> repeats >> format, structure);
+  Reader reader = formats::open(
+      std::make_unique<RepeatedFile>(file, repeats),
+      {.format = formats::Format::parse(format), .structure = Schema::parse(structure), .threads = threads});
+  formats::OutputOptions printing = text_options("JSONEachRow");
+  printing.threads = threads;
+  Writer text = formats::create(file_sink("/dev/null"), reader.schema(), printing);
+  Writer frames = create("/dev/null", reader.schema(), {.compression = Compression::lz4, .threads = threads});
+  while (const std::optional<Block> block = reader.next()) {
+    text.write(*block);
+    frames.write(*block);
   }
+  fmt::print("{} 0\n", peak_resident_bytes());
 }
 
 }  // namespace colwire::bench

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <filesystem>
-#include <string_view>
+#include <colwire/schema.hpp>
 
-#include "measure.hpp"
+#include <filesystem>
+#include <string>
+#include <string_view>
 
 // A process's peak memory never falls, so it is measured in a new one: this program, given a flag and a file.
 
@@ -11,10 +12,10 @@ namespace colwire::bench {
 
 inline constexpr std::string_view peak_memory_flag = "--peak-memory";
 
-/// The peak resident memory after a stream that repeats `file` ten times, against the peak after the first time.
-Result compare_peak_memory(const std::filesystem::path& file);
+/// The peak resident bytes of a process that reads `file` that many times as one stream, on two threads.
+double peak_memory_of(const std::filesystem::path& file, const std::string& format, const Schema& schema, int repeats);
 
-/// The new process's part. It decodes, encodes and prints each block.
+/// The new process's part. It reads, compresses and prints each block.
 void serve_peak_memory(const std::filesystem::path& file);
 
 }  // namespace colwire::bench

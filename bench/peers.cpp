@@ -9,6 +9,7 @@
 #include "clickhouse.hpp"
 #include "driver.hpp"
 #include "streams.hpp"
+#include "types/type_name.hpp"
 
 namespace colwire::bench {
 namespace {
@@ -23,15 +24,29 @@ Driver& clickhouse_connect() {
   return driver;
 }
 
+Driver& dataframe_readers() {
+  static Driver driver({COLWIRE_BENCH_SOURCE "/../tools/python", COLWIRE_BENCH_SOURCE "/readers_driver.py"});
+  return driver;
+}
+
+std::string threads_sql(unsigned threads) {
+  return fmt::format(
+      "max_threads = {0}, max_parsing_threads = {0}, input_format_parallel_parsing = {1:d}, "
+      "output_format_parallel_formatting = {1:d}",
+      threads, threads > 1);
+}
+
 Side driver_side(std::string name, Driver& driver, const Dataset& data, const std::string& operation,
                  const std::string& variant, const std::string& place) {
   std::string request = fmt::format("{}\t{}\t{}", operation, variant, place);
   for (const Field& field : data.schema()) request += fmt::format("\t{}\t{}", field.name, field.type.name());
-  return {std::move(name), [&driver, &data, request, has_checksum = operation != "read"] {
+  const bool parses = operation == "parse";
+  return {std::move(name), [&driver, &data, request, parses] {
             const Driver::Reply reply = driver.ask(request);
-            if (has_checksum) data.require_checksum(reply.checksum);
+            parses ? data.require_row_count(reply.checksum) : data.require_checksum(reply.checksum);
             return reply.cost;
-          }};
+          },
+          parses ? Origin::file : Origin::memory};
 }
 
 /// The time of `whole` less that of the same query on one row, which takes out HTTP, parsing and planning.
@@ -78,32 +93,64 @@ bool peers_wanted() {
 
 std::string describe_peers() {
   if (!peers_wanted()) return "No peers were run.";
-  return fmt::format("The peers are ClickHouse {}, ch-go {} and clickhouse-connect {} with its Rust core.",
-                     ask_clickhouse("SELECT version() FORMAT RawBLOB"),
-                     pinned_version(COLWIRE_BENCH_SOURCE "/chgo/go.mod", "/ch-go v"),
-                     pinned_version(COLWIRE_BENCH_SOURCE "/../tools/requirements.txt", "clickhouse-connect[rust]=="));
+  const auto pinned = [](std::string_view name) {
+    return pinned_version(COLWIRE_BENCH_SOURCE "/../tools/requirements.txt", fmt::format("{}==", name));
+  };
+  return fmt::format(
+      "The peers are ClickHouse {}, ch-go {}, clickhouse-connect {} with its Rust core, pyarrow {}, polars {} and "
+      "DuckDB {}.",
+      ask_clickhouse("SELECT version() FORMAT RawBLOB"), pinned_version(COLWIRE_BENCH_SOURCE "/chgo/go.mod", "/ch-go v"),
+      pinned("clickhouse-connect[rust]"), pinned("pyarrow"), pinned("polars"), pinned("duckdb"));
 }
 
-std::vector<Side> decoding_peers(const Dataset& data, Touch touch) {
+std::vector<Side> decoding_peers(const Dataset& data) {
   if (!peers_wanted()) return {};
-  const bool sums = touch == Touch::every_value;
   const auto clickhouse = [&](const std::string& method) {
     const auto query = [&](const std::filesystem::path& file) {
-      return fmt::format("SELECT {} FROM {} SETTINGS storage_file_read_method = '{}' FORMAT {}",
-                         sums ? checksum_sql(data.blocks.front()) : "*", data.file_sql(file), method,
-                         sums ? "TSV" : "Null");
+      return fmt::format("SELECT {} FROM {} SETTINGS storage_file_read_method = '{}'",
+                         checksum_sql(data.blocks.front()), data.file_sql(file), method);
     };
-    return clickhouse_side((sums ? ", " : ", FORMAT Null, ") + method, data, query(data.native.whole),
-                           query(data.native.one_row), Origin::file, sums);
+    return clickhouse_side(", " + method, data, query(data.native.whole), query(data.native.one_row), Origin::file, true);
   };
-  const std::string operation = sums ? "decode" : "read";
   const auto connect = [&](const std::string& variant) {
-    return driver_side("clickhouse-connect, " + variant, clickhouse_connect(), data, operation, variant,
+    return driver_side("clickhouse-connect, " + variant, clickhouse_connect(), data, "decode", variant,
                        data.native.whole);
   };
   return {clickhouse("pread"), clickhouse("mmap"),
-          driver_side("ch-go", ch_go(), data, operation, "", data.native.whole), connect("BlockDecoder"),
+          driver_side("ch-go", ch_go(), data, "decode", "", data.native.whole), connect("BlockDecoder"),
           connect("decode_native")};
+}
+
+std::vector<Side> discarding_peers(const Dataset& data, const std::string& format, unsigned threads) {
+  if (!peers_wanted()) return {};
+  const Files files = data.in_format(format);
+  const auto clickhouse = [&](const std::string& method) {
+    const auto query = [&](const std::filesystem::path& file) {
+      return fmt::format("SELECT * FROM {} SETTINGS storage_file_read_method = '{}', {} FORMAT Null",
+                         data.file_sql(file, format), method, threads_sql(threads));
+    };
+    return clickhouse_side(", " + method, data, query(files.whole), query(files.one_row), Origin::file);
+  };
+  return {clickhouse("pread"), clickhouse("mmap")};
+}
+
+std::vector<Side> parsing_peers(const Dataset& data, const std::string& format) {
+  if (!peers_wanted()) return {};
+  std::vector<Side> sides = discarding_peers(data, format, 2);
+  for (const std::string reader : {"pyarrow", "polars", "DuckDB"}) {
+    sides.push_back(driver_side(reader, dataframe_readers(), data, "parse", reader, data.in_format(format).whole));
+  }
+  return sides;
+}
+
+std::vector<Side> gzip_peers(const Dataset& data, const Files& from, const std::string& from_format,
+                             const std::filesystem::path& to, const std::string& to_format) {
+  if (!peers_wanted()) return {};
+  const auto query = [&](const std::filesystem::path& file) {
+    return fmt::format("INSERT INTO FUNCTION file({}, {}) SELECT * FROM {} SETTINGS engine_file_truncate_on_insert = 1, {}",
+                       quote_text(to.string()), to_format, data.file_sql(file, from_format), threads_sql(2));
+  };
+  return {clickhouse_side("", data, query(from.whole), query(from.one_row), Origin::file)};
 }
 
 std::vector<Side> encoding_peers(const Dataset& data) {

@@ -16,13 +16,22 @@ bool peers_wanted();
 /// A sentence that names them, with their versions.
 std::string describe_peers();
 
-enum class Touch { nothing, every_value };
+std::vector<Side> decoding_peers(const Dataset& data);
 
-std::vector<Side> decoding_peers(const Dataset& data, Touch touch);
+/// ClickHouse, reading the file into FORMAT Null.
+std::vector<Side> discarding_peers(const Dataset& data, const std::string& format = "Native", unsigned threads = 1);
+
 std::vector<Side> encoding_peers(const Dataset& data);
 
 /// From a file in one format to /dev/null in another.
 std::vector<Side> converting_peers(const Dataset& data, const std::string& from, const std::string& to);
+
+/// From a file of text to columns, on two threads.
+std::vector<Side> parsing_peers(const Dataset& data, const std::string& format);
+
+/// ClickHouse on two threads, from a file in one format to a file in another. Their names may make them gzip.
+std::vector<Side> gzip_peers(const Dataset& data, const Files& from, const std::string& from_format,
+                             const std::filesystem::path& to, const std::string& to_format);
 
 /// CPU time for all of the table `colwire_bench` over TCP, with the compression `none` or `lz4`.
 std::vector<Side> selecting_peers(const Dataset& data, const std::string& compression);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <set>
 #include <thread>
 
 #include "peers.hpp"
@@ -25,8 +24,15 @@ double gigabytes_per_second(const Result& result, double seconds) { return resul
 
 std::string figure(const Result& result, double cost) {
   if (result.quantity == Quantity::speed) return fmt::format("{:.2f} GB/s", gigabytes_per_second(result, cost));
+  if (result.quantity == Quantity::gain) return fmt::format("{:.2f}x", 1 / cost);
   if (result.quantity == Quantity::time) return fmt::format("{:.3g} ms", cost * 1e3);
   return fmt::format("{:.1f} MB", cost / 1e6);
+}
+
+std::string verdict(const Measured& measured) {
+  if (!measured.row.target) return "";
+  return fmt::format("{} {}x{}", is_better_higher(measured.result.quantity) ? "≥" : "≤", *measured.row.target,
+                     measured.met() ? "" : ", **missed**");
 }
 
 std::string table_line(const Measured& measured) {
@@ -34,15 +40,9 @@ std::string table_line(const Measured& measured) {
   const Outcome outcome = decide(result);
   const std::string ours = figure(result, outcome.ours->cost) + (outcome.ours->origin == Origin::file ? ", file" : "");
   const std::string start = fmt::format("| {} | {} |", row.label, ours);
-  if (outcome.theirs == nullptr) return start + " no peer was run | | | | |\n";
-  const std::string target =
-      row.target ? fmt::format("{} {}x", result.quantity == Quantity::speed ? "≥" : "≤", *row.target) : "";
-  return fmt::format("{} {}: {} | {:.2f}x | {} | {} | {} |\n", start, outcome.theirs->name,
-                     figure(result, outcome.theirs->cost), outcome.ratio, target,
-                     !row.target      ? ""
-                     : measured.met() ? "met"
-                                      : "**missed**",
-                     outcome.avx2_ratio ? fmt::format("{:.2f}x", *outcome.avx2_ratio) : "");
+  if (outcome.theirs == nullptr) return start + " no peer was run | | |\n";
+  return fmt::format("{} {}: {} | {:.2f}x | {} |\n", start, outcome.theirs->name, figure(result, outcome.theirs->cost),
+                     outcome.ratio, verdict(measured));
 }
 
 std::string table(std::span<const Measured> all, const std::string& heading, bool (*belongs)(const Row&)) {
@@ -51,59 +51,20 @@ std::string table(std::span<const Measured> all, const std::string& heading, boo
     if (belongs(measured.row)) lines += table_line(measured);
   }
   if (lines.empty()) return "";
-  return fmt::format(
-      "\n### {}\n\n| | colwire | Against | Ratio | Target | | With AVX2 |\n| --- | --- | --- | --- | --- | --- | --- "
-      "|\n{}",
-      heading, lines);
-}
-
-/// A line for each side of the rows `operation`/DATASET, which all have the same sides, and a column for each dataset.
-std::string matrix(std::span<const Measured> all, const std::string& operation, const std::string& heading,
-                   std::set<std::string>& notes) {
-  std::string header = "| " + heading + " |";
-  std::string rule = "| --- |";
-  std::vector<std::string> lines;
-  for (const auto& [row, result] : all) {
-    if (!row.id.starts_with(operation + "/")) continue;
-    const std::string dataset = row.id.substr(operation.size() + 1);
-    header += " `" + dataset + "` |";
-    rule += " ---: |";
-    std::vector<Score> scores = result.ours;
-    scores.insert(scores.end(), result.theirs.begin(), result.theirs.end());
-    for (std::size_t i = 0; i < scores.size(); ++i) {
-      const Score& score = scores[i];
-      if (i == lines.size()) lines.push_back("| " + score.name + " |");
-      lines[i] +=
-          score.unable.empty() ? fmt::format(" {:.2f} |", gigabytes_per_second(result, score.cost)) : " unable |";
-      if (!score.unable.empty())
-        notes.insert(fmt::format("- {} is unable on `{}`: {}.\n", score.name.substr(0, score.name.find(',')), dataset,
-                                 score.unable));
-    }
-  }
-  if (lines.empty()) return "";
-  std::string text = fmt::format("\n{}\n{}\n", header, rule);
-  for (const std::string& line : lines) text += line + '\n';
-  return text;
-}
-
-std::string every_side(std::span<const Measured> all) {
-  std::set<std::string> notes;
-  std::string text = matrix(all, "decode", "Decode and consume", notes);
-  text += matrix(all, "read", "Decode, no consumer", notes);
-  text += matrix(all, "encode", "Encode", notes);
-  if (text.empty()) return "";
-  if (!notes.empty()) text += '\n';
-  for (const std::string& note : notes) text += note;
-  return "\n### Every side, in GB/s\n" + text;
+  return fmt::format("\n### {}\n\n| | colwire | Against | Ratio | Target |\n| --- | --- | --- | --- | --- |\n{}", heading,
+                     lines);
 }
 
 bool is_growth(const Row& row) { return row.id.starts_with("growth/"); }
+bool is_of_threads(const Row& row) { return row.id.starts_with("threads/"); }
 
 }  // namespace
 
+bool is_against_peers(const Row& row) { return !is_growth(row) && !is_of_threads(row); }
+
 bool Measured::met() const {
   const double ratio = std::round(decide(result).ratio * 100) / 100;
-  return result.quantity == Quantity::speed ? ratio >= *row.target : ratio <= *row.target;
+  return is_better_higher(result.quantity) ? ratio >= *row.target : ratio <= *row.target;
 }
 
 std::string describe(const Measured& measured) {
@@ -111,8 +72,7 @@ std::string describe(const Measured& measured) {
   std::string text;
   for (const auto* const scores : {&result.ours, &result.theirs}) {
     for (const Score& score : *scores) {
-      text += fmt::format("  {:<36}{:>12}", score.name, score.unable.empty() ? figure(result, score.cost) : "unable");
-      text += score.avx2_cost ? fmt::format("  with AVX2 {}\n", figure(result, *score.avx2_cost)) : "\n";
+      text += fmt::format("  {:<36}{:>12}\n", score.name, score.unable.empty() ? figure(result, score.cost) : "unable");
     }
   }
   return text;
@@ -121,9 +81,8 @@ std::string describe(const Measured& measured) {
 std::string report(std::span<const Measured> all) {
   return fmt::format("Measured on {} with {} CPUs and Highway's target {}, built by {}.\n{}\n", cpu_name(),
                      std::thread::hardware_concurrency(), best_target(), COLWIRE_BENCH_COMPILER, describe_peers()) +
-         table(all, "Targets", [](const Row& row) { return row.target && !is_growth(row); }) +
-         table(all, "Growth", is_growth) + table(all, "Without a target", [](const Row& row) { return !row.target; }) +
-         every_side(all);
+         table(all, "Against peers", is_against_peers) + table(all, "Threads", is_of_threads) +
+         table(all, "Growth", is_growth);
 }
 
 }  // namespace colwire::bench

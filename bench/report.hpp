@@ -15,6 +15,9 @@ struct Measured {
   bool met() const;
 };
 
+/// Not against colwire itself, with other threads or sizes.
+bool is_against_peers(const Row& row);
+
 /// Every side of one row, for the terminal.
 std::string describe(const Measured& measured);
 

@@ -1,15 +1,16 @@
 #include "streams.hpp"
 
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <fmt/ranges.h>
+#include <sys/wait.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
-#include <system_error>
+#include <stdexcept>
 
+#include "base/descriptor.hpp"
 #include "checksum.hpp"
+#include "driver.hpp"
 
 namespace colwire::bench {
 
@@ -23,16 +24,21 @@ void CopyingSink::write(std::string_view bytes) {
   }
 }
 
-MappedFile::MappedFile(const std::filesystem::path& path) : size_(std::filesystem::file_size(path)) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  start_ = ::mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file, 0);
-  if (start_ == MAP_FAILED) throw std::system_error(errno, std::generic_category(), path);
-  ::close(file);
+std::unique_ptr<Source> lasting_source(std::string_view bytes) { return memory_source(bytes, std::make_shared<char>()); }
+
+std::string read_file(const std::filesystem::path& path) {
+  std::string text;
+  const std::unique_ptr<Source> source = mapped_file_source(path);
+  for (std::string_view bytes; !(bytes = source->read()).empty();) text += bytes;
+  return text;
 }
 
-MappedFile::~MappedFile() { ::munmap(start_, size_); }
-
-std::string read_file(const std::filesystem::path& path) { return std::string(MappedFile(path).bytes()); }
+void run_program(std::vector<std::string> command) {
+  const Descriptor nowhere(::open("/dev/null", O_RDWR | O_CLOEXEC));
+  int status = 0;
+  ::waitpid(spawn(command, nowhere.get(), nowhere.get()), &status, 0);
+  if (status != 0) throw std::runtime_error(fmt::format("this has failed: {}", fmt::join(command, " ")));
+}
 
 std::uint64_t consume(Reader reader) {
   std::uint64_t sum = 0;

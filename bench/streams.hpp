@@ -23,21 +23,13 @@ class CopyingSink final : public Sink {
   std::size_t used_ = 0;
 };
 
-class MappedFile {
- public:
-  explicit MappedFile(const std::filesystem::path& path);
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
-  ~MappedFile();
-
-  std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
-
- private:
-  std::size_t size_;
-  void* start_;
-};
+/// Bytes that outlive all their blocks, which may therefore borrow them.
+std::unique_ptr<Source> lasting_source(std::string_view bytes);
 
 std::string read_file(const std::filesystem::path& path);
+
+/// Runs a program with its output and messages in /dev/null, and throws unless it succeeds.
+void run_program(std::vector<std::string> command);
 
 /// The checksum of all blocks.
 std::uint64_t consume(Reader reader);

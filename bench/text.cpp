@@ -38,9 +38,13 @@ void print(Reader reader, const formats::OutputOptions& options, std::unique_ptr
   writer.finish();
 }
 
+formats::InputOptions parsing_options(const Dataset& data, const std::string& format, unsigned threads) {
+  return {.format = formats::Format::parse(format), .structure = data.schema(), .timezone = "UTC", .threads = threads};
+}
+
 void require_same_text(const Dataset& data, const formats::OutputOptions& options) {
-  const MappedFile expected(data.in_format(options.format->name()).whole);
-  print(open(memory_source(data.bytes)), options, std::make_unique<ComparingSink>(expected.bytes()));
+  const std::string expected = read_file(data.in_format(options.format->name()).whole);
+  print(open(lasting_source(data.bytes)), options, std::make_unique<ComparingSink>(expected));
 }
 
 }  // namespace colwire::bench

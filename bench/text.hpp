@@ -11,6 +11,8 @@ namespace colwire::bench {
 
 formats::OutputOptions text_options(const std::string& format);
 
+formats::InputOptions parsing_options(const Dataset& data, const std::string& format, unsigned threads);
+
 /// By default into /dev/null, where ClickHouse's text goes too.
 void print(Reader reader, const formats::OutputOptions& options, std::unique_ptr<Sink> sink = file_sink("/dev/null"));
 

@@ -29,7 +29,7 @@ func answer(operation, variant, place string, structure []string) (time.Duration
 		return data.timeEncoding(variant == "WriteBlock")
 	}
 	start := time.Now()
-	sum, err := decode(data.bytes, data.columns, operation == "decode")
+	sum, err := decode(data.bytes, data.columns)
 	return time.Since(start), sum, err
 }
 

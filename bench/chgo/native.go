@@ -46,15 +46,13 @@ func next(reader *proto.Reader, columns proto.Results) (bool, error) {
 	return err == nil, err
 }
 
-func decode(stream []byte, columns proto.Results, consume bool) (sum uint64, err error) {
+func decode(stream []byte, columns proto.Results) (sum uint64, err error) {
 	reader := proto.NewReader(bytes.NewReader(stream))
 	for {
 		if more, err := next(reader, columns); !more {
 			return sum, err
 		}
-		if consume {
-			sum += checksum(columns)
-		}
+		sum += checksum(columns)
 	}
 }
 
@@ -129,7 +127,7 @@ func (d *dataset) timeEncoding(vectored bool) (time.Duration, uint64, error) {
 		var output bytes.Buffer
 		err := d.encode(&output, vectored)
 		if err == nil {
-			sum, err = decode(output.Bytes(), d.columns, true)
+			sum, err = decode(output.Bytes(), d.columns)
 		}
 		if err != nil {
 			return 0, 0, err

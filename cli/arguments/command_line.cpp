@@ -1,9 +1,11 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "describe.hpp"
 #include "groups.hpp"
@@ -180,6 +182,23 @@ void add_serve_command(CLI::App& app, Action& chosen) {
   add_limits(flags, options.limits);
 }
 
+/// To declare every flag takes longer than to read most files, so a command gets only those of its own family.
+void add_commands(CLI::App& app, Action& chosen, std::string_view first_argument) {
+  struct Family {
+    std::vector<std::string_view> names;
+    void (*add)(CLI::App&, Action&);
+  };
+  const std::vector<Family> families{
+      {{"cat", "convert"}, add_copy_commands},           {{"inspect", "check"}, add_examine_commands},
+      {{"compress", "decompress"}, add_frames_commands}, {{"frame", "unframe"}, add_framing_commands},
+      {{"query", "insert"}, add_client_commands},        {{"serve"}, add_serve_command}};
+  const auto is_named = [&](const Family& family) { return std::ranges::count(family.names, first_argument) != 0; };
+  const bool needs_all = std::ranges::none_of(families, is_named);
+  for (const Family& family : families) {
+    if (needs_all || is_named(family)) family.add(app, chosen);
+  }
+}
+
 ExitStatus print(std::string_view text) { return pour(*memory_source(text), *file_sink("-")); }
 
 }  // namespace
@@ -198,12 +217,7 @@ ExitStatus run_command_line(int argc, char** argv) {
   app.get_formatter()->column_width(34);
   app.require_subcommand(0, 1);
   Action chosen;
-  add_copy_commands(app, chosen);
-  add_examine_commands(app, chosen);
-  add_frames_commands(app, chosen);
-  add_framing_commands(app, chosen);
-  add_client_commands(app, chosen);
-  add_serve_command(app, chosen);
+  add_commands(app, chosen, argc > 1 ? argv[1] : "");
   Generator generate = nullptr;
   add_choice<Generator>(
       app, "--generate", "Print the man page, or completions for a shell",

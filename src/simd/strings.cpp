@@ -3,6 +3,7 @@
 #include <colwire/detail/cells.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -40,30 +41,31 @@ HWY_INLINE void prefetch_step(const char* at) {
   for (std::size_t line = 0; line < Step; line += line_bytes) hwy::Prefetch(at + prefetch_distance + line);
 }
 
+// Where the next string starts is all that the loop waits for: one load and one addition, in the usual case. It counts
+// in addresses, which an index would make a cycle slower, and as integers, since the last lies past the bytes.
 template <std::size_t Step>
 HWY_INLINE void find_in_steps(StringSearch& search) {
-  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(search.bytes.data());
-  const std::size_t last = std::max<std::size_t>(search.bytes.size(), 1) - 1;
-  const std::uint64_t start = search.end;
+  auto at = std::bit_cast<std::uintptr_t>(search.bytes.data());
+  const std::uintptr_t last = at + std::max<std::size_t>(search.bytes.size(), 1) - 1;
+  const std::uint64_t to_offset = search.end - at;
   std::uint64_t* ends = search.ends;
-  std::size_t at = 0;
-  for (std::uint64_t* const ends_end = ends + search.rows; ends != ends_end && at < last; *ends++ = start + at) {
-    prefetch_step<Step>(search.bytes.data() + at);
-    // Where the next string starts is all that the loop waits for, so the usual case gets there in one addition.
-    const std::size_t first = bytes[at];
-    std::size_t next = at + 1;
-    asm("" : "+r"(next));  // Or else the compiler adds the 1 after the load, which takes a cycle more.
+  for (std::uint64_t* const ends_end = ends + search.rows; ends != ends_end && at < last; *ends++ = at + to_offset) {
+    const char* const length = std::bit_cast<const char*>(at);
+    const std::size_t first = static_cast<std::uint8_t>(length[0]);
+    std::uintptr_t next = at + 1;
+    asm("" : "+r"(next));  // Or else the compiler adds the 1 after the load.
+    prefetch_step<Step>(length);
     if (Step == short_step && HWY_LIKELY(first < 0x80)) {
       at = next + first;
       continue;
     }
     // Without a branch, for lengths on both sides of 128. The flag of the first byte counts as 128 too many.
-    const std::size_t second = bytes[next];
-    if (HWY_UNLIKELY(((second - 1) & first & 0x80) != 0 || (second & first & 0x80) != 0)) break;
+    const std::size_t second = static_cast<std::uint8_t>(length[1]);
+    if (HWY_UNLIKELY((((second - 1) | second) & first & 0x80) != 0)) break;  // It is 0, or a third byte follows.
     at = next + first + (((second << 7) - 127) & (0 - (first >> 7)));
   }
   search.rows -= ends - std::exchange(search.ends, ends);
-  search.end = start + at;
+  search.end = at + to_offset;
 }
 
 void find_all(StringSearch& search, std::uint64_t typical_length) {
