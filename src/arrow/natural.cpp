@@ -56,8 +56,8 @@ class NaturalReader {
     if (exported != nullptr) exported = &types::unwrapped(*exported);
     const Buffer nulls = values.null_map();
     const std::span<const std::uint8_t> gaps = nulls.as<std::uint8_t>();
-    const Column present = casting::with_rows([&] { return not_null(values.without(gaps), exported, depth); },
-                                              [&](std::size_t nth) { return row_between_gaps(gaps, nth); });
+    Column present = casting::with_rows([&] { return not_null(values.without(gaps), exported, depth); },
+                                        [&](std::size_t nth) { return row_between_gaps(gaps, nth); });
     const Type& type = present.type();
     const bool is_scalar = type.layout() == Layout::fixed || type.layout() == Layout::string;
     if (present.size() == gaps.size() && !(nullable && is_scalar)) return present;

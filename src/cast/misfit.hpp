@@ -14,6 +14,7 @@ namespace colwire::casting {
 
 /// An error on its way out of a nested column. Each level turns `row` into one of its own rows.
 struct Misfit : std::exception {
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): it takes the member for an exception that was forgotten.
   Misfit(Error cause, std::size_t at) : error(std::move(cause)), row(at) {}
   const char* what() const noexcept override { return error.what(); }
 

@@ -19,7 +19,8 @@ void KeptState::apply(std::span<const Assignment> assignments) {
   constexpr std::string_view parameter = "param_";
   // Within one statement, the server puts settings back to their defaults last.
   std::vector<Assignment> in_order(assignments.begin(), assignments.end());
-  std::ranges::stable_partition(in_order, [](const Assignment& assignment) { return !assignment.is_default(); });
+  std::stable_partition(in_order.begin(), in_order.end(),
+                        [](const Assignment& assignment) { return !assignment.is_default(); });
   for (Assignment& added : in_order) {
     if (added.name == "database") {
       database_ = added.text;

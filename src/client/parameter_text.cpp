@@ -30,7 +30,7 @@ std::string seconds_since_epoch(const Value& instant) {
   const auto ticks = instant.get<std::int64_t>();
   const unsigned scale = types::unwrapped(instant.type()).scale();
   const std::uint64_t magnitude = ticks < 0 ? 0 - static_cast<std::uint64_t>(ticks) : ticks;
-  const std::string whole = fmt::format("{}{:010}", ticks < 0 ? "-" : "", magnitude / powers_of_ten[scale]);
+  std::string whole = fmt::format("{}{:010}", ticks < 0 ? "-" : "", magnitude / powers_of_ten[scale]);
   const std::uint64_t fraction = magnitude % powers_of_ten[scale];
   if (fraction == 0) return whole;
   const std::string text = fmt::format("{}.{:0{}}", whole, fraction, scale);
@@ -87,7 +87,7 @@ std::string inferred_text(const Value& value, const Type& type, const CastOption
   return is_json ? text : text.substr(1, text.size() - 2);
 }
 
-std::string item_text(const Value& value, const Type& type, const CastOptions& options);
+std::string item_text(const Value& value, const Type& wrapped, const CastOptions& options);
 
 std::string list_text(const Value& value, const Type& type, const CastOptions& options) {
   const bool is_tuple = type.kind() == TypeKind::tuple;

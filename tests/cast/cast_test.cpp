@@ -56,7 +56,7 @@ TEST(Cast, NamesTheRowOfAMisfitAtAnyDepth) {
                          {"JSON", {"{}", R"({"a":{"b":1}})", R"({"a":{"b":300}})"}, "JSON(a.b UInt8)", {"a.b"}},
                          {"String", {"{}", "{}", R"({"a":"x"})"}, "JSON(a UInt8)", {"a"}},
                          {"Array(Float32)", {"[1,2]", "[1,2]", "[1]"}, "QBit(Float32, 2)", {""}}}) {
-    SCOPED_TRACE(from + " into " + to);
+    SCOPED_TRACE(testing::Message() << from << " into " << to);
     const Error error = refusal(from, texts, to);
     EXPECT_EQ(error.code(), ErrorCode::type_mismatch);
     EXPECT_EQ(error.location().row, 3U);
@@ -81,7 +81,7 @@ TEST(Cast, RoundsOnlyWhenAskedAndSaysHowToAsk) {
                          {"String", {"2024-01-01 10:00:00.9"}, "DateTime", {"2024-01-01 10:00:00"}},
                          {"DateTime('Asia/Tokyo')", {"2024-01-02 01:00:00"}, "Date", {"2024-01-02"}},
                          {"Time64(1)", {"-00:00:01.9"}, "Time", {"-00:00:01"}}}) {
-    SCOPED_TRACE(from + " into " + to);
+    SCOPED_TRACE(testing::Message() << from << " into " << to);
     const Error error = refusal(from, texts, to);
     ASSERT_EQ(error.advice().size(), 1U);
     EXPECT_EQ(error.advice()[0].option, "round");
@@ -104,7 +104,7 @@ TEST(Cast, RefusesWhatTheTypeCannotShowEvenWhenRounding) {
                          {"IPv6", {"::1"}, "IPv4"},
                          {"IntervalMonth", {"1"}, "IntervalDay"},
                          {"Tuple(Array(String), Array(UInt8))", {"(['a'],[])"}, "Map(String, UInt8)"}}) {
-    SCOPED_TRACE(from + " into " + to);
+    SCOPED_TRACE(testing::Message() << from << " into " << to);
     const Error error = refusal(from, texts, to, {.round = true});
     EXPECT_EQ(error.code(), ErrorCode::type_mismatch);
     EXPECT_TRUE(error.advice().empty());

@@ -51,7 +51,7 @@ TEST_F(Rejects, HoldEachBadRowWhole) {
   for (const auto& [format, before, bad, after] : inputs) {
     InputOptions options = forgiving(format);
     options.rejects = path_;
-    const Outcome outcome = outcome_of(before + bad + after, options);
+    const Outcome outcome = outcome_of(std::string(before).append(bad).append(after), options);
     EXPECT_EQ(outcome.rows + outcome.error, "1\ta\n2\tb\n") << bad;
     EXPECT_TRUE(has(outcome.warnings, "passed over 1 bad row,"));
     const std::string text = kept();

@@ -88,10 +88,12 @@ Value to_value(const T& value) {
     return wall_clock ? Value(to_string(time)) : time;  // Text is read in the zone of the type that it goes into.
   } else if constexpr (requires { typename T::mapped_type; }) {
     std::vector<std::pair<Value, Value>> entries;
+    if constexpr (std::ranges::sized_range<const T>) entries.reserve(std::ranges::size(value));
     for (const auto& [key, item] : value) entries.emplace_back(to_value(key), to_value(item));
     return Value::map(std::move(entries));
   } else if constexpr (std::ranges::input_range<const T>) {
     std::vector<Value> items;
+    if constexpr (std::ranges::sized_range<const T>) items.reserve(std::ranges::size(value));
     for (const auto& item : value) items.push_back(to_value<std::ranges::range_value_t<const T>>(item));
     return Value::array(std::move(items));
   } else {
