@@ -197,10 +197,12 @@ def test_a_missing_value_takes_the_tables_default(colwire, server, format, text)
 
 
 @pytest.mark.parametrize("default", ["concat(a, '!')", "a", "1 + 1"])
-def test_refuses_a_missing_value_whose_default_only_the_server_knows(colwire, server, default):
-    with table(server, f"(a String, b String DEFAULT {default}) ENGINE = Memory") as name:
-        message = colwire.fails("insert", server.tcp_url, name, "--input-format", "CSV", stdin=b"a,b\nx,y\nx,\n")
-        assert 'line 3, column "b"' in message and "DEFAULT" in message
+def test_a_missing_value_takes_a_default_that_only_the_server_knows(colwire, server, default):
+    columns, text = f"(a String, b String DEFAULT {default}) ENGINE = Memory", b"a,b\nx,y\nx,\n"
+    with table(server, columns) as ours, table(server, columns) as theirs:
+        colwire("insert", server.tcp_url, ours, "--input-format", "CSV", stdin=text)
+        server.post(text, query=f"INSERT INTO {theirs} FORMAT CSVWithNames")
+        assert_same(server.query(f"SELECT * FROM {ours}"), server.query(f"SELECT * FROM {theirs}"))
 
 
 @pytest.mark.parametrize("format", ["Native", "RowBinaryWithNamesAndTypes", "CSVWithNames"])

@@ -41,7 +41,8 @@ TEST(Round, CutsTimesAndRoundsNumbersOnlyOnRequest) {
   for (const auto& [type, text, expected] : cases) {
     EXPECT_EQ(value_of(text, type, rounding), expected) << text;
     const Error error = refusal(text, as("TSV", "v " + type));
-    ASSERT_EQ(error.advice().size(), 1U) << text;
+    const bool can_also_cut = std::string_view(type).starts_with("DateTime");
+    ASSERT_EQ(error.advice().size(), can_also_cut ? 2U : 1U) << text;
     EXPECT_EQ(error.advice()[0].option, "round");
   }
   EXPECT_TRUE(has(value_of("999.995", "Decimal(5, 2)", rounding), "out of its range"));
