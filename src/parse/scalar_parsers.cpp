@@ -136,7 +136,9 @@ template <typename Stored>
 std::unique_ptr<Parser> date(const Type& type, Context& context) {
   return fixed(type, context, [&settings = context.settings](std::string_view text, Form form, char* out) {
     if (std::int64_t days = 0; is_bare(form) && read_plain_integer(text, days)) {
-      return settings.strict ? Problem::malformed : store_within_range<Stored>(out, days);
+      if (settings.strict) return Problem::malformed;
+      const bool can_be_shown = days >= days_from_civil({0, 1, 1}) && days <= days_from_civil({9999, 12, 31});
+      return can_be_shown ? store_within_range<Stored>(out, days) : Problem::out_of_range;
     }
     Moment moment;
     if (const Problem problem = read_moment_as_set(text, settings, moment); problem != Problem::none) return problem;

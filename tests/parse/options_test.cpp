@@ -49,6 +49,14 @@ TEST(Round, CutsTimesAndRoundsNumbersOnlyOnRequest) {
   EXPECT_TRUE(has(outcome_of(repeated("1\n", 25'000) + "1.5\n", rounding).error, "more precise"));
 }
 
+TEST(Date32, RefusesACountOfDaysOutsideTheYearsThatItShows) {
+  const InputOptions options = as("JSONCompactEachRow", "v Date32");
+  EXPECT_EQ(read("[-719528]\n[2932896]\n", options), "0000-01-01\n9999-12-31\n");
+  for (const char* text : {"[-719529]", "[2932897]"}) {
+    EXPECT_TRUE(has(outcome_of(text, options).error, "out of its range")) << text;
+  }
+}
+
 TEST(Thousands, AreTakenOnlyBetweenGroupsOfDigits) {
   InputOptions options = as("TSV");
   options.thousands = ",";
