@@ -48,7 +48,7 @@ def for_date(value: object) -> object:
 
 
 def for_datetime64(value: object) -> object:
-    """As on the server, an integer counts ticks only if as seconds it would be past the year 2299."""
+    """As on 24.8, an integer counts ticks only if as seconds it would be past the year 2299."""
     return value if _is_integer(value) and int(value) >= _SECONDS_UNTIL_2300 else for_time64(value)
 
 

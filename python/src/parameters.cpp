@@ -94,6 +94,10 @@ void bind_parameters(QueryOptions& options, const nb::dict& params) {
                                               nb::inst_name(value).c_str());
       throw nb::type_error(message.c_str());
     }
+    // Whether an integer of this size counts the seconds or the ticks of a DateTime64 may be for the server to say.
+    if (std::int64_t count = 0; PyLong_CheckExact(value.ptr()) && nb::try_cast(value, count) && count > UINT32_MAX) {
+      options.params[name] = std::to_string(count);
+    }
     options.bound[name] = [object = hold(nb::borrow(value))](const Type& type, const CastOptions& cast_options) {
       return in_python([&] { return parameter_value(*object, type, cast_options); });
     };

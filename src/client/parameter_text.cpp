@@ -41,8 +41,10 @@ std::string seconds_since_epoch(const Value& instant) {
 std::string instant_text(const Value& instant, const CastOptions& options) {
   std::string seconds = seconds_since_epoch(instant);
   const bool would_lose_its_sign = seconds.starts_with("-0000000000.");
-  if (!would_lose_its_sign) return seconds;
-  return std::string(cast_value(instant, types::plain(TypeKind::string), options).string());
+  if (would_lose_its_sign) return std::string(cast_value(instant, types::plain(TypeKind::string), options).string());
+  // Without a point, a server takes a large number for ticks: 24.8 does from the year 2300 on.
+  const bool has_ticks = types::unwrapped(instant.type()).kind() == TypeKind::datetime64;
+  return has_ticks && seconds.find('.') == std::string::npos ? seconds + ".0" : seconds;
 }
 
 // Servers of 2024 round after each part of a float's text, and so misread short forms such as 8.41e21. With no

@@ -4,7 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "base/split.hpp"
+#include "client/far_days.hpp"
 #include "client/parameter_text.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
@@ -20,6 +22,9 @@ struct Written {
   /// Empty if the text is for the declared type. Otherwise it is for the first of these, and is cast to each other one
   /// and then to the declared type.
   std::vector<Type> route{};
+
+  /// The value, in the first type of the route, if it has a day whose text a server may clamp.
+  std::optional<Value> with_far_day{};
 };
 
 const Type& string_type() { return types::plain(TypeKind::string); }
@@ -56,7 +61,16 @@ Value convert_parameter(const Binding& binding, const Type& type, CastOptions op
 }
 
 Written write_value(const Value& value, const Type& type, const CastOptions& options) {
-  if (!changes_as_literal(type)) return {parameter_text(value, type, options)};
+  const bool is_far = has_far_day(value);
+  if (!changes_as_literal(type)) {
+    std::string text = parameter_text(value, type, options);
+    return is_far ? Written{std::move(text), {type}, value} : Written{std::move(text)};
+  }
+  if (is_far && type.layout() != Layout::variant) {
+    fail(ErrorCode::type_mismatch,
+         "a Date32 outside the years 1900 to 2299 may be read as another in {}; give it a parameter of its own",
+         excerpt(type.name()));
+  }
   if (value.is_null()) return {std::string(null_parameter), {types::nullable(Type())}};
   if (types::unwrapped(type).kind() == TypeKind::json) return {parameter_text(value, type, options), {string_type()}};
   if (type.layout() != Layout::variant)
@@ -79,16 +93,25 @@ std::optional<Value> try_cast(const Value& value, const Type& type, const CastOp
   return std::nullopt;
 }
 
+constexpr std::int64_t seconds_until_2300 = 10'413'792'000;
+constexpr std::int64_t seconds_until_10000 = 253'402'300'800;
+
+// A whole number that is ticks to 24.8 and seconds to 26.7. Only the server knows which its user means.
+bool is_seconds_or_ticks(const std::string& text, const Type& type) {
+  const std::int64_t count = parse_number<std::int64_t>(text).value_or(0);
+  return types::unwrapped(type).kind() == TypeKind::datetime64 && count >= seconds_until_2300 &&
+         count < seconds_until_10000;
+}
+
 // The server reads more spellings of a time than `cast` does, such as 0000-00-00, and those are left to it.
 Written write_time_text(const std::string& text, const Type& type, CastOptions options) {
   options.round = true;
   const bool is_day = type.kind() == TypeKind::date || type.kind() == TypeKind::date32;
   const bool is_duration = type.kind() == TypeKind::time || type.kind() == TypeKind::time64;
   // To the server a number counts seconds, even where it could be a date such as 20240102. Only a whole one that would
-  // be past the year 2299 counts ticks.
-  constexpr std::int64_t seconds_until_2300 = 10'413'792'000;
+  // be past the year 9999 counts ticks.
   const std::int64_t count = parse_number<std::int64_t>(text).value_or(0);
-  if (type.kind() == TypeKind::datetime64 && count >= seconds_until_2300) return write_converted(count, type, options);
+  if (type.kind() == TypeKind::datetime64 && count >= seconds_until_10000) return write_converted(count, type, options);
   const std::optional<Value> seconds = is_day ? std::nullopt : try_cast(text, types::decimal(38, 18), options);
   if (seconds) return write_converted(*seconds, type, options);
   const Type widest = is_day        ? types::plain(TypeKind::date32)
@@ -128,6 +151,7 @@ std::optional<Written> write_parameter(const Placeholder& placeholder, const Que
     if (query.escaped_params) return Written{text->second};
   }
   const std::optional<Type> type = known_type(placeholder.type, options.limits);
+  if (type && text != query.params.end() && is_seconds_or_ticks(text->second, *type)) return Written{text->second};
   if (bound == query.bound.end()) return type ? write_text(text->second, *type, options) : Written{text->second};
   const Value value = convert_parameter(bound->second, type.value_or(string_type()), options);
   if (is_identifier(placeholder)) return Written{std::string(value.string())};
@@ -144,10 +168,24 @@ std::optional<Written> kept_parameter(const Placeholder& placeholder, const Kept
   return found == kept.params().end() ? std::nullopt : std::optional(Written{found->second});
 }
 
+std::string text_to_send(const Written& written, const CastOptions& options) {
+  if (!written.with_far_day) return written.text;
+  const Type counts = with_days_as_counts(written.route.front());
+  return parameter_text(cast_value(*written.with_far_day, counts, options), counts, options);
+}
+
 // The SQL that stands for `placeholder`, if its text is sent under `name`.
-std::string placeholder_sql(const Placeholder& placeholder, std::string_view name, const std::vector<Type>& route) {
-  if (route.empty()) return fmt::format("{{{}:{}}}", name, placeholder.type);
-  std::string sql = fmt::format("{{{}:{}}}", name, route.front().name());
+std::string placeholder_sql(const Placeholder& placeholder, std::string_view name, const Written& written,
+                            const Statement& statement) {
+  const auto declared_as = [name](std::string_view type) { return fmt::format("{{{}:{}}}", name, type); };
+  const std::vector<Type>& route = written.route;
+  if (route.empty()) return declared_as(placeholder.type);
+  std::string sql = declared_as(route.front().name());
+  if (written.with_far_day) {
+    const bool only_reads = statement.kind == Statement::Kind::select || statement.kind == Statement::Kind::inspect;
+    sql = days_from_counts(*written.with_far_day, route.front(), declared_as(with_days_as_counts(route.front()).name()),
+                           only_reads);
+  }
   for (const Type& type : std::span(route).subspan(1)) sql = fmt::format("CAST({}, {})", sql, quote_text(type.name()));
   return fmt::format("CAST({}, {})", sql, quote_text(placeholder.type));
 }
@@ -221,9 +259,9 @@ void write_parameters(Job& job, const ClientOptions& common) {
       std::optional<Written> written = write_parameter(placeholder, job.options, options);
       if (!written && !common.session) written = kept_parameter(placeholder, *job.kept);
       if (!written) continue;
-      const std::string name = sent.add(placeholder.name, written->text);
+      const std::string name = sent.add(placeholder.name, text_to_send(*written, options));
       if (name != placeholder.name || !written->route.empty()) {
-        known->second = placeholder_sql(placeholder, name, written->route);
+        known->second = placeholder_sql(placeholder, name, *written, job.statement);
       }
     }
     if (known->second.empty()) continue;

@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include "client/parameter_text.hpp"
 #include "client/statement.hpp"
 #include "support/bytes.hpp"
 
@@ -13,6 +14,12 @@ namespace {
 
 using namespace std::chrono_literals;
 using client::Statement;
+
+// 24.8 reads 253402214400 as ticks, which is 1978-01-11, and 253402214400.0 as seconds.
+TEST(ParameterText, GivesTheSecondsOfADateTime64APoint) {
+  const Type type = Type::parse("DateTime64(3, 'UTC')");
+  EXPECT_EQ(client::parameter_text(client::cast_value("9999-12-31 00:00:00", type, {}), type, {}), "253402214400.0");
+}
 
 TEST(Url, GivesEveryPart) {
   const auto options = ClientOptions::from_url("HTTPS://me:p%40ss:@[::1]:1,b/my%20db?read_timeout=0.5&max_threads=2");

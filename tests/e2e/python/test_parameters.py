@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import colwire as cw
-from harness import Server
+from harness import Server, table
 
 BERLIN = zoneinfo.ZoneInfo("Europe/Berlin")
 AWKWARD = "C:\\new\t'); --\n\0\\N"
@@ -176,6 +176,42 @@ def test_a_value_that_does_not_fit_is_an_error_that_names_it(server: Server, typ
     with pytest.raises(cw.Error, match='the parameter "v"') as caught:
         shown(cw.connect(server.tcp_url), type, value)
     assert caught.value.code == cw.ErrorCode.TYPE_MISMATCH
+
+
+@pytest.mark.parametrize("day", [dt.date(1850, 1, 1), dt.date(2300, 1, 1), dt.date.max])
+def test_a_far_day_is_not_clamped(client: cw.Client, modern_server: Server, day: dt.date) -> None:
+    count = (day - dt.date(1970, 1, 1)).days
+    for type, value, part in [
+        ("Date32", day, "c"),
+        ("Nullable(Date32)", str(day), "c"),
+        ("Array(Nullable(Date32))", [None, day], "c[2]"),
+        ("Tuple(s String, d Array(Date32))", ("a", [day]), "c.d[1]"),
+        ("Map(Date32, Date32)", {day: day}, "c[mapKeys(c)[1]]"),
+        ("Dynamic", day, "c.Date32"),
+    ]:
+        with table(modern_server, f"(c {type}) ENGINE = Memory") as name:
+            client.execute(f"INSERT INTO {name} VALUES ({{v:{type}}})", {"v": value})
+            assert row(client, f"SELECT toInt32({part}) FROM {name}") == [count], type
+        assert row(client, f"SELECT toInt32({part}) FROM (SELECT {{v:{type}}} AS c)", v=value) == [count], type
+    for type, value in [("Array(Dynamic)", [day]), ("JSON(d Date32)", {"d": day})]:
+        with pytest.raises(cw.Error, match="a parameter of its own"):
+            shown(client, type, value)
+    assert str(day) in shown(client, "JSON", {"d": str(day)})
+
+
+@pytest.mark.parametrize("value", [dt.datetime(9999, 12, 31), "9999-12-31 00:00:00", dt.datetime(1800, 1, 1)])
+def test_a_far_time_keeps_its_ticks(client: cw.Client, value: object) -> None:
+    ticks = row(client, "SELECT toUnixTimestamp64Milli(toDateTime64({v:String}, 3, 'UTC'))", v=str(value))
+    assert row(client, "SELECT toUnixTimestamp64Milli({v:DateTime64(3, 'UTC')})", v=value) == ticks
+
+
+@pytest.mark.parametrize("count", [10_413_792_000, 253_402_300_799, 253_402_300_801])
+def test_the_server_says_whether_a_large_number_is_seconds(
+    client: cw.Client, modern_server: Server, count: int
+) -> None:
+    sql = "SELECT toUnixTimestamp64Milli({v:DateTime64(3)})"
+    expected = [int(modern_server.query(sql, "TSV", param_v=count))]
+    assert row(client, sql, v=count) == row(client, sql, v=str(count)) == expected
 
 
 def test_an_object_that_is_no_value_is_a_type_error(server: Server) -> None:
