@@ -49,7 +49,7 @@ struct TableInfo {
   std::string timezone{};                             ///< As in `QueryInfo`.
   Schema ephemeral{};  ///< The EPHEMERAL columns, which an INSERT can name although they are not in `schema`.
 
-  /// The SQL of each MATERIALIZED, ALIAS and EPHEMERAL column's expression, by the column's name.
+  /// The SQL of each MATERIALIZED, ALIAS and EPHEMERAL column's value, with a cast to its type, by the column's name.
   std::map<std::string, std::string> computed{};
 };
 

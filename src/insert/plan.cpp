@@ -174,6 +174,9 @@ void Plan::place(std::vector<std::string> names) {
     std::vector<std::string> unknown;
     std::ranges::copy_if(names, std::back_inserter(unknown),
                          [&](const std::string& name) { return described.find(name) == formats::no_column; });
+    for (const std::string& name : unknown) {
+      if (described.is_group(name)) described.fail_unknown(name);
+    }
     if (!unknown.empty()) learn(unknown);
   }
   const Schema table = writable();
@@ -241,13 +244,42 @@ void Plan::start(const Batch& batch) {
 }
 
 void Plan::run_statement() {
+  const bool selects = std::ranges::any_of(sent_, &Sent::marked);
+  Settings in_force = selects || rows_ != 0 ? server_settings() : Settings();
+  const std::string zone = selects && !in_force["session_timezone"].empty() ? server_zone() : "";
   QueryOptions query = options_.query;
-  const std::string clause = adapt_settings(query.settings);
-  insert_.emplace(std::get<Insert>(client_->run(insert_statement(table_, info_, sent_, clause), std::move(query))));
+  const std::string clause = adapt_settings(in_force, query.settings);
+  const std::string statement = insert_statement(table_, info_, sent_, clause, zone);
+  insert_.emplace(std::get<Insert>(client_->run(statement, std::move(query))));
 }
 
-/// Keeps the caller's settings from losing rows of a statement that the caller did not write. Returns its clause.
-std::string Plan::adapt_settings(Settings& settings) const {
+/// Those that bear on a statement of ours, which a profile may have set too. A guard against a type is among them if
+/// it is on, and this user may lift it.
+Settings Plan::server_settings() const {
+  constexpr std::string_view sql =
+      "SELECT name, value FROM system.settings WHERE name IN ('insert_deduplication_token', 'session_timezone') OR "
+      "(match(name, '^allow_(suspicious_.*_types|experimental_.*_type)$') AND value = '0' AND readonly = 0 AND "
+      "ifNull(max, '1') != '0') ";
+  Settings settings;
+  Result rows = client_->query(std::string(sql) + settings_clause_, side_query());
+  while (const std::optional<Block> block = rows.next()) {
+    for (std::size_t row = 0; row < block->rows(); ++row) {
+      settings.emplace(block->column(0).at(row).string(), block->column(1).at(row).string());
+    }
+  }
+  return settings;
+}
+
+std::string Plan::server_zone() const {
+  std::string zone;
+  Result rows = client_->query("SELECT serverTimezone()", side_query());
+  while (const std::optional<Block> block = rows.next()) zone = block->column(0).at(0).string();
+  return zone;
+}
+
+/// Keeps the caller's settings from losing or refusing rows of a statement that the caller did not write. Returns its
+/// clause.
+std::string Plan::adapt_settings(const Settings& in_force, Settings& settings) const {
   const Settings in_clause = client::Statement("SELECT 1 " + settings_clause_).settings;
   std::string clause = settings_clause_;
   const auto set = [&](const std::string& name, const std::string& value) {
@@ -258,17 +290,15 @@ std::string Plan::adapt_settings(Settings& settings) const {
     // It has a SELECT, which these could end early and without an error.
     for (const char* name : {"limit", "offset"}) set(name, "0");
     for (const char* name : {"read_overflow_mode", "result_overflow_mode", "timeout_overflow_mode"}) set(name, "throw");
+    // The guards against creating columns of some types apply to its structure too, although the table has them.
+    for (const auto& [name, value] : in_force) {
+      if (name.starts_with("allow_")) set(name, "1");
+    }
   }
   // With the same token, the server would take a second statement for a repeat of the first, and drop it.
-  if (rows_ != 0) {
-    const std::string name = "insert_deduplication_token";
-    const std::string sql =
-        fmt::format("SELECT value FROM system.settings WHERE name = '{}' {}", name, settings_clause_);
-    Result token = client_->query(sql, side_query());
-    while (const std::optional<Block> block = token.next()) {
-      const Value given = block->column(0).at(0);
-      if (!given.string().empty()) set(name, fmt::format("{}, after row {}", given.string(), rows_));
-    }
+  const auto token = in_force.find("insert_deduplication_token");
+  if (rows_ != 0 && token != in_force.end() && !token->second.empty()) {
+    set(token->first, fmt::format("{}, after row {}", token->second, rows_));
   }
   return clause;
 }

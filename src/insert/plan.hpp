@@ -68,7 +68,9 @@ class Plan {
   bool carries(const Batch& batch) const;
   void start(const Batch& batch);
   void run_statement();
-  std::string adapt_settings(Settings& settings) const;
+  Settings server_settings() const;
+  std::string server_zone() const;
+  std::string adapt_settings(const Settings& in_force, Settings& settings) const;
   void finish_statement();
 
   const Client* client_;

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
+#include "client/description.hpp"
 #include "client/quoting.hpp"
 #include "types/make_type.hpp"
+#include "types/sql_tokens.hpp"
 #include "types/type_name.hpp"
 
 namespace colwire::inserting {
@@ -15,30 +18,31 @@ namespace {
 
 std::string quoted_name(std::string_view name) { return quote_text(name, '`'); }
 
-/// What a column is where nobody gives it a value. The type of a MATERIALIZED or ALIAS column is not known here.
-std::string default_of(const TableInfo& info, const std::string& column, const Type* type) {
-  const std::string* const expression = expression_of(info, column);
-  if (type == nullptr) return fmt::format("({})", *expression);
-  const std::string type_text = quote_text(type->name());
-  if (expression == nullptr) return fmt::format("defaultValueOfTypeName({})", type_text);
-  return fmt::format("CAST(({}), {})", *expression, type_text);
+/// A table's times with no zone are in the server's, and those of a structure would be in the session's.
+Type in_zone(const Type& type, const std::string& zone) {
+  if (type.kind() == TypeKind::datetime && type.timezone().empty()) return types::datetime(zone);
+  if (type.kind() == TypeKind::datetime64 && type.timezone().empty()) return types::datetime64(type.scale(), zone);
+  const Layout layout = type.layout();
+  if (layout == Layout::variant || layout == Layout::object || layout == Layout::string) return type;
+  std::vector<Type> children;
+  for (const Type& child : type.children()) children.push_back(in_zone(child, zone));
+  return std::ranges::equal(children, type.children()) ? type : types::with_children(type, std::move(children));
 }
 
-/// A server refuses most LowCardinality types in a structure, even those that its table has.
-std::string structure_name(const Type& type) {
-  return (type.layout() == Layout::dictionary ? type.child(0) : type).name();
-}
+/// The `n` of `n.x`.
+std::string_view nested_name(std::string_view column) { return column.substr(0, column.find('.')); }
 
 /// Native has no way to say "the DEFAULT, in this row". So the statement selects from its own data, and every column
-/// that an expression may mention is an alias there.
+/// that an expression mentions is an alias there, with the value and the type that the table would give it.
 class Selection {
  public:
-  Selection(const TableInfo& info, std::span<const Sent> columns) : info_(info) {
+  Selection(const TableInfo& info, std::span<const Sent> columns, std::string server_zone)
+      : info_(info), sent_(columns), server_zone_(std::move(server_zone)) {
     for (const Schema* schema : {&info.schema, &info.ephemeral}) {
-      for (const Field& field : *schema) undefined_.emplace(field.name, &field.type);
+      for (const Field& field : *schema) types_.emplace(field.name, &field.type);
     }
-    for (const auto& [name, expression] : info.computed) undefined_.emplace(name, nullptr);
-    for (const Sent& column : columns) undefined_.erase(column.field.name);
+    for (const auto& [name, expression] : info.computed) types_.emplace(name, nullptr);
+    for (const Sent& column : columns) defined_.insert(column.field.name);
     for (const Sent& column : columns) select(column);
   }
 
@@ -52,13 +56,13 @@ class Selection {
  private:
   void select(const Sent& column) {
     const auto& [name, type] = column.field;
-    std::string value = add_input(structure_name(type));
+    std::string value = add_input(in_zone(type, server_zone_).name());
     if (column.marked) {
-      value = fmt::format("if({}, {}, {})", add_input("UInt8"), default_of(info_, name, &type), value);
+      const std::string mark = add_input("UInt8");
+      // The result has the zone of the first branch.
+      value = fmt::format("if({} = 0, {}, {})", mark, value, default_of(name, &type));
     }
-    names_.push_back(name);
-    selected_.push_back(fmt::format("{} AS {}", value, quoted_name(name)));
-    if (column.marked) define_mentioned(name);
+    write(name, value);
   }
 
   std::string add_input(std::string_view type) {
@@ -67,29 +71,73 @@ class Selection {
     return name;
   }
 
-  /// By the bare text, which may find too many. Those only get the value that they would have anyway.
-  void define_mentioned(const std::string& column) {
+  void write(const std::string& column, std::string_view value) {
+    names_.push_back(column);
+    selected_.push_back(fmt::format("{} AS {}", value, quoted_name(column)));
+  }
+
+  /// What a column is where nobody gives it a value. `type` is null for a MATERIALIZED or ALIAS column, whose
+  /// expression has its cast already.
+  std::string default_of(const std::string& column, const Type* type) {
     const std::string* const expression = expression_of(info_, column);
-    const auto is_mentioned = [expression](const auto& other) {
-      return expression->find(other.first) != std::string::npos ||
-             expression->find(quoted_name(other.first)) != std::string::npos;
+    if (type == nullptr) return with_aliases(*expression);
+    if (expression != nullptr) return client::cast_sql(with_aliases(*expression), type->name());
+    const auto zero_of = [&](const Type& of) {
+      return fmt::format("defaultValueOfTypeName({})", quote_text(in_zone(of, server_zone_).name()));
     };
-    while (expression != nullptr) {
-      const auto found = std::ranges::find_if(undefined_, is_mentioned);
-      if (found == undefined_.end()) return;
-      const auto [name, type] = *found;
-      undefined_.erase(found);
-      const std::string alias = fmt::format("{} AS {}", default_of(info_, name, type), quoted_name(name));
-      // The table must get the very value that was used, which may be a random one.
-      const bool is_written = type != nullptr && has_expression(info_, name);
-      (is_written ? selected_ : aliases_).push_back(alias);
-      if (is_written) names_.push_back(name);
-      define_mentioned(name);
+    // An array of a Nested is as long as those that are given.
+    const auto sibling = std::ranges::find_if(sent_, [&](const Sent& sent) {
+      return sent.field.type.kind() == TypeKind::array && nested_name(sent.field.name) == nested_name(column);
+    });
+    if (type->kind() != TypeKind::array || sibling == sent_.end()) return zero_of(*type);
+    return fmt::format("arrayMap(colwire_item -> {}, {})", zero_of(type->child(0)), quoted_name(sibling->field.name));
+  }
+
+  /// Defines the columns that `expression` mentions. Returns it with `n.x` in quotes, as the name of an alias must be.
+  std::string with_aliases(std::string_view expression) {
+    std::string sql;
+    const char* copied = expression.data();
+    for (Tokens tokens(expression); !tokens.peek().empty();) {
+      const auto [column, text] = take_name(tokens);
+      if (column.empty()) continue;
+      define(column);
+      if (text.size() == Tokens(text).peek().size()) continue;  // One word may also be a function or a keyword.
+      sql.append(copied, text.data()).append(quoted_name(column));
+      copied = text.data() + text.size();
     }
+    return sql.append(copied, expression.data() + expression.size());
+  }
+
+  /// Takes a token, or a path such as `n.x.size0`. Returns the longest start of it that names a column, and its text.
+  std::pair<std::string, std::string_view> take_name(Tokens& tokens) const {
+    const std::string_view first = tokens.peek();
+    std::pair<std::string, std::string_view> found;
+    std::string path;
+    do {
+      const std::string_view token = tokens.next();
+      const std::optional<std::string> part = name_in(token);
+      if (!part) break;
+      path += *part;
+      if (types_.contains(path)) found = {path, through(first, token)};
+      path += '.';
+    } while (tokens.accept("."));
+    return found;
+  }
+
+  void define(const std::string& column) {
+    if (!defined_.insert(column).second) return;
+    const Type* const type = types_.at(column);
+    const std::string value = default_of(column, type);
+    // The table must get the very value that was used, which may be a random one.
+    if (type != nullptr && has_expression(info_, column)) return write(column, value);
+    aliases_.push_back(fmt::format("{} AS {}", value, quoted_name(column)));
   }
 
   const TableInfo& info_;
-  std::map<std::string, const Type*> undefined_;
+  std::span<const Sent> sent_;
+  std::string server_zone_;
+  std::map<std::string, const Type*> types_;  // Of all columns.
+  std::set<std::string> defined_;
   std::vector<std::string> names_;
   std::vector<std::string> selected_;
   std::vector<std::string> aliases_;
@@ -115,8 +163,10 @@ const std::string* expression_of(const TableInfo& info, const std::string& colum
 }
 
 std::string insert_statement(std::string_view table, const TableInfo& info, std::span<const Sent> columns,
-                             std::string_view settings) {
-  if (std::ranges::any_of(columns, &Sent::marked)) return Selection(info, columns).statement(table, settings);
+                             std::string_view settings, const std::string& server_zone) {
+  if (std::ranges::any_of(columns, &Sent::marked)) {
+    return Selection(info, columns, server_zone).statement(table, settings);
+  }
   std::vector<std::string> names;
   for (const Sent& column : columns) names.push_back(column.field.name);
   return fmt::format("INSERT INTO {}{}{}{} FORMAT Native", table, client::column_list(names),

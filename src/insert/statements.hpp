@@ -24,9 +24,10 @@ inline bool has_expression(const TableInfo& info, const std::string& column) {
   return expression_of(info, column) != nullptr;
 }
 
-/// An INSERT that takes the columns in this order. `settings` is a SETTINGS clause, or empty.
+/// An INSERT that takes the columns in this order. `settings` is a SETTINGS clause, or empty. `server_zone` is empty
+/// unless the session has a zone of its own.
 std::string insert_statement(std::string_view table, const TableInfo& info, std::span<const Sent> columns,
-                             std::string_view settings);
+                             std::string_view settings, const std::string& server_zone);
 
 std::string create_statement(std::string_view table, const Schema& schema);
 

@@ -15,7 +15,7 @@ ColumnDefault::ColumnDefault(Field field, std::string_view sql, const parse::Set
       sql_(sql),
       settings_(settings),
       can_mark_(can_mark),
-      admits_null_(field_.type.admits_null()),
+      keeps_null_(field_.type.admits_null() && !(can_mark && field_.type.layout() == Layout::variant)),
       takes_any_text_(types::unwrapped(field_.type).kind() == TypeKind::string ||
                       types::unwrapped(field_.type).kind() == TypeKind::fixed_string) {
   settings_.round = settings_.cut_times =
@@ -37,8 +37,9 @@ std::size_t ColumnDefault::fill_in(std::span<parse::Token> tokens, std::size_t f
 
 bool ColumnDefault::is_missing(const parse::Token& token) const {
   if (token.form == parse::Form::absent) return true;
-  if (admits_null_) return false;
+  if (keeps_null_) return false;
   if (token.form == parse::Form::null) return true;
+  if (field_.type.layout() == Layout::variant) return false;
   // The word NULL is one where no text can be meant. An empty field of TSV is a zero, as in ClickHouse.
   return !takes_any_text_ && !token.text.empty() && parse::is_blank(token) && !field_.type.enum_value(token.text);
 }
@@ -48,6 +49,8 @@ std::optional<parse::Token> ColumnDefault::as_literal() const {
   // A bare word may be another column's name.
   const bool word = sql.empty() || (is_word_character(sql[0]) && !is_digit(sql[0])) || sql[0] == '`';
   if (word && sql != "NULL" && sql != "true" && sql != "false") return std::nullopt;
+  // SQL gives a literal another type than a file does: 5 is a UInt8.
+  if (can_mark_ && field_.type.layout() == Layout::variant) return std::nullopt;
   // The file's format of dates is not that of the table's SQL.
   if (!settings_.date_format.empty() && !takes_any_text_ && sql.find('\'') != std::string_view::npos)
     return std::nullopt;

@@ -42,7 +42,7 @@ class ColumnDefault {
   PaddedString sql_;
   parse::Settings settings_;
   bool can_mark_;
-  bool admits_null_;
+  bool keeps_null_;  // A server gives a NULL in a Variant or Dynamic the DEFAULT.
   bool takes_any_text_;
   bool has_tried_literal_ = false;
   std::optional<parse::Token> literal_;  // Points into `sql_`.

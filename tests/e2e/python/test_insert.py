@@ -102,6 +102,46 @@ def test_a_default_that_builds_on_a_random_one_sees_the_stored_value(server, cli
         assert rows_of(server, name, "countIf(s = toString(u)), uniqExact(u)") == "(2,3)"
 
 
+SUSPICIOUS = {f"allow_suspicious_{kind}_types": 1 for kind in ("low_cardinality", "fixed_string", "variant")}
+TOKYO = {"session_timezone": "Asia/Tokyo"}
+
+
+@pytest.mark.parametrize(
+    ("columns", "row", "settings"),
+    [
+        ("a Float64, m UInt32 MATERIALIZED a, b Float64 DEFAULT m * 2", {"a": 3.7}, {}),
+        ("a Float64, k UInt8 ALIAS a, m Float64 ALIAS k / 2, b Float64 DEFAULT m", {"a": 3.7}, {}),
+        ("n Nested(x Int8, y String), b Int8 DEFAULT length(`n.y`)", {"n.x": [1, 2]}, {}),
+        ("n Nested(x Int8), b Int8 DEFAULT length(n.x) + n.x[1]", {"n.x": [4]}, {}),
+        ("`m.t` Tuple(x Int8), `m.u` Int8, b Int8 DEFAULT m.t.x + m.u + length('m.u')", {"m.t": [4]}, {}),
+        ("length String, b Int8 DEFAULT length(length)", {"length": "abc"}, {}),
+        ("a Array(LowCardinality(UInt16)), b LowCardinality(Int8) DEFAULT a[1]", {"a": [3]}, {}),
+        ("a FixedString(300), v Variant(Int8, Int16), b Int16 DEFAULT length(a)", {"a": "x", "v": None}, {}),
+        ("a Nullable(Int8), b Int8 DEFAULT a", {"a": 3}, {"cast_keep_nullable": 1}),
+        ("t DateTime, b Int8 DEFAULT toDayOfMonth(t)", {"t": 1704121200}, TOKYO),
+        ("t Array(DateTime64(3)) DEFAULT [now()], b Int8 DEFAULT toHour(t[1])", {"t": ["2024-01-02 00:00:00"]}, TOKYO),
+    ],
+)
+def test_a_default_is_the_same_whether_or_not_another_row_has_a_value(server, client, columns, row, settings):
+    """Where no row has one, the statement leaves the column out and the server does all the work."""
+    with table(server, f"(id UInt8, {columns}) ENGINE = Memory", flatten_nested=1, **SUSPICIOUS) as name:
+        client.insert(name, [{"id": 1} | row], settings=settings)
+        client.insert(name, [{"id": 2} | row, {"id": 3, "b": 99} | row], settings=settings)
+        alone, among_others = (rows_of(server, f"{name} WHERE id = {id}", "* EXCEPT id") for id in (1, 2))
+        assert among_others == alone
+        assert rows_of(server, f"{name} WHERE id = 3", "b") == "(99)"
+
+
+@pytest.mark.parametrize("format", ["JSONCompactEachRow", "TSV"])
+def test_a_null_in_text_gives_a_variant_its_default_as_on_the_server(server, colwire, format):
+    columns = "(v Variant(Int8, String) DEFAULT 'd', d Dynamic DEFAULT 5, plain Dynamic) ENGINE = Memory"
+    text = server.query("SELECT arrayJoin([NULL, 'a']) AS v, v AS d, v AS plain", format)
+    with table(server, columns) as ours, table(server, columns) as theirs:
+        colwire("insert", server.tcp_url, ours, "--input-format", format, stdin=text)
+        server.post(text, query=f"INSERT INTO {theirs} FORMAT {format}", async_insert=0)
+        assert rows_of(server, ours, "*, dynamicType(d)") == rows_of(server, theirs, "*, dynamicType(d)")
+
+
 def test_rows_with_no_values_at_all_are_rows(server, client):
     with table(server, "(a UInt8 DEFAULT 1 + 1, b String) ENGINE = Memory") as name:
         assert client.insert(name, [{}, {}]) == 2
