@@ -15,6 +15,8 @@ struct Rule {
   Distance distance;
 };
 
+Column refused(const Column& values, const Type& to, const Policy& /*policy*/) { fail_types(values.type(), to); }
+
 // The first rule for a pair applies. docs/types.md has this table in words.
 constexpr auto rules = [] {
   using namespace sort;
@@ -23,6 +25,9 @@ constexpr auto rules = [] {
   constexpr Sorts counts = times | enumeration | ipv4;
   return std::to_array<Rule>({
       {any, variant, into_variant, same_sort},
+
+      // Their count says nothing without its unit: five seconds would be 5 or 5000000, as the source stores them.
+      {interval | months, real | decimal | texts, refused, same_sort},
 
       {amounts, amounts, same_amount, same_sort},
       {amounts | real, real, to_float, same_sort},
@@ -80,8 +85,8 @@ Sorts sort_of(const Type& type) {
     case decimal: return sort::decimal;
     case date: case date32: return sort::day;
     case datetime: case datetime64: return sort::instant;
-    case time: case time64: return sort::duration;
-    case interval: return nanoseconds_per_tick(type) ? sort::duration : sort::months;
+    case time: case time64: return sort::clock_time;
+    case interval: return nanoseconds_per_tick(type) ? sort::interval : sort::months;
     case enum8: case enum16: return sort::enumeration;
     case array: case qbit: return sort::list;
     case variant: case dynamic: return sort::variant;
