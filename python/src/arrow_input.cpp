@@ -5,8 +5,10 @@
 
 namespace colwire::python {
 
-ArrowInput::ArrowInput(const nb::object& data) {
-  if (nb::isinstance(data, nb::module_::import_("colwire._tables").attr("Table"))) {
+ArrowInput::ArrowInput(const nb::object& given) {
+  const nb::module_ tables = nb::module_::import_("colwire._tables");
+  const nb::object data = tables.attr("with_polars_objects")(given);
+  if (nb::isinstance(data, tables.attr("Table"))) {
     table_ = hold(data);
   } else if (nb::hasattr(data, "__arrow_c_stream__")) {
     capsules_ = hold(data.attr("__arrow_c_stream__")());
@@ -28,7 +30,11 @@ std::unique_ptr<inserting::Feed> ArrowInput::feed(const Schema& columns, const L
 
 Reader ArrowInput::open(ArrowImportOptions options) const {
   if (table_) {
-    std::unique_ptr<inserting::Feed> rows = feed(options.structure.value(), options.limits);
+    if (!options.structure) {
+      throw Error(ErrorCode::type_mismatch, "a column of Python's objects has no type of its own")
+          .with({"to give it one", "structure"});
+    }
+    std::unique_ptr<inserting::Feed> rows = feed(*options.structure, options.limits);
     return cast_reader(std::move(rows), std::move(options));
   }
   if (stream_ != nullptr) return import_arrow(stream_, std::move(options));

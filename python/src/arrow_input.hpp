@@ -12,7 +12,7 @@ namespace colwire::python {
 /// Rows to write: a `colwire._tables.Table`, or what an object gives through Arrow's PyCapsule interface.
 class ArrowInput {
  public:
-  explicit ArrowInput(const nb::object& data);
+  explicit ArrowInput(const nb::object& given);
 
   /// Call one of these, once and without the GIL. What it returns must not outlive this.
   Reader open(ArrowImportOptions options) const;

@@ -103,8 +103,8 @@ class TableFeed final : public Feed {
  private:
   /// As `colwire._tables.Piece`.
   struct Piece {
-    explicit Piece(const nb::object& piece)
-        : values(piece.attr("values")), meaning{.nan_is_null = nb::cast<bool>(piece.attr("nan_is_null"))} {
+    explicit Piece(const nb::object& piece) : values(piece.attr("values")) {
+      meaning.nan_is_null = meaning.ignores_pandas_unit = nb::cast<bool>(piece.attr("is_from_pandas"));
       if (!nb::hasattr(values, "__arrow_c_array__")) return;
       values = values.attr("__arrow_c_array__")();
       schema = inside<ArrowSchema>(values[0], "arrow_schema");

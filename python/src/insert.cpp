@@ -3,8 +3,11 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include "arrow_input.hpp"
+#include "formats/input/column_names.hpp"
 #include "insert/plan.hpp"
 #include "module.hpp"
 #include "rows.hpp"
@@ -63,6 +66,18 @@ std::optional<std::uint64_t> insert_unread(const Client& client, const std::stri
   return plan.send(open, input, name);
 }
 
+formats::ColumnNames column_names(const std::vector<std::string>& names) {
+  std::vector<Field> fields;
+  fields.reserve(names.size());
+  for (const std::string& name : names) fields.push_back({name, Type()});
+  return formats::ColumnNames(Schema(std::move(fields)));
+}
+
+std::optional<std::size_t> find_column(const formats::ColumnNames& columns, std::string_view name) {
+  const std::size_t column = columns.find(name);
+  return column != formats::no_column ? std::optional(column) : std::nullopt;
+}
+
 }  // namespace
 
 void define_insert(nb::module_& module) {
@@ -70,6 +85,10 @@ void define_insert(nb::module_& module) {
   nb::class_<InsertOptions>(module, "InsertOptions")
       .def(nb::new_(&insert_options), "query"_a, "round"_a, "null_as_default"_a, "skip_unknown_columns"_a,
            "on_create"_a.none());
+  nb::class_<formats::ColumnNames>(module, "ColumnNames")
+      .def(nb::new_(&column_names))
+      .def("find", find_column)
+      .def("is_group", &formats::ColumnNames::is_group);
   module.def("insert_table", insert_table, "client"_a, "table"_a, "options"_a, "data"_a.none());
   module.def("insert_file", insert_file);
   module.def("insert_unread", insert_unread);

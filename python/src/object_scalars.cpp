@@ -3,6 +3,7 @@
 #include <datetime.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/ascii.hpp"
@@ -29,6 +30,17 @@ struct TimeTypes {
   Type time_of_day = types::time64(6);
   Type duration = Type::parse("IntervalMicrosecond");
   Type fine_duration = Type::parse("IntervalNanosecond");
+
+  /// The units of numpy that Arrow has too.
+  struct Unit {
+    std::string_view suffix;
+    Type instant;
+    Type duration;
+  };
+  std::array<Unit, 4> units{{{"[s]", types::datetime64(0, "UTC"), Type::parse("IntervalSecond")},
+                             {"[ms]", types::datetime64(3, "UTC"), Type::parse("IntervalMillisecond")},
+                             {"[us]", instant, duration},
+                             {"[ns]", fine_instant, fine_duration}}};
 };
 
 const TimeTypes& time_types() {
@@ -86,6 +98,12 @@ void put_time(nb::handle object, __int128_t microseconds, int nanoseconds, const
 
 int nanoseconds_in(nb::handle object, const char* attribute) {
   return nb::cast<int>(nb::getattr(object, attribute, nb::int_(0)));
+}
+
+void check_pandas_unit(nb::handle time, const Type& target, const ObjectMeaning& meaning) {
+  if (meaning.ignores_pandas_unit || !is_in(types::unwrapped(target), sort::integer)) return;
+  const nb::object unit = nb::getattr(time, "unit", nb::none());
+  if (nb::isinstance<nb::str>(unit) && utf8_of(unit) != "us") fail_value(time, target);
 }
 
 /// An Enum column knows a member by its value or else by its name. Any other takes the value.
@@ -262,6 +280,7 @@ void Scalars::append_datetime(nb::handle object, const Type& target, Builder& dy
   // pandas has years that the fields of a datetime cannot hold.
   const bool is_plain = PyDateTime_CheckExact(raw);
   if (!is_plain && nb::cast<int>(object.attr("year")) != PyDateTime_GET_YEAR(raw)) fail_value(object, target);
+  if (!is_plain) check_pandas_unit(object, target, meaning_);
   __int128_t microseconds =
       days_of(object) * seconds_per_day * microseconds_per_second +
       microseconds_of_clock(PyDateTime_DATE_GET_HOUR(raw), PyDateTime_DATE_GET_MINUTE(raw),
@@ -277,6 +296,7 @@ void Scalars::append_timedelta(nb::handle object, const Type& target, Builder& d
   if (PyDelta_CheckExact(object.ptr())) {
     return put_time(object, microseconds_of_delta(object), 0, time_types().duration, {}, target, dynamic);
   }
+  check_pandas_unit(object, target, meaning_);
   // In some units pandas leaves the fields of a timedelta empty.
   const auto part = [&](const char* name) { return nb::cast<std::int64_t>(object.attr(name)); };
   const __int128_t seconds = __int128_t{part("days")} * seconds_per_day + part("seconds");
@@ -289,15 +309,23 @@ void Scalars::append_numpy(nb::handle object, const Type& target, Builder& dynam
   const std::string_view dtype = utf8_of(code).substr(1);
   const nb::object item = object.attr("item")();
   if (dtype == "f4" || dtype == "f2") return append_float(nb::cast<double>(item), TypeKind::float32, target, dynamic);
-  // For a time that Python cannot hold, numpy gives the bare count.
-  if ((dtype.starts_with('M') || dtype.starts_with('m')) && PyLong_Check(item.ptr())) {
-    if (!dtype.ends_with("[ns]")) fail_value(object, target);
-    const bool is_instant = dtype.starts_with('M');
-    if (is_instant && meaning_.naive_is_wall_clock && is_in(types::unwrapped(target), sort::instant)) {
-      return put_bytes(dynamic, TypeKind::string, utf8_of(nb::str(object)));
+  const bool is_instant = dtype.starts_with('M');
+  if ((is_instant || dtype.starts_with('m')) && !item.is_none()) {
+    // A time keeps its unit, as it does in pandas and Arrow, which shows in its count and its text.
+    const auto& units = time_types().units;
+    const auto* unit = std::ranges::find(units, dtype.substr(2), &TimeTypes::Unit::suffix);
+    if (unit != units.end()) {
+      if (is_instant && meaning_.naive_is_wall_clock && is_in(types::unwrapped(target), sort::instant)) {
+        return put_bytes(dynamic, TypeKind::string, utf8_of(nb::str(object)));
+      }
+      return dynamic.alternative(is_instant ? unit->instant : unit->duration)
+          .append_fixed(nb::cast<std::int64_t>(object.attr("astype")("i8").attr("item")()));
     }
-    return dynamic.alternative(is_instant ? time_types().fine_instant : time_types().fine_duration)
-        .append_fixed(nb::cast<std::int64_t>(item));
+    // For a time that Python cannot hold, numpy gives the bare count.
+    if (PyLong_Check(item.ptr())) fail_value(object, target);
+    // pandas counts minutes and hours in seconds.
+    const nb::object seconds = object.attr("astype")(is_instant ? "M8[s]" : "m8[s]");
+    if (!PyDate_CheckExact(item.ptr()) && seconds.equal(object)) return append_numpy(seconds, target, dynamic);
   }
   if (is_a(item, numpy_scalar_) || !append(item, target, dynamic)) fail_object(object, target);
 }

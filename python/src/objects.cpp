@@ -29,7 +29,40 @@ Column nan_as_null(const Column& numbers) {
   return make_nullable(types::nullable(numbers.type()), std::move(nans), numbers);
 }
 
-/// `column` with each Dynamic inside it that holds one type replaced by that type.
+/// The types that may hold values of all these, the narrowest first. None unless they are numbers, or one kind of time.
+std::vector<Type> common_types(const std::vector<Type>& all) {
+  using namespace casting::sort;
+  using enum TypeKind;
+  Sorts sorts = 0;
+  unsigned scale = 0;
+  for (const Type& type : all) {
+    sorts |= type.kind() == boolean ? any : casting::sort_of(type);
+    scale = std::max<unsigned>(scale, type.scale());
+  }
+  if (sorts == instant || sorts == casting::sort::interval) return all;
+  if (sorts == integer)
+    return {types::plain(uint64), types::plain(int128), types::plain(int256), types::plain(uint256)};
+  if ((sorts & ~(integer | real)) == 0) return {types::plain(float64)};
+  if ((sorts & ~(integer | casting::sort::decimal)) != 0) return {};
+  constexpr unsigned usual_digits = 38;
+  const Type widest = types::decimal(2 * usual_digits, scale);
+  return scale <= usual_digits ? std::vector{types::decimal(usual_digits, scale), widest} : std::vector{widest};
+}
+
+/// A Dynamic in one type, if there is one that changes none of its values.
+Column in_common_type(const Column& dynamic, const std::vector<Type>& alternatives) {
+  const bool has_null = nulls_of(dynamic).view().find('\1') != std::string_view::npos;
+  for (const Type& type : common_types(alternatives)) {
+    try {
+      return casting::convert(dynamic, has_null ? types::nullable(type) : type, {});
+    } catch (const casting::Misfit&) {
+      continue;
+    }
+  }
+  return dynamic;
+}
+
+/// `column` with each Dynamic inside it replaced by the one type that holds its values, where there is one.
 Column tightened(const Column& column) {
   const Type& type = column.type();
   std::vector<Column> parts;
@@ -46,7 +79,7 @@ Column tightened(const Column& column) {
     }
     case TypeKind::dynamic: {
       if (parts.empty()) return cast(column, column.size() == 0 ? Type() : types::nullable(Type()));
-      if (parts.size() > 1) return column;
+      if (parts.size() > 1) return in_common_type(column, part_types);
       if (parts[0].size() == column.size()) return parts[0];
       return parts[0].children().empty() ? cast(column, types::nullable(part_types[0])) : column;
     }

@@ -16,6 +16,10 @@ struct ObjectMeaning {
 
   /// A datetime without a zone is a time on the clock of the type's zone. Otherwise it is UTC, as in Arrow.
   bool naive_is_wall_clock = false;
+
+  /// As when pyarrow converts a frame's objects, pandas' times count microseconds whatever their `unit`. Otherwise one
+  /// of another unit fits no integer, since in its frame it would give another count.
+  bool ignores_pandas_unit = false;
 };
 
 /// The items of a sequence, ready to be cast to `target`, which says whether a dict is a Map, a Tuple or JSON.

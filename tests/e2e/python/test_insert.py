@@ -1,5 +1,6 @@
 """What a table holds after an insert: defaults, and each kind of input. The server's own parser gives the answers."""
 
+import collections
 import datetime as dt
 import enum
 import io
@@ -203,6 +204,90 @@ def test_every_kind_of_input_gives_the_same_rows(server, client, tmp_path):
             assert rows_of(server, name) == "(1,'a'),(2,NULL)", data
 
 
+def test_keys_and_the_names_in_rows_are_matched_to_columns(server, client):
+    swapped = collections.namedtuple("swapped", "b a")
+    frame = pd.DataFrame({"b": [2, 4], "a": [1, 3]})
+    for data, options in [
+        ([{"A": 1, "B": 2, "c": 9}, {"A": 3, "B": 4}], {"columns": ["a", "b"]}),
+        ([{"a": 1, "b": 2}, {"A": 3, "B": 4}], {"columns": ["B", "A"]}),
+        ([{"a": 1, "b": 2}, {"A": 3, "B": 4}], {}),
+        ([swapped(2, 1), swapped(4, 3)], {}),
+        (frame.itertuples(index=False), {"columns": ["a", "b"]}),
+        ((row for _, row in frame.iterrows()), {}),
+        (frame.to_records(index=False), {}),
+        (map(collections.namedtuple("unrelated", "x y")._make, [(1, 2), (3, 4)]), {}),
+    ]:
+        with table(server, "(a UInt8, b UInt8) ENGINE = Memory") as name:
+            client.insert(name, data, **options)
+            assert rows_of(server, name) == "(1,2),(3,4)", data
+
+
+def test_dicts_fill_dotted_columns_as_json_does(server, client):
+    columns = "(id UInt8, `m.n` String DEFAULT 'none', `m.o.p` UInt8) ENGINE = Memory"
+    rows = [{"id": 1, "m": {"n": "z", "o": {"p": 2}}}, {"id": 2, "m": {"o": {"p": 3}}}, {"id": 3}]
+    with table(server, columns) as name:
+        flat = [{"id": 1, "m.n": "z", "m.o.p": 2}, {"id": 2, "m.o.p": 3}, {"id": 3}]
+        server.post(as_lines(flat), query=f"INSERT INTO {name} FORMAT JSONEachRow")
+        expected = rows_of(server, name)
+    for data, options in [
+        (rows, {}),
+        (rows, {"columns": ["id", "m.n", "m.o.p"]}),
+        (rows, {"columns": ["id", "m"]}),
+        ([rows[0], *flat[1:]], {}),
+        (pd.DataFrame(rows), {}),
+    ]:
+        with table(server, columns) as name:
+            client.insert(name, data, **options)
+            assert rows_of(server, name) == expected
+    with table(server, columns) as name, pytest.raises(cw.Error, match="under its dotted name$"):
+        client.insert(name, pa.Table.from_pylist(rows))
+
+
+def test_a_generator_may_fill_the_same_objects_again(server, client):
+    def refilled(row, cell, index):
+        for number in (1, 2):
+            cell[index] = number
+            yield row
+
+    items, array, record, text = [0], np.zeros((1, 1), int), np.zeros(1, [("c", int)])[0], bytearray(1)
+    for type, rows, expected in [
+        ("UInt8", refilled(array[0], array[0], 0), "(1),(2)"),
+        ("UInt8", refilled(record, record, "c"), "(1),(2)"),
+        ("Array(UInt8)", refilled((items,), items, 0), "([1]),([2])"),
+        ("Array(UInt8)", refilled([array[0]], array[0], 0), "([1]),([2])"),
+        ("Map(String, Array(UInt8))", refilled({"c": {"k": items}}, items, 0), "({'k':[1]}),({'k':[2]})"),
+        ("String", refilled((text,), text, 0), "('\x01'),('\x02')"),
+    ]:
+        with table(server, f"(c {type}) ENGINE = Memory") as name:
+            client.insert(name, rows)
+            assert rows_of(server, name) == expected
+
+
+def test_a_polars_column_of_objects_is_converted_by_the_tables_type(server, client):
+    frame = pl.DataFrame({"c": [ID], "n": [1]})
+    expected = f"('{ID}',1)"
+    for data in (frame, frame.to_dict()):
+        with table(server, "(c String, n UInt8) ENGINE = Memory") as name:
+            client.insert(name, data)
+            assert rows_of(server, name) == expected
+    file = io.BytesIO()
+    cw.write(file, frame, structure="c UUID, n UInt8")
+    assert server.read(file.getvalue(), format="Values").decode() == expected
+    with pytest.raises(cw.Error, match="pass structure="):
+        cw.write(io.BytesIO(), frame)
+
+
+@pytest.mark.parametrize("dtype", ["m8[s]", "m8[ms]", "m8[ns]", "M8[s]", "M8[ms]", "M8[ns]"])
+def test_a_numpy_time_is_a_count_of_its_own_unit_by_every_route(server, client, dtype):
+    times = np.array([5], dtype)
+    with table(server, "(c Int64) ENGINE = Memory") as name:
+        for data in ({"c": times}, [tuple(times)], pd.DataFrame({"c": times}), pa.table({"c": times})):
+            client.insert(name, data)
+        with pytest.raises(cw.Error, match="does not fit"):
+            client.insert(name, pd.DataFrame({"c": times}).itertuples(index=False))
+        assert rows_of(server, name) == "(5),(5),(5),(5)"
+
+
 def test_unread_text_is_parsed_with_the_tables_types(server, client):
     text = b"t,amount,code\n2024-06-01 12:00:00,12345678901234567.89,1e5\n"
     with table(server, "(t DateTime('Europe/Berlin'), amount Decimal(20, 2), code String) ENGINE = Memory") as name:
@@ -229,8 +314,12 @@ def test_dates_and_text_go_into_a_time_without_a_zone_in_the_sessions(server, cl
         ([(1, 1)] * MANY + [(1, 256)], {}, cw.Error, f'row {MANY + 1}, column "b": 256 does not fit'),
         ([(1, object())], {}, cw.Error, 'row 1, column "b": cannot put a object'),
         (pd.DataFrame({"a": [1.5]}), {}, cw.Error, "to round it, pass round=True"),
+        ([{"x": 1}], {"columns": ["a"]}, ValueError, "expected one of the keys"),
+        ([{"a": 1, "A": 2}], {"columns": ["a"]}, cw.Error, "twice"),
+        ([collections.namedtuple("row", "b x")(1, 2)], {}, ValueError, "neither by name nor by position"),
+        (iter([{1, 2}]), {}, TypeError, "found set"),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_bad_data_says_where_and_why(server, data, options, error, message):
     with table(server, "(a UInt8, b UInt8) ENGINE = Memory") as name, pytest.raises(error, match=message):
@@ -317,6 +406,8 @@ def test_objects_that_would_lose_something_are_refused(server):
     endless.append(endless)
     for type, value, message in [
         ("Tuple(a Int8)", {"a": 1, "typo": 2}, 'no place for the key "typo"'),
+        ("String", dt.timedelta(seconds=5), "cannot put .*Interval"),
+        ("Float64", dt.timedelta(seconds=5), "cannot put .*Interval"),
         ("UInt256", 2**256, "does not fit"),
         ("Date", dt.datetime(2024, 1, 2, 3), "to cut it"),
         ("Time", dt.time(1, tzinfo=dt.UTC), "does not fit"),
@@ -326,7 +417,7 @@ def test_objects_that_would_lose_something_are_refused(server):
         ("Dynamic", endless, "max_depth"),
     ]:
         with table(server, f"(c {type}) ENGINE = Memory") as name, pytest.raises(cw.Error, match=message):
-            cw.connect(server.tcp_url).insert(name, [(value,)])
+            cw.connect(server.tcp_url).insert(name, iter([(value,)]))
 
 
 def test_a_frames_objects_are_written_to_a_file_by_its_structure(server):
@@ -363,6 +454,23 @@ def test_python_creates_a_table_for_objects(server, client, new_name, caplog):
         client.insert(new_name, [{"n": 1, "tags": ["a"], "id": ID}, {"n": None, "tags": [], "id": ID}], create=True)
     assert "(`n` Nullable(Int64), `tags` Array(String), `id` UUID)" in caplog.text
     assert rows_of(server, new_name) == f"(1,['a'],'{ID}'),(NULL,[],'{ID}')"
+
+
+@pytest.mark.parametrize(
+    ("objects", "type", "expected"),
+    [
+        ([Decimal("1.5"), Decimal("10.25"), 3], "Decimal(38, 2)", "(1.5),(10.25),(3)"),
+        ([1, 2.5, None], "Nullable(Float64)", "(1),(2.5),(NULL)"),
+        ([[1], [2.5]], "Array(Float64)", "([1]),([2.5])"),
+        ([-1, 2**63], "Int128", f"(-1),({2**63})"),
+        ([2**53 + 1, 2.5], "Dynamic", f"({2**53 + 1}),(2.5)"),
+        ([1, True], "Dynamic", "(1),(true)"),
+    ],
+)
+def test_a_new_column_has_the_type_that_holds_all_its_numbers(server, new_name, objects, type, expected):
+    cw.connect(server.tcp_url).insert(new_name, {"c": objects}, create=True)
+    assert server.query(f"SELECT DISTINCT toTypeName(c) FROM {new_name}", "TSV").decode() == f"{type}\n"
+    assert rows_of(server, new_name) == expected
 
 
 # Settings
