@@ -30,7 +30,7 @@ std::string seconds_since_epoch(const Value& instant) {
   const auto ticks = instant.get<std::int64_t>();
   const unsigned scale = types::unwrapped(instant.type()).scale();
   const std::uint64_t magnitude = ticks < 0 ? 0 - static_cast<std::uint64_t>(ticks) : ticks;
-  const std::string whole = fmt::format("{}{:010}", ticks < 0 ? "-" : "", magnitude / powers_of_ten[scale]);
+  std::string whole = fmt::format("{}{:010}", ticks < 0 ? "-" : "", magnitude / powers_of_ten[scale]);
   const std::uint64_t fraction = magnitude % powers_of_ten[scale];
   if (fraction == 0) return whole;
   const std::string text = fmt::format("{}.{:0{}}", whole, fraction, scale);
@@ -41,8 +41,10 @@ std::string seconds_since_epoch(const Value& instant) {
 std::string instant_text(const Value& instant, const CastOptions& options) {
   std::string seconds = seconds_since_epoch(instant);
   const bool would_lose_its_sign = seconds.starts_with("-0000000000.");
-  if (!would_lose_its_sign) return seconds;
-  return std::string(cast_value(instant, types::plain(TypeKind::string), options).string());
+  if (would_lose_its_sign) return std::string(cast_value(instant, types::plain(TypeKind::string), options).string());
+  // Without a point, a server takes a large number for ticks: 24.8 does from the year 2300 on.
+  const bool has_ticks = types::unwrapped(instant.type()).kind() == TypeKind::datetime64;
+  return has_ticks && seconds.find('.') == std::string::npos ? seconds + ".0" : seconds;
 }
 
 // Servers of 2024 round after each part of a float's text, and so misread short forms such as 8.41e21. With no
@@ -87,7 +89,7 @@ std::string inferred_text(const Value& value, const Type& type, const CastOption
   return is_json ? text : text.substr(1, text.size() - 2);
 }
 
-std::string item_text(const Value& value, const Type& type, const CastOptions& options);
+std::string item_text(const Value& value, const Type& wrapped, const CastOptions& options);
 
 std::string list_text(const Value& value, const Type& type, const CastOptions& options) {
   const bool is_tuple = type.kind() == TypeKind::tuple;

@@ -41,11 +41,20 @@ TEST(Round, CutsTimesAndRoundsNumbersOnlyOnRequest) {
   for (const auto& [type, text, expected] : cases) {
     EXPECT_EQ(value_of(text, type, rounding), expected) << text;
     const Error error = refusal(text, as("TSV", "v " + type));
-    ASSERT_EQ(error.advice().size(), 1U) << text;
+    const bool can_also_cut = std::string_view(type).starts_with("DateTime");
+    ASSERT_EQ(error.advice().size(), can_also_cut ? 2U : 1U) << text;
     EXPECT_EQ(error.advice()[0].option, "round");
   }
   EXPECT_TRUE(has(value_of("999.995", "Decimal(5, 2)", rounding), "out of its range"));
   EXPECT_TRUE(has(outcome_of(repeated("1\n", 25'000) + "1.5\n", rounding).error, "more precise"));
+}
+
+TEST(Date32, RefusesACountOfDaysOutsideTheYearsThatItShows) {
+  const InputOptions options = as("JSONCompactEachRow", "v Date32");
+  EXPECT_EQ(read("[-719528]\n[2932896]\n", options), "0000-01-01\n9999-12-31\n");
+  for (const char* text : {"[-719529]", "[2932897]"}) {
+    EXPECT_TRUE(has(outcome_of(text, options).error, "out of its range")) << text;
+  }
 }
 
 TEST(Thousands, AreTakenOnlyBetweenGroupsOfDigits) {
