@@ -58,7 +58,7 @@ def with_duckdb(path: str, structure: Structure) -> Any:
     if not path.endswith("CSV"):
         reader, arguments = "read_json($1, columns = $2, format = 'newline_delimited')", arguments[:2]
     with duckdb.connect(config={"threads": THREADS}) as database:
-        return database.execute(f"SELECT * FROM {reader}", arguments).to_arrow_table()
+        return database.sql(f"SELECT * FROM {reader}", params=arguments).to_arrow_table()
 
 
 def main() -> None:

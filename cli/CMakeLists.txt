@@ -1,9 +1,10 @@
 colwire_find_target(CLI11::CLI11 CLI11 REQUIRED)
 
-# CLI11 is slow to compile, so only this folder includes it. It takes no time to run, and much to optimise.
+# CLI11 is slow to compile, so only this folder includes it. It is optimised only a little, but not
+# less: the linker would take its slow copies of the standard library's inline functions for the whole program.
 add_library(colwire_arguments OBJECT
   arguments/command_line.cpp arguments/describe.cpp arguments/groups.cpp arguments/values.cpp)
-target_compile_options(colwire_arguments PRIVATE -O0)
+target_compile_options(colwire_arguments PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_link_libraries(colwire_arguments PRIVATE colwire::formats CLI11::CLI11)
 
 add_executable(colwire check.cpp completions.cpp compress.cpp copy.cpp framing.cpp input.cpp insert.cpp inspect.cpp

@@ -59,7 +59,7 @@ class Buffer {
   }
 
   /// The end, with `bytes` and the padding writable after it. Write there, then `commit` how far you got.
-  char* room(std::size_t bytes) {
+  [[gnu::always_inline]] char* room(std::size_t bytes) {
     if (bytes > capacity_ - size_ || capacity_ == 0) [[unlikely]] {
       grow(bytes);
     }
@@ -68,7 +68,7 @@ class Buffer {
   void commit(const char* new_end) { size_ = static_cast<std::size_t>(new_end - data_); }
 
   /// Adds `bytes` bytes for the caller to fill, and returns their start.
-  char* extend(std::size_t bytes) {
+  [[gnu::always_inline]] char* extend(std::size_t bytes) {
     char* start = room(bytes);
     size_ += bytes;
     return start;

@@ -28,6 +28,16 @@ std::string_view bytes_of(const T* values, std::size_t count) {
   return {reinterpret_cast<const char*>(values), count * sizeof(T)};
 }
 
+/// Whether `size` bytes are the same. For names, which are mostly so short that two loads are cheaper than a call.
+[[gnu::always_inline]] inline bool same_bytes(const char* a, const char* b, std::size_t size) {
+  const auto ends_agree = [&]<typename Word>(Word) {
+    const std::size_t last = size - sizeof(Word);
+    return ((load<Word>(a) ^ load<Word>(b)) | (load<Word>(a + last) ^ load<Word>(b + last))) == 0;
+  };
+  if (size < 2 || size > 16) return size == 0 || std::memcmp(a, b, size) == 0;
+  return size < 4 ? ends_agree(std::uint16_t{}) : size < 8 ? ends_agree(std::uint32_t{}) : ends_agree(std::uint64_t{});
+}
+
 inline constexpr std::size_t max_varuint_bytes = 10;
 
 /// LEB128. Returns the end of what it wrote. @pre `max_varuint_bytes` are writable.

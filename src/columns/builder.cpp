@@ -13,13 +13,10 @@
 #include "types/make_type.hpp"
 
 namespace colwire {
-namespace {
 
-[[noreturn]] void fail_repeated_path(std::string_view path) {
+void Builder::fail_repeated_path(std::string_view path) {
   fail(ErrorCode::corrupt, "the JSON path {} appears twice in one value", excerpt(path));
 }
-
-}  // namespace
 
 Builder::Builder(Type type)
     : type_(std::move(type)),
@@ -83,17 +80,7 @@ std::size_t Builder::find_alternative(const Type& type) const {
   return names_.find(type.name());
 }
 
-[[gnu::flatten]] Builder& Builder::alternative(std::size_t index) {
-  bytes_.extend(sizeof(Choice));
-  Choice& choice = bytes_.as<Choice>().back();  // Filled in place: a copy would stall on the stores of its parts.
-  choice.row = static_cast<std::uint32_t>(size_);
-  choice.alternative = static_cast<std::uint32_t>(index);
-  choice.position = static_cast<std::uint32_t>(child(index).size());
-  ++size_;
-  return child(index);
-}
-
-Builder& Builder::alternative(const Type& type) {
+std::size_t Builder::find_or_add_alternative(const Type& type) {
   const std::size_t index = find_alternative(type);
   if (index == children_.size()) {
     if (!types::fits_in_variant(type)) {
@@ -101,7 +88,7 @@ Builder& Builder::alternative(const Type& type) {
     }
     add_child(type.name(), type);
   }
-  return alternative(index);
+  return index;
 }
 
 bool Builder::is_typed_path(std::string_view name) const {
@@ -119,10 +106,7 @@ Builder& Builder::path(std::string_view name) {
     }
     add_child(name, types::dynamic(type_.node().dynamic.max_types));
   }
-  Builder& values = child(index);
-  if (values.size_ > size_) fail_repeated_path(name);
-  values.size_ = size_;  // The rows in between are NULL. A typed path has none in between.
-  return values;
+  return next_row_of(index);
 }
 
 void Builder::end_object() {
@@ -165,6 +149,7 @@ void Builder::truncate(std::size_t rows) {
         child(choices.back().alternative).truncate(choices.back().position);
         bytes_.truncate(bytes_.size() - sizeof(Choice));
       }
+      if (rows < alike_) child(0).truncate(alike_ = rows);
       return;
     case Layout::nullable: bytes_.truncate(rows); break;
     case Layout::object:
@@ -202,7 +187,8 @@ std::vector<std::size_t> Builder::used_children_by_name(std::size_t first) const
   std::vector<std::size_t> order;
   for (std::size_t i = first; i < children_.size(); ++i) {
     const Builder& part = *children_[i];
-    if (part.type().layout() == Layout::variant ? !part.bytes_.empty() : part.size() != 0) order.push_back(i);
+    const bool is_variant = part.type().layout() == Layout::variant;
+    if (is_variant ? part.alike_ != 0 || !part.bytes_.empty() : part.size() != 0) order.push_back(i);
   }
   std::ranges::sort(order, {}, [this](std::size_t i) { return names_[i]; });
   return order;
@@ -223,11 +209,13 @@ Column Builder::finish_variant() {
   const unsigned width = index_width_for(alternatives.size());
   const Buffer chosen = std::move(bytes_);
   std::span<const Choice> choices = chosen.as<Choice>();
+  const std::size_t alike = std::exchange(alike_, 0);
   const auto discriminator_at = [&](std::size_t row) {
+    if (row < alike) return discriminator_of[0];
     if (choices.empty() || choices.front().row != row) return UINT64_MAX;
     return discriminator_of[std::exchange(choices, choices.subspan(1)).front().alternative];
   };
-  const bool are_alike = alternatives.size() == 1 && choices.size() == size_;
+  const bool are_alike = alternatives.size() == 1 && alike + choices.size() == size_;
   Buffer discriminators = are_alike ? Buffer::filled(size_, 0) : pack_indexes(size_, width, discriminator_at);
   if (dynamic) *this = Builder(type_);
   return make_variant(type_, std::move(discriminators), width, std::move(alternatives));

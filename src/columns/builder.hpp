@@ -103,10 +103,23 @@ class Builder {
 
   // Variant layout: each adds a row. Append exactly one value to the result.
 
-  Builder& alternative(std::size_t index);
+  [[gnu::always_inline]] Builder& alternative(std::size_t index) {
+    Builder& values = child(index);
+    if (index == 0 && alike_ == size_) {
+      alike_ = ++size_;
+      return values;
+    }
+    char* const choice = bytes_.extend(sizeof(Choice));  // Filled in place: a copy would stall on the stores of its parts.
+    store(store(store(choice, static_cast<std::uint32_t>(size_++)), static_cast<std::uint32_t>(index)),
+          static_cast<std::uint32_t>(values.size()));
+    return values;
+  }
 
   /// For a Dynamic. Throws if no Dynamic can hold `type`.
-  Builder& alternative(const Type& type);
+  [[gnu::always_inline]] Builder& alternative(const Type& type) {
+    const bool is_first = !children_.empty() && &children_[0]->type_.node() == &type.node();  // Most have one type.
+    return alternative(is_first ? 0 : find_or_add_alternative(type));
+  }
 
   /// Whether a Dynamic has been given a value of `type` since `finish`.
   bool holds(const Type& type) const { return find_alternative(type) != children_.size(); }
@@ -116,6 +129,13 @@ class Builder {
   /// Append exactly one value to the result, which is a Dynamic unless the path is typed. Leave out a path that
   /// is not typed rather than give it NULL. A path that repeats in a row throws, here or in `end_object`.
   Builder& path(std::string_view name);
+
+  /// The same, but sooner if `place` is as the last call for this name has left it.
+  [[gnu::always_inline]] Builder& path(std::string_view name, std::size_t& place) {
+    if (names_.has_at(place, name)) return next_row_of(place);
+    place = names_.find(name);
+    return place < children_.size() ? next_row_of(place) : path(name);
+  }
   bool is_typed_path(std::string_view name) const;
   void end_object();
 
@@ -141,9 +161,18 @@ class Builder {
     ++size_;
   }
 
+  Builder& next_row_of(std::size_t path) {
+    Builder& values = child(path);
+    if (values.size_ > size_) fail_repeated_path(names_[path]);
+    values.size_ = size_;  // The rows in between are NULL. A typed path has none in between.
+    return values;
+  }
+
+  [[noreturn]] static void fail_repeated_path(std::string_view path);
   void check_dimension();
   void add_child(std::string_view name, const Type& type);
   std::size_t find_alternative(const Type& type) const;
+  std::size_t find_or_add_alternative(const Type& type);
   void sort_shared_paths(std::size_t first);
   std::vector<std::size_t> used_children_by_name(std::size_t first) const;
   Column finish_values();
@@ -155,6 +184,7 @@ class Builder {
   std::size_t width_;
   std::size_t dimension_;
   std::size_t size_ = 0;
+  std::size_t alike_ = 0;  // How many first rows of a variant have its first alternative. They need no `Choice`.
   Buffer bytes_;  // Fixed-width values, string bytes, a null map, choices, or the order of shared paths.
   Buffer offsets_;
   std::vector<std::unique_ptr<Builder>> children_;

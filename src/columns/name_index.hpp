@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/bytes.hpp"
+
 namespace colwire {
 
 /// Distinct names, numbered as they are added. Rows mostly list theirs in one order, so `find` hashes a name only if
@@ -22,11 +24,16 @@ class NameIndex {
   bool empty() const { return names_.empty(); }
   std::string_view operator[](std::size_t number) const { return names_[number]; }
 
+  [[gnu::always_inline]] bool has_at(std::size_t number, std::string_view name) const {
+    return number < size() && names_[number].size() == name.size() &&
+           same_bytes(names_[number].data(), name.data(), name.size());
+  }
+
   /// The number of `name`, or `size()`.
   std::size_t find(std::string_view name) const {
     if (empty()) return 0;
     if (next_ >= size()) next_ = 0;
-    if (names_[next_] != name) {
+    if (!has_at(next_, name)) {
       const auto known = numbers_.find(name);
       if (known == numbers_.end()) return size();
       next_ = known->second;

@@ -7,6 +7,7 @@
 
 #include "parse/guess.hpp"
 #include "parse/parsers.hpp"
+#include "parse/plain.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
 
@@ -80,13 +81,104 @@ class DynamicParser final : public ParserOf<DynamicParser> {
       : ParserOf(type, context),
         json_type_(json_type),
         guess_(json_type ? Guess::For::document : Guess::For::dynamic, context),
-        string_(reading_for(types::plain(TypeKind::string))) {
+        string_(reading_for(types::plain(TypeKind::string))),
+        takes_plain_text_(context.settings.date_format.empty()) {
     if (!json_type) return;
     const DynamicSettings& outer = json_type->node().dynamic;
     inner_object_ = types::json({.max_types = outer.max_types / 2, .max_paths = outer.max_paths / 4});
   }
 
-  bool read(const Token& written, Builder& builder) {
+  [[gnu::always_inline]] bool read(const Token& token, Builder& builder) {
+    std::uint64_t number = 0;
+    const Plain plain = plain_kind_of(token, number);
+    if (plain == Plain::none) return read_other(token, builder);
+    const Reading& reading = plain_reading(scalars_, plain, token);
+    return append_plain(token, plain, number, reading, builder.alternative(reading.type));
+  }
+
+ private:
+  struct Reading {
+    Type type;
+    bool is_string;
+    std::unique_ptr<Parser> parser;
+  };
+
+  /// The commonest values of JSON. All of one kind are guessed to have one type, so only the first is guessed.
+  enum class Plain { integer, real, boolean, text, none };
+  using PlainReadings = std::array<std::optional<Reading>, static_cast<std::size_t>(Plain::none)>;
+
+  /// `number` gets the bits of an Int64 or a Float64.
+  [[gnu::always_inline]] Plain plain_kind_of(const Token& token, std::uint64_t& number) const {
+    if (token.form == Form::string) {
+      // An escape at the start may be a letter or a digit, and one later may be a gap.
+      const bool is_sure = token.escapes == Escapes::none || (token.text[0] == '\\' && token.text[1] == '/');
+      return takes_plain_text_ && is_sure && !may_be_moment(token.text) ? Plain::text : Plain::none;
+    }
+    if (token.form != Form::json) return Plain::none;
+    if (std::int64_t integer = 0; read_plain_integer(token.text, integer)) {
+      number = static_cast<std::uint64_t>(integer);
+      return integer != 0 || token.text.size() == 1 ? Plain::integer : Plain::none;  // -0 is a float.
+    }
+    double real = 0;
+    if (PlainNumber digits; read_plain_number(token.text, digits) && digits.scale != 0 && to_plain_float(digits, real)) {
+      number = std::bit_cast<std::uint64_t>(real);
+      return Plain::real;
+    }
+    const auto is = [&](std::string_view word) {
+      return token.text.size() == word.size() && same_bytes(token.text.data(), word.data(), word.size());
+    };
+    return is("true") || is("false") ? Plain::boolean : Plain::none;
+  }
+
+  [[gnu::always_inline]] bool append_plain(const Token& token, Plain plain, std::uint64_t number,
+                                           const Reading& reading, Builder& values) const {
+    if (plain == Plain::integer || plain == Plain::real) return values.append_fixed(number), true;
+    const bool is_as_written = plain == Plain::text && token.escapes == Escapes::none &&
+                               token.text.size() <= context_.settings.limits.max_string_bytes;
+    return is_as_written ? (values.append_padded(token.text), true) : reading.parser->append(token, values);
+  }
+
+  [[gnu::always_inline]] const Reading& plain_reading(PlainReadings& readings, Plain plain, const Token& token) {
+    std::optional<Reading>& reading = readings[static_cast<std::size_t>(plain)];
+    if (!reading) reading = guess_plain_reading(token);
+    return *reading;
+  }
+
+  /// That of an array has the parser of the values of its items.
+  [[gnu::noinline]] Reading guess_plain_reading(const Token& token) {
+    guess_.clear();
+    guess_.add(token);
+    const Type type = guess_.type(inner_object_);
+    if (type.kind() != TypeKind::array) return reading_for(type);
+    return {type, false, make_parser(types::unwrapped(type.child(0)), context_)};
+  }
+
+  /// The items of a short array, if they are all plain and of one kind. Otherwise none.
+  [[gnu::flatten]] std::span<const Token> plain_items(const Token& token, Plain& plain) {
+    if (token.form != Form::json || !token.text.starts_with('[')) return {};
+    Scanner in(token.text, Form::json, context_.settings.limits.max_depth);
+    std::size_t count = 0;
+    const bool whole = in.list('[', ']', [&] {
+      if (count == items_.size() || !in.value(items_[count])) return false;
+      const Plain kind = plain_kind_of(items_[count], numbers_[count]);
+      if (count++ == 0) plain = kind;
+      return kind == plain && kind != Plain::none;
+    });
+    return std::span(items_).first(whole && in.at_end() ? count : 0);
+  }
+
+  [[gnu::noinline]] bool read_other(const Token& written, Builder& builder) {
+    Plain plain = Plain::none;
+    if (const std::span<const Token> items = plain_items(written, plain); !items.empty()) {
+      const Reading& reading = plain_reading(arrays_, plain, written);
+      Builder& array = builder.alternative(reading.type);
+      Builder& values = json_type_ ? array.child(0).present(items.size()) : array.child(0);  // Nullable in a document.
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        if (!append_plain(items[i], plain, numbers_[i], reading, values)) return false;
+      }
+      array.end_array();
+      return true;
+    }
     // Unlike an array of its own, one in a Dynamic is escaped as a whole.
     const Token token{written.unescaped(scratch_), written.form};
     guess_.clear();
@@ -104,13 +196,6 @@ class DynamicParser final : public ParserOf<DynamicParser> {
     }
     return reading->parser->append(token, builder.alternative(reading->type));
   }
-
- private:
-  struct Reading {
-    Type type;
-    bool is_string;
-    std::unique_ptr<Parser> parser;
-  };
 
   Reading reading_for(const Type& type) const {
     return {type, type.kind() == TypeKind::string, make_parser(type, context_, json_type_)};
@@ -137,6 +222,11 @@ class DynamicParser final : public ParserOf<DynamicParser> {
   Type inner_object_;
   Guess guess_;
   Reading string_;
+  bool takes_plain_text_;  // With a format for dates, any text may be one.
+  PlainReadings scalars_;
+  PlainReadings arrays_;
+  std::array<Token, 32> items_;
+  std::array<std::uint64_t, 32> numbers_{};
   std::unordered_map<std::string, Reading> by_name_;
   std::unordered_map<std::uint64_t, const Reading*> by_shape_;
 };

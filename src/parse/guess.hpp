@@ -12,6 +12,16 @@
 
 namespace colwire::parse {
 
+/// False for most texts that `read_moment` refuses, and for none that it takes. @pre `text` is padded.
+[[gnu::always_inline]] inline bool may_be_moment(std::string_view text) {
+  constexpr std::size_t shortest = std::string_view("1/2/24").size();
+  if (text.size() < shortest || is_digit(text[0])) return text.size() >= shortest;
+  // The name of a day or a month, and then a gap.
+  constexpr Marks after_a_name = first_bytes(std::string_view("september ").size()) & ~first_bytes(3);
+  return is_letter(text[0]) && first_of(marks_of(text.data(), ' ', ',', '.', '-', '/') & after_a_name) <
+      std::min(text.size(), stretch_bytes);
+}
+
 /// Infers one type for all the values that it is shown. It follows ClickHouse, except where that would change a value.
 class Guess {
  public:

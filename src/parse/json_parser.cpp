@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "base/budget.hpp"
@@ -33,15 +35,35 @@ class JsonParser final : public ParserOf<JsonParser> {
   bool read(const Token& token, Builder& builder) {
     if (!is_blank(token)) {
       Scanner in(token.unescaped(scratch_), Form::json, context_.settings.limits.max_depth);
-      path_.clear();
+      if (known_keys_ > most_known_keys) forget_keys();
       fits_ = true;
-      if (!read_object(in, builder) || !in.at_end()) return fits_ && refuse(in.at_end() ? token.text : in.rest());
+      if (!read_object(in, top_, builder) || !in.at_end()) return fits_ && refuse(in.at_end() ? token.text : in.rest());
     }
     builder.end_object();
     return true;
   }
 
  private:
+  /// What is known of a key. Documents mostly have the keys of the one before, in the same order, and then none is
+  /// unescaped, joined to a path or looked up.
+  struct Key {
+    std::string written;  // With its quotes and colon.
+    std::string path;
+    bool is_skipped = false;
+    std::size_t typed = 0;  // Its number among the typed paths, or their count.
+    std::size_t place_in_builder = 0;
+    Key* next = nullptr;  // The one that last followed it.
+    Key* first_member = nullptr;
+    std::unordered_map<std::string_view, std::unique_ptr<Key>> members;  // By `written`.
+  };
+
+  static constexpr std::size_t most_known_keys = 20'000;
+
+  void forget_keys() {
+    top_ = {};
+    known_keys_ = 0;
+  }
+
   /// A dozen bytes can stand for megabytes of program, which take their time to build.
   void compile(const std::string& pattern) {
     const std::uint64_t limit = context_.settings.limits.max_type_bytes;
@@ -56,34 +78,50 @@ class JsonParser final : public ParserOf<JsonParser> {
     fail(ErrorCode::corrupt, "expected a regular expression after SKIP REGEXP, found {}", excerpt(pattern));
   }
 
-  bool read_object(Scanner& in, Builder& builder) {
-    const std::size_t prefix = path_.size();
-    return in.list('{', '}', [&] {
-      Token key;
-      if (!in.key(key)) return false;
-      path_.truncate(prefix);
-      key.unescape_to(path_);
-      return read_member(in, builder);
+  [[gnu::noinline]] bool read_object(Scanner& in, Key& object, Builder& builder) {
+    Key** expected = &object.first_member;
+    return in.list('{', '}', [&]() __attribute__((always_inline)) {
+      if (*expected == nullptr || !in.accept_exactly((*expected)->written)) *expected = read_key(in, object);
+      Key* const key = *expected;
+      if (key == nullptr) return false;
+      expected = &key->next;
+      return read_member(in, *key, builder);
     });
   }
 
-  bool read_member(Scanner& in, Builder& builder) {
-    const std::string_view path = path_.view();
-    if (const std::uint64_t most = context_.settings.limits.max_type_bytes; path.size() > most) {
+  /// Null if the text has none.
+  [[gnu::noinline]] Key* read_key(Scanner& in, Key& object) {
+    const char* const first = in.rest().data();
+    Token name;
+    if (!in.key(name)) return nullptr;
+    const std::string_view written(first, in.rest().data());
+    if (const auto known = object.members.find(written); known != object.members.end()) return known->second.get();
+
+    auto key = std::make_unique<Key>();
+    key->written = written;
+    key->path.append(object.path).append(&object == &top_ ? "" : ".").append(name.unescaped(name_));
+    if (const std::uint64_t most = context_.settings.limits.max_type_bytes; key->path.size() > most) {
       fail_limit("a JSON path", "max_type_bytes", most);
     }
-    Token value;
-    if (is_skipped(path)) return in.value(value);
+    Budget::charge(sizeof(Key) + key->written.size() + key->path.size());
+    key->is_skipped = is_skipped(key->path);
+    key->typed = typed_paths_.find(key->path);
+    known_keys_ += 1 + key->path.size() / sizeof(Key);
+    std::unique_ptr<Key>& member = object.members[key->written];
+    member = std::move(key);
+    return member.get();
+  }
 
-    const std::size_t index = typed_paths_.find(path);
-    const bool typed = index != typed_paths_.size();
-    if (in.peek() == '{' && !(typed && takes_object(index, builder))) {
-      path_.push('.');
-      return read_object(in, builder);
+  [[gnu::always_inline]] bool read_member(Scanner& in, Key& key, Builder& builder) {
+    const bool typed = key.typed != typed_.size();
+    if (in.peek() == '{' && !key.is_skipped && !(typed && takes_object(key.typed, builder))) {
+      return read_object(in, key, builder);
     }
+    Token value;
     if (!in.value(value)) return false;
-    if (!value.has_value()) return true;
-    fits_ = (typed ? typed_[index] : dynamic_)->append(value, builder.path(path)) || context_.refuse_within(path);
+    if (key.is_skipped || !value.has_value()) return true;
+    Parser& parser = typed ? *typed_[key.typed] : *dynamic_;
+    fits_ = parser.append(value, builder.path(key.path, key.place_in_builder)) || context_.refuse_within(key.path);
     return fits_;
   }
 
@@ -109,7 +147,9 @@ class JsonParser final : public ParserOf<JsonParser> {
   NameIndex typed_paths_;
   std::vector<std::unique_ptr<Parser>> typed_;
   std::deque<RE2> skipped_patterns_;
-  Buffer path_;
+  Key top_;
+  std::size_t known_keys_ = 0;  // A long one counts as several.
+  Buffer name_;
   bool fits_ = true;  // False once a member's parser has refused it, and said why.
 };
 

@@ -84,4 +84,15 @@ struct PlainNumber {
   return true;
 }
 
+/// Where both the digits and the power of ten are exact in a `T`, one division rounds correctly.
+template <std::floating_point T>
+[[gnu::always_inline]] inline bool to_plain_float(const PlainNumber& number, T& value) {
+  constexpr std::uint64_t most_digits = std::uint64_t{1} << std::numeric_limits<T>::digits;
+  constexpr std::size_t most_scale = sizeof(T) == sizeof(float) ? 10 : 22;
+  const T magnitude = static_cast<T>(static_cast<std::int64_t>(number.digits)) /
+                      static_cast<T>(static_cast<std::int64_t>(powers_of_ten[number.scale]));
+  value = number.negative ? -magnitude : magnitude;
+  return number.digits <= most_digits && number.scale <= most_scale;
+}
+
 }  // namespace colwire::parse

@@ -54,19 +54,12 @@ std::unique_ptr<Parser> plain_integer(const Type& type, Context& context) {
                          [](const Token& token, T& value) { return read_plain_integer(token.text, value); });
 }
 
-/// Where both the digits and the power of ten are exact in a `T`, one division rounds correctly.
 template <typename T>
 std::unique_ptr<Parser> plain_float(const Type& type, Context& context) {
   return plain_parser<T>(type, context, [](const Token& token, T& value) {
-    constexpr std::uint64_t most_digits = std::uint64_t{1} << std::numeric_limits<T>::digits;
-    constexpr std::size_t most_scale = sizeof(T) == sizeof(float) ? 10 : 22;
     constexpr std::size_t longest = std::numeric_limits<T>::digits10 + 3;  // Longer ones mostly have too many digits.
     PlainNumber number;
-    if (token.text.size() > longest || !read_plain_number(token.text, number)) return false;
-    const T magnitude = static_cast<T>(static_cast<std::int64_t>(number.digits)) /
-                        static_cast<T>(static_cast<std::int64_t>(powers_of_ten[number.scale]));
-    value = number.negative ? -magnitude : magnitude;
-    return number.digits <= most_digits && number.scale <= most_scale;
+    return token.text.size() <= longest && read_plain_number(token.text, number) && to_plain_float(number, value);
   });
 }
 

@@ -94,7 +94,9 @@ bool Scanner::brackets(Token& token) {
     const Marks doubtful = (quotes & after_backslashes) | (syntax_ == Form::literal ? marks_of(at, '\'') : 0);
     const bool starts_quoted = quoted >> (stretch_bytes - 1) != 0;
     quoted = between_pairs(quotes ^ (starts_quoted ? 1 : 0));
-    const Marks brackets = marks_of(at, '[', ']', '{', '}', '(', ')');
+    // The square and the curly ones differ in one bit, as do the two round ones.
+    const Marks brackets = marks_where(
+        at, [](Lanes lanes) { return ((lanes | 0x20) == '{') | ((lanes | 0x20) == '}') | ((lanes | 1) == ')'); });
     for (Marks left = brackets & ~quoted & before_first(doubtful); left != 0; left &= left - 1) {
       const char* const bracket = at + first_of(left);
       if (bracket >= end_) break;

@@ -55,19 +55,9 @@ class Scanner {
   }
 
   /// Takes exactly `text`, with no spaces before it, if it is next.
-  bool accept_exactly(std::string_view text) {
-    const std::size_t size = text.size();
-    if (rest().size() < size) return false;
-    // Most keys are short, and then two loads that overlap are cheaper than a call.
-    const auto ends_agree = [&]<typename Word>(Word) {
-      const std::size_t last = size - sizeof(Word);
-      return load<Word>(at_) == load<Word>(text.data()) && load<Word>(at_ + last) == load<Word>(text.data() + last);
-    };
-    if (!(size < 4 || size > 16 ? rest().starts_with(text)
-          : size < 8            ? ends_agree(std::uint32_t{})
-                                : ends_agree(std::uint64_t{})))
-      return false;
-    at_ += size;
+  [[gnu::always_inline]] bool accept_exactly(std::string_view text) {
+    if (rest().size() < text.size() || !same_bytes(at_, text.data(), text.size())) return false;
+    at_ += text.size();
     return true;
   }
 
