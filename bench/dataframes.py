@@ -66,21 +66,21 @@ class Bench:
             raise AssertionError(f"expected {self.rows} rows, found {len(result)}")
         return cost
 
-    def compare(self, title: str, ours: dict[str, Case], theirs: dict[str, Case]) -> None:
+    def compare(self, title: str, ours: dict[str, Case], theirs: dict[str, Case], *, client_only: bool = False) -> None:
         print(f"\n{title:<58}{'client ms':>10}{'server ms':>10}{'total ms':>10}")
         cases = ours | theirs
         # In turns, so that a busy moment of the machine falls on no case alone.
         passes = [{name: self.cost(case) for name, case in cases.items()} for _ in range(PASSES)]
         best = {}
         for name in cases:
-            cost = min((costs[name] for costs in passes), key=lambda each: each.total)
-            best[name] = cost.total
+            cost = min((costs[name] for costs in passes), key=lambda each: each.client if client_only else each.total)
+            best[name] = cost.client if client_only else cost.total
             print(f"  {name:<56}{cost.client * 1e3:>10.0f}{cost.server * 1e3:>10.0f}{cost.total * 1e3:>10.0f}")
-        print(f"  best against best: {min(map(best.__getitem__, theirs)) / min(map(best.__getitem__, ours)):.1f}x")
+        print(f"  best against best: {min(map(best.__getitem__, theirs)) / min(map(best.__getitem__, ours)):.2f}x")
 
     def conversion(self) -> None:
         def ours() -> range:
-            return range(sum(batch.num_rows for batch in colwire.read(self.file).batches()))
+            return range(sum(batch.num_rows for batch in colwire.read(self.file, memory_map=True).batches()))
 
         # The server writes into /dev/null, so that it pays for no socket.
         structure = colwire.read(self.file).structure
@@ -109,6 +109,17 @@ class Bench:
                 peer.query_arrow, sql, settings=settings
             )
         self.compare("Query to dataframe", ours, theirs)
+
+        ours = {
+            "colwire over TCP, to_polars": lambda: tcp.query(sql).to_polars(),
+            "colwire over HTTP, to_polars": lambda: http.query(sql).to_polars(),
+        }
+        theirs = {}
+        for name, settings in ARROW_SETTINGS.items():
+            theirs[f"clickhouse-connect, query_df_arrow, {name}"] = functools.partial(
+                peer.query_df_arrow, sql, settings=settings, dataframe_library="polars"
+            )
+        self.compare("Query to polars, by the client's time", ours, theirs, client_only=True)
 
     def inserts(self) -> None:
         numbers = range(self.rows)

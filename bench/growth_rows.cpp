@@ -89,7 +89,7 @@ struct Operation {
 };
 
 constexpr auto operations = std::to_array<Operation>({
-    {"decode", [](const Sample& sample, Sink&) { consume(open(memory_source(sample.bytes))); }},
+    {"decode", [](const Sample& sample, Sink&) { consume(open(lasting_source(sample.bytes))); }},
     {"encode", [](const Sample& sample, Sink& sink) { Encoder().encode(sample.block, sink); }},
     {"print",
      [](const Sample& sample, Sink&) {

@@ -4,8 +4,12 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <csignal>
+#include <mutex>
+#include <utility>
 
+#include "base/workers.hpp"
 #include "client/statement.hpp"
 #include "client/statistics.hpp"
 #include "server_commands.hpp"
@@ -13,7 +17,7 @@
 namespace colwire::cli {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
+std::atomic<int> interrupted = 0;
 
 /// Puts off the first Ctrl-C until this is destroyed, so that the query can be stopped on the server.
 class DeferredInterrupt {
@@ -63,7 +67,40 @@ std::vector<Block> read_table(const std::string& path) {
   return blocks;
 }
 
-void write_result(Result& result, const QueryArguments& arguments, const Settings& settings, ProgressLine& line) {
+/// The progress line, for the thread that receives and the one that writes.
+struct SharedLine {
+  void wipe() {
+    const std::scoped_lock lock(mutex);
+    line.wipe();
+  }
+
+  std::mutex mutex;
+  ProgressLine line{true};
+  std::atomic<bool> has_write_failed = false;
+};
+
+/// Another thread receives each block while this one writes the one before.
+void copy_blocks(Result& result, Writer& writer, unsigned threads, bool to_screen, SharedLine& shared) {
+  std::optional<Block> next = result.next();
+  Workers workers(thread_count(threads));
+  while (const std::optional<Block> block = std::exchange(next, std::nullopt)) {
+    workers.submit([&] { next = result.next(); });
+    try {
+      std::unique_lock lock(shared.mutex, std::defer_lock);
+      if (to_screen) {
+        lock.lock();
+        shared.line.wipe();
+      }
+      writer.write(*block);
+    } catch (...) {
+      shared.has_write_failed = true;  // The next block may be long in coming.
+      throw;
+    }
+    workers.wait_for_oldest();
+  }
+}
+
+void write_result(Result& result, const QueryArguments& arguments, const Settings& settings, SharedLine& line) {
   const QueryInfo& info = result.info();
   OutputArguments output = arguments.output;
   if (!output.options.format && !info.format.empty()) output.options.format = formats::Format::parse(info.format);
@@ -76,10 +113,7 @@ void write_result(Result& result, const QueryArguments& arguments, const Setting
   output.options.timezone = info.timezone;
   output.options.statistics = [&info] { return client::statistics_of(info); };
   Writer writer = create_output(arguments.to, result.schema(), output);
-  while (const std::optional<Block> block = result.next()) {
-    if (arguments.to == "-") line.wipe();
-    writer.write(*block);
-  }
+  copy_blocks(result, writer, output.options.threads, arguments.to == "-", line);
   line.wipe();
   if (const std::optional<Block> totals = result.totals()) writer.write_totals(*totals);
   if (const std::optional<Block> extremes = result.extremes()) writer.write_extremes(*extremes);
@@ -103,16 +137,19 @@ ExitStatus query(const QueryArguments& arguments) {
   for (const auto& [name, path] : arguments.external_files) options.external_tables[name] = read_table(path);
 
   const DeferredInterrupt interrupt;
-  ProgressLine line(true);
+  SharedLine line;
   Progress latest;
   options.on_progress = [&latest](const Progress& progress) { latest = progress; };
   options.on_log = [&line](const LogEntry& entry) {
-    line.wipe();
+    const std::scoped_lock lock(line.mutex);
+    line.line.wipe();
     show_log(entry);
   };
   options.on_wait = [&] {
     DeferredInterrupt::check();
-    if (line.is_due()) draw(line, latest);
+    if (line.has_write_failed) throw Error(ErrorCode::cancelled, "the output has failed");
+    const std::unique_lock lock(line.mutex, std::try_to_lock);
+    if (lock && line.line.is_due()) draw(line.line, latest);
   };
   Result result = client.query(sql, std::move(options));
   if (!result.schema().empty() || arguments.to != "-") {

@@ -26,6 +26,9 @@ struct InsertOptions {
   /// Makes the table from the input's columns if it is missing, and tells `on_create` the statement that did.
   bool create = false;
   std::function<void(const std::string& statement)> on_create{};
+
+  /// How many threads convert the columns of a block, the caller's included; 0 means one for each core.
+  unsigned threads = 1;
 };
 
 /// Each inserts all the rows and returns their number, once the server has confirmed them. Columns are found by name

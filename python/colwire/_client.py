@@ -30,10 +30,11 @@ class Client:
         lossless: bool = False,
         binary_strings: bool | None = None,
         dictionaries: bool = True,
+        threads: int = 1,
     ) -> Result:
         """Returns once the columns are known. The result holds a connection until it is read, closed or dropped."""
         rows = self._client.query(sql, _options(params, settings, query_id, on_progress))
-        return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries))
+        return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries, threads))
 
     def execute(
         self,
@@ -65,7 +66,7 @@ class Client:
         are in the order of `columns`, or else of the table. A missing value gets the table's DEFAULT, and so does a
         null that the column cannot hold; without a DEFAULT that is an error, unless `null_as_default` makes it zero or
         empty. `round` cuts times and rounds numbers that are too precise. `create` makes the table if it is missing,
-        and logs the statement. The other `options` are those of `read`, for a path.
+        and logs the statement. `threads` convert the columns. The other `options` are those of `read`, for a path.
 
         After an error the server may keep some of the rows.
         """

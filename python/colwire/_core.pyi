@@ -46,6 +46,7 @@ class InsertOptions:
         null_as_default: bool,
         skip_unknown_columns: bool,
         on_create: Callable[[str], object] | None,
+        threads: int,
     ) -> None: ...
 
 class ColumnNames:

@@ -39,8 +39,7 @@ def read(
     path, pull = (source, None) if isinstance(source, str | os.PathLike) else (_name_of(source), _puller(source))
     _refuse_arrow_format(path, options.get("format"))
     rows = _core.read(path, pull, pull is not None and _never_waits(source), memory_map, dict(options))
-    threads = options.get("threads")
-    return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries, 1 if threads is None else threads))
+    return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries, thread_option(options)))
 
 
 def write(
@@ -64,6 +63,11 @@ def write(
     _refuse_arrow_format(path, options.get("format"))
     with to_write(data, has_types=structure is not None) as rows:
         return _core.write(path, push, rows, structure, null_as_default, round, dict(options))
+
+
+def thread_option(options: InputOptions) -> int:
+    threads = options.get("threads")
+    return 1 if threads is None else threads
 
 
 def arrow_format(path: Path) -> str | None:

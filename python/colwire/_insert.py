@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 
 from colwire import _core, _tables
 from colwire._convert import read_arrow
-from colwire._files import arrow_format
+from colwire._files import arrow_format, thread_option
 from colwire._result import Result, to_write
 from colwire._types import InputOptions, Path
 
 # The options that are not about reading a file.
-_FOR_ANY_DATA = {"round", "skip_unknown_columns"}
+_FOR_ANY_DATA = {"round", "skip_unknown_columns", "threads"}
 
 
 def insert(
@@ -30,6 +30,7 @@ def insert(
         null_as_default,
         reading.get("skip_unknown_columns", False),
         (lambda statement: logging.getLogger("colwire").info("%s", statement)) if create else None,
+        thread_option(reading),
     )
     if isinstance(data, str | os.PathLike) and (reading.get("format") or not arrow_format(data)):
         return _core.insert_file(client, table, options, data, dict(reading))

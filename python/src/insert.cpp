@@ -18,8 +18,8 @@ namespace {
 using inserting::Plan;
 
 InsertOptions insert_options(const QueryOptions& query, bool round, bool null_as_default, bool skip_unknown_columns,
-                             const std::optional<nb::callable>& on_create) {
-  InsertOptions options{query, round, null_as_default, skip_unknown_columns, on_create.has_value()};
+                             const std::optional<nb::callable>& on_create, unsigned threads) {
+  InsertOptions options{query, round, null_as_default, skip_unknown_columns, on_create.has_value(), {}, threads};
   if (on_create) {
     options.on_create = [callback = hold(*on_create)](const std::string& statement) {
       in_python([&] { (*callback)(text(statement)); });
@@ -84,7 +84,7 @@ void define_insert(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<InsertOptions>(module, "InsertOptions")
       .def(nb::new_(&insert_options), "query"_a, "round"_a, "null_as_default"_a, "skip_unknown_columns"_a,
-           "on_create"_a.none());
+           "on_create"_a.none(), "threads"_a);
   nb::class_<formats::ColumnNames>(module, "ColumnNames")
       .def(nb::new_(&column_names))
       .def("find", find_column)

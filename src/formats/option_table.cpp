@@ -73,7 +73,7 @@ std::vector<BoundOption> option_table(InputOptions& input) {
         "Its types are in the binary encoding",
         {{"input_format_native_decode_types_in_binary_format"}}}},
       {&native.compressed, {"compressed", "--compressed", "", "It is in compression frames, as with compress=1"}},
-      {&threads, {"threads", "--threads", "N", "To compress, decompress and print with (one for each core)"}},
+      {&threads, {"threads", "--threads", "N", "To read, convert and write with (one for each core)"}},
   };
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/workers.hpp"
 #include "base/split.hpp"
 #include "cast/cast.hpp"
 #include "cast/misfit.hpp"
@@ -212,6 +213,17 @@ Plan::Prepared Plan::prepare(Given given, const Field& field) const {
   return {field, std::move(values), has_default ? std::move(gaps) : Marks()};
 }
 
+Plan::Batch Plan::prepare_batch(Feed& feed) const {
+  std::vector<std::pair<Given, const Field*>> given;
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    if (const std::optional<Field>& target = targets_[i]) given.emplace_back(feed.column(i, *target, rows_), &*target);
+  }
+  Batch batch(given.size());
+  for_each_column(given.size(), feed.rows(), options_.threads,
+                  [&](std::size_t i) { batch[i] = prepare(std::move(given[i].first), *given[i].second); });
+  return batch;
+}
+
 /// Whether the open statement gives each row of `batch` what it should get.
 bool Plan::carries(const Batch& batch) const {
   const auto is_carried = [&](const Prepared& column) {
@@ -345,12 +357,7 @@ std::uint64_t Plan::send(Feed& feed) {
     if (names != names_) place(std::move(names));
     if (feed.rows() == 0) continue;
     if (columns().empty()) fail(ErrorCode::invalid_argument, "neither the rows nor the table tell any column");
-    Batch batch;
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-      if (const std::optional<Field>& target = targets_[i])
-        batch.push_back(prepare(feed.column(i, *target, rows_), *target));
-    }
-    write(std::move(batch), feed.rows());
+    write(prepare_batch(feed), feed.rows());
     if (on_batch) on_batch(rows_);
   }
   if (is_missing_) fail(ErrorCode::invalid_argument, "the input is empty, so it has no columns to create a table with");

@@ -64,6 +64,7 @@ class Plan {
   void learn(const std::vector<std::string>& names);
   void place(std::vector<std::string> names);
   Prepared prepare(Given given, const Field& field) const;
+  Batch prepare_batch(Feed& feed) const;
   void write(Batch batch, std::size_t rows);
   bool carries(const Batch& batch) const;
   void start(const Batch& batch);
