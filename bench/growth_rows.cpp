@@ -111,15 +111,16 @@ Result grow(const Dimension& dimension, const Operation& operation) {
            }) /
            small.size();
   };
-  return measure(
-      {0, {timing("colwire", [&] { operation.run(large, sink); })}, {{"a tenth", each_small}}},
-      Quantity::time);
+  return measure({0, {timing("colwire", [&] { operation.run(large, sink); })}, {{"a tenth", each_small}}},
+                 Quantity::time);
 }
 
 /// After ten times the input: against the peak after once, or against a limit.
 Result peak_memory(const std::string& format, std::optional<double> limit = std::nullopt) {
   const Dataset& data = load("logs");
-  const auto peak = [&](int repeats) { return peak_memory_of(data.in_format(format).whole, format, data.schema(), repeats); };
+  const auto peak = [&](int repeats) {
+    return peak_memory_of(data.in_format(format).whole, format, data.schema(), repeats);
+  };
   return {Quantity::memory,
           0,
           {{.name = "colwire", .cost = peak(10)}},

@@ -40,10 +40,8 @@ Result measure(const Contest& contest, Quantity quantity) {
   for (const Side& side : contest.ours) result.ours.push_back({side.name, side.origin});
   for (const Side& side : contest.theirs) result.theirs.push_back({side.name, side.origin});
   const auto one_pass_each = [&] {
-    for (std::size_t i = 0; i < contest.ours.size(); ++i)
-      take_turn(contest.ours[i], result.ours[i]);
-    for (std::size_t i = 0; i < contest.theirs.size(); ++i)
-      take_turn(contest.theirs[i], result.theirs[i]);
+    for (std::size_t i = 0; i < contest.ours.size(); ++i) take_turn(contest.ours[i], result.ours[i]);
+    for (std::size_t i = 0; i < contest.theirs.size(); ++i) take_turn(contest.theirs[i], result.theirs[i]);
   };
   one_pass_each();  // Not counted against the row's time, since the peers load their data in it.
   double spent = 0;

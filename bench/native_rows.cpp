@@ -70,7 +70,8 @@ Result copy_against_memcpy(const Dataset& data) {
   };
   CopyingSink sink;
   const auto copy_memory = [&] { sink.write(data.bytes); };
-  return measure({data.bytes.size(), {timing("colwire", copy, Origin::file)}, {timing("memcpy", copy_memory, Origin::file)}});
+  return measure(
+      {data.bytes.size(), {timing("colwire", copy, Origin::file)}, {timing("memcpy", copy_memory, Origin::file)}});
 }
 
 }  // namespace

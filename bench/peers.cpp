@@ -41,7 +41,8 @@ Side driver_side(std::string name, Driver& driver, const Dataset& data, const st
   std::string request = fmt::format("{}\t{}\t{}", operation, variant, place);
   for (const Field& field : data.schema()) request += fmt::format("\t{}\t{}", field.name, field.type.name());
   const bool parses = operation == "parse";
-  return {std::move(name), [&driver, &data, request, parses] {
+  return {std::move(name),
+          [&driver, &data, request, parses] {
             const Driver::Reply reply = driver.ask(request);
             parses ? data.require_row_count(reply.checksum) : data.require_checksum(reply.checksum);
             return reply.cost;
@@ -99,8 +100,9 @@ std::string describe_peers() {
   return fmt::format(
       "The peers are ClickHouse {}, ch-go {}, clickhouse-connect {} with its Rust core, pyarrow {}, polars {} and "
       "DuckDB {}.",
-      ask_clickhouse("SELECT version() FORMAT RawBLOB"), pinned_version(COLWIRE_BENCH_SOURCE "/chgo/go.mod", "/ch-go v"),
-      pinned("clickhouse-connect[rust]"), pinned("pyarrow"), pinned("polars"), pinned("duckdb"));
+      ask_clickhouse("SELECT version() FORMAT RawBLOB"),
+      pinned_version(COLWIRE_BENCH_SOURCE "/chgo/go.mod", "/ch-go v"), pinned("clickhouse-connect[rust]"),
+      pinned("pyarrow"), pinned("polars"), pinned("duckdb"));
 }
 
 std::vector<Side> decoding_peers(const Dataset& data) {
@@ -110,15 +112,15 @@ std::vector<Side> decoding_peers(const Dataset& data) {
       return fmt::format("SELECT {} FROM {} SETTINGS storage_file_read_method = '{}'",
                          checksum_sql(data.blocks.front()), data.file_sql(file), method);
     };
-    return clickhouse_side(", " + method, data, query(data.native.whole), query(data.native.one_row), Origin::file, true);
+    return clickhouse_side(", " + method, data, query(data.native.whole), query(data.native.one_row), Origin::file,
+                           true);
   };
   const auto connect = [&](const std::string& variant) {
     return driver_side("clickhouse-connect, " + variant, clickhouse_connect(), data, "decode", variant,
                        data.native.whole);
   };
-  return {clickhouse("pread"), clickhouse("mmap"),
-          driver_side("ch-go", ch_go(), data, "decode", "", data.native.whole), connect("BlockDecoder"),
-          connect("decode_native")};
+  return {clickhouse("pread"), clickhouse("mmap"), driver_side("ch-go", ch_go(), data, "decode", "", data.native.whole),
+          connect("BlockDecoder"), connect("decode_native")};
 }
 
 std::vector<Side> discarding_peers(const Dataset& data, const std::string& format, unsigned threads) {
@@ -147,8 +149,9 @@ std::vector<Side> gzip_peers(const Dataset& data, const Files& from, const std::
                              const std::filesystem::path& to, const std::string& to_format) {
   if (!peers_wanted()) return {};
   const auto query = [&](const std::filesystem::path& file) {
-    return fmt::format("INSERT INTO FUNCTION file({}, {}) SELECT * FROM {} SETTINGS engine_file_truncate_on_insert = 1, {}",
-                       quote_text(to.string()), to_format, data.file_sql(file, from_format), threads_sql(2));
+    return fmt::format(
+        "INSERT INTO FUNCTION file({}, {}) SELECT * FROM {} SETTINGS engine_file_truncate_on_insert = 1, {}",
+        quote_text(to.string()), to_format, data.file_sql(file, from_format), threads_sql(2));
   };
   return {clickhouse_side("", data, query(from.whole), query(from.one_row), Origin::file)};
 }

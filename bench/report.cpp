@@ -51,8 +51,8 @@ std::string table(std::span<const Measured> all, const std::string& heading, boo
     if (belongs(measured.row)) lines += table_line(measured);
   }
   if (lines.empty()) return "";
-  return fmt::format("\n### {}\n\n| | colwire | Against | Ratio | Target |\n| --- | --- | --- | --- | --- |\n{}", heading,
-                     lines);
+  return fmt::format("\n### {}\n\n| | colwire | Against | Ratio | Target |\n| --- | --- | --- | --- | --- |\n{}",
+                     heading, lines);
 }
 
 bool is_growth(const Row& row) { return row.id.starts_with("growth/"); }

@@ -33,9 +33,9 @@ void feed(const Dataset& data, std::size_t chunk_bytes) {
 
 Result feed_small_chunks() {
   const Dataset& data = load("logs");
-  return measure({data.bytes.size(),
-                  {timing("colwire", [&] { feed(data, 1460); })},
-                  {timing("whole blocks", [&] { feed(data, data.bytes.size()); })}});
+  return measure({data.bytes.size(), {timing("colwire", [&] { feed(data, 1460); })}, {timing("whole blocks", [&] {
+                    feed(data, data.bytes.size());
+                  })}});
 }
 
 /// One packet for each block.

@@ -24,7 +24,9 @@ void CopyingSink::write(std::string_view bytes) {
   }
 }
 
-std::unique_ptr<Source> lasting_source(std::string_view bytes) { return memory_source(bytes, std::make_shared<char>()); }
+std::unique_ptr<Source> lasting_source(std::string_view bytes) {
+  return memory_source(bytes, std::make_shared<char>());
+}
 
 std::string read_file(const std::filesystem::path& path) {
   std::string text;

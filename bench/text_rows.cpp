@@ -54,7 +54,10 @@ Result parse_documents() {
   const Dataset& data = load("json");
   const fs::path file = answer_file("documents", "SELECT doc FROM " + data.file_sql(data.native.whole), "JSONEachRow");
   const auto side = [&](const std::string& name, const std::string& command) {
-    const auto convert = [=] { run_program({command, "convert", file, "/dev/null", "--format", "Native", "--input-format", "JSONEachRow", "--structure", "doc JSON", "--threads", "1"}); };
+    const auto convert = [=] {
+      run_program({command, "convert", file, "/dev/null", "--format", "Native", "--input-format", "JSONEachRow",
+                   "--structure", "doc JSON", "--threads", "1"});
+    };
     return timing(name, convert, Origin::file);
   };
   const char* const release = std::getenv("BENCHMARK_RELEASE");

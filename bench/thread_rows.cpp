@@ -34,7 +34,8 @@ Work print_in_threads(const Dataset& data) {
     return shared;
   };
   require_same_text(data, options(2));
-  return [=, &data](unsigned threads) { print(open(lasting_source(data.bytes), {.threads = threads}), options(threads)); };
+  return
+      [=, &data](unsigned threads) { print(open(lasting_source(data.bytes), {.threads = threads}), options(threads)); };
 }
 
 Work decode_zstd_in_threads(const Dataset& data) {
@@ -94,7 +95,8 @@ Result serial_share(const Work& work) {
 }  // namespace
 
 void add_thread_rows(Rows& rows) {
-  const auto add = [&](const std::string& id, const std::string& label, const std::function<Work(const Dataset&)>& work) {
+  const auto add = [&](const std::string& id, const std::string& label,
+                       const std::function<Work(const Dataset&)>& work) {
     rows.push_back({"threads/gain/" + id, "gain from a second thread, " + label, 0.9,
                     [=] { return gain_against_control(work(load("logs")), bare_zstd_in_threads(load("logs"))); }});
     rows.push_back(

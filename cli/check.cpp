@@ -26,7 +26,8 @@ void check_meaning(const Block& block) {
     const std::size_t rows = std::min(rows_to_print(field.type), block.rows());
     if (rows == 0) continue;
     const Schema schema({field});
-    formats::create(std::make_unique<Discard>(), schema, {.timezone = "UTC"}).write(Block(schema, {block.column(i).slice(0, rows)}));
+    formats::create(std::make_unique<Discard>(), schema, {.timezone = "UTC"})
+        .write(Block(schema, {block.column(i).slice(0, rows)}));
   }
 }
 

@@ -135,7 +135,8 @@ Reader open_input(const std::string& path, const InputArguments& arguments, File
 
   // The decoder takes frames itself where it can: then its errors name the frame, and salvaging can pass one.
   options.native.compressed &= columnar && arguments.framing == Framing::none;
-  auto source = options.native.compressed ? open_bytes(path, progress, is_to_be_mapped(path, arguments)) : open_plain(path, arguments, progress);
+  auto source = options.native.compressed ? open_bytes(path, progress, is_to_be_mapped(path, arguments))
+                                          : open_plain(path, arguments, progress);
   if (!arguments.salvage) return formats::open(std::move(source), std::move(options));
 
   const auto report = [name = source->name(), lost_some = arguments.lost_some, &progress](const Loss& loss) {

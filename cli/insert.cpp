@@ -11,9 +11,10 @@ namespace colwire::cli {
 ExitStatus insert(const InsertArguments& arguments) {
   const Client client = connect(arguments.url, arguments.input.options.limits);
   FileProgress progress({&arguments.from, 1});
-  InsertOptions options{
-      .query = arguments.options, .null_as_default = arguments.null_as_default, .create = arguments.create,
-      .threads = arguments.input.options.threads};
+  InsertOptions options{.query = arguments.options,
+                        .null_as_default = arguments.null_as_default,
+                        .create = arguments.create,
+                        .threads = arguments.input.options.threads};
   options.query.on_log = [&progress](const LogEntry& entry) {
     progress.wipe();
     show_log(entry);

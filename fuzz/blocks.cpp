@@ -1,4 +1,4 @@
-// Native and Buffers at each revision: whole, in chunks, with columns passed over, and salvaged.
+// Native and Buffers at each revision: whole, in chunks, borrowed, with columns passed over, and salvaged.
 
 #include <colwire/io.hpp>
 
@@ -41,6 +41,11 @@ bool blocks(Case input) {
       salvaging ? salvage_all(in_chunks(bytes, chunk_size), options) : read_all(open(in_chunks(bytes, 0), options));
   for (const Block& block : whole.blocks) check_promises(block, input);
   if (!salvaging && chunk_size != 0) check_same(whole, read_all(open(in_chunks(bytes, chunk_size), options)), "chunks");
+  if (!salvaging) {
+    const Reading borrowed = read_all(open(to_borrow_from(bytes, chunk_size == 100 ? chunk_size : 0), options));
+    check_same(whole, borrowed, "borrowing");
+    for (const Block& block : borrowed.blocks) check_promises(block, input);
+  }
   if (!salvaging && selecting) check_selection(whole, in_chunks(bytes, chunk_size), options);
   return !whole.error && !whole.blocks.empty();
 }

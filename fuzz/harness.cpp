@@ -28,6 +28,28 @@ class ChunkSource final : public Source {
   std::vector<char> chunk_;
 };
 
+class AdjoiningSource final : public Source {
+ public:
+  AdjoiningSource(std::string_view bytes, std::size_t size)
+      : all_(std::make_shared<std::vector<char>>(bytes.begin(), bytes.end())),
+        rest_(all_->data(), all_->size()),
+        size_(size == 0 ? bytes.size() : size) {}
+
+  std::string_view read() override {
+    const std::string_view next = rest_.substr(0, size_);
+    rest_.remove_prefix(next.size());
+    return next;
+  }
+
+  Owner owner() const override { return all_; }
+  Readiness readiness() const override { return Readiness::always; }
+
+ private:
+  std::shared_ptr<std::vector<char>> all_;
+  std::string_view rest_;
+  std::size_t size_;
+};
+
 void seal(std::span<char> rest) {
   while (rest.size() >= frame_prefix_bytes) {
     const std::optional<FrameHeader> header = peek_frame_header({rest.data(), rest.size()});
@@ -66,6 +88,10 @@ std::string_view Case::line() {
 
 std::unique_ptr<Source> in_chunks(std::string_view bytes, std::size_t size) {
   return std::make_unique<ChunkSource>(bytes, size);
+}
+
+std::unique_ptr<Source> to_borrow_from(std::string_view bytes, std::size_t size) {
+  return std::make_unique<AdjoiningSource>(bytes, size);
 }
 
 std::string sealed(std::string_view bytes) {

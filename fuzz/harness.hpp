@@ -74,6 +74,9 @@ inline constexpr std::array<std::size_t, 4> chunk_sizes{0, 1, 7, 100};
 /// Gives each chunk in an allocation of its own, so that a read past it, or of an earlier one, is caught.
 std::unique_ptr<Source> in_chunks(std::string_view bytes, std::size_t size);
 
+/// Gives the chunks from one allocation that has an owner, and nothing after its last byte.
+std::unique_ptr<Source> to_borrow_from(std::string_view bytes, std::size_t size);
+
 /// Gives the right checksum to all that looks like a compression frame, as no mutation would.
 std::string sealed(std::string_view bytes);
 

@@ -69,6 +69,21 @@ std::string pick_more_options(Case& input, formats::InputOptions& options) {
   return input.flag() ? "input." + std::exchange(options.format, std::nullopt)->name() : "";
 }
 
+/// A job takes a stretch only if a trailer's length of text follows it, so the bytes are repeated.
+void check_threads(std::string_view bytes, formats::InputOptions options) {
+  std::string text;
+  while (text.size() < 40'000) text.append(bytes).append(bytes.empty() ? "\n" : "");
+  options.limits.max_block_bytes = 512 << 10;
+  const auto read = [&](unsigned threads) {
+    options.threads = threads;
+    Reading reading;
+    const std::optional<Error> error =
+        refusal_of([&] { reading = read_all(formats::open(to_borrow_from(text, 0), options)); });
+    return error ? Reading{{}, error} : reading;
+  };
+  check_same(read(1), read(2), "threads");
+}
+
 }  // namespace
 
 bool text_formats(Case input) {
@@ -98,6 +113,7 @@ bool text_formats(Case input) {
   const Reading reading = read('\0');
   check_same(reading, read(input.one_of(litters)), "the bytes behind a text");
   for (const Block& block : reading.blocks) check_promises(block, input);
+  if (!reading.error && options.format && input.pick(16) == 15) check_threads(input.bytes(), options);
   return !reading.error;
 }
 

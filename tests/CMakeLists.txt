@@ -3,9 +3,9 @@ find_package(GTest REQUIRED)
 add_custom_target(unit_tests)  # All that the sanitizers run, and so all that they have to build.
 
 # One program for each folder. `LABEL server` marks those that need a ClickHouse, and `SERVERS` runs the
-# program once beside each of these versions.
+# program once beside each of these versions. `BORROWED` runs it a second time, on columns that borrow their bytes.
 function(colwire_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES;SERVERS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "BORROWED" "LABEL" "SOURCES;LIBRARIES;SERVERS")
   foreach(library IN LISTS arg_LIBRARIES)
     if(library MATCHES "^colwire::" AND NOT TARGET ${library})
       message(STATUS "Leaving out ${name}_test: COLWIRE_COMPONENTS does not bring ${library}")
@@ -30,6 +30,10 @@ function(colwire_add_test name)
   if(NOT arg_SERVERS)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
     set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL})
+  endif()
+  if(arg_BORROWED)
+    add_test(NAME ${name}_borrowed COMMAND ${name}_test --gtest_brief=1)
+    set_tests_properties(${name}_borrowed PROPERTIES LABELS ${arg_LABEL} ENVIRONMENT COLWIRE_TEST_BORROWED=1)
   endif()
   if(arg_LABEL STREQUAL unit)
     add_dependencies(unit_tests ${name}_test)

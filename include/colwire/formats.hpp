@@ -101,7 +101,7 @@ struct InputOptions {
 
   Limits limits{};
 
-  /// As in `DecodeOptions`. Text is parsed on one.
+  /// As in `DecodeOptions`. They also parse text, as far ahead as the source's `readiness` allows.
   unsigned threads = 1;
 
   /// Cuts times and rounds decimals that have more digits than their type. Otherwise they are an error.

@@ -59,7 +59,13 @@ def insert_file(
     client: Client, table: str, options: InsertOptions, path: str | os.PathLike[str], reading: dict[str, object], /
 ) -> int: ...
 def insert_unread(client: Client, table: str, options: InsertOptions, rows: Rows, /) -> int | None: ...
-def read(path: str | os.PathLike[str], read: Callable[[], bytes] | None, never_waits: bool, memory_map: bool, options: dict[str, object]) -> Rows: ...
+def read(
+    path: str | os.PathLike[str],
+    read: Callable[[], bytes] | None,
+    never_waits: bool,
+    memory_map: bool,
+    options: dict[str, object],
+) -> Rows: ...
 def write(
     path: str | os.PathLike[str],
     write: Callable[[bytes], None] | None,

@@ -56,8 +56,8 @@ def write(
     A path gets its file only when all of it is written. `format` is as for `read`. `structure` gives the types to
     convert to, and a value that does not fit is an error. `null_as_default` makes a null zero or empty where its type
     has no NULL, and `round` cuts times and rounds decimals. `compression` is "lz4" or "zstd", for Native in
-    ClickHouse's compression frames. `threads` convert, compress or print; 0 means one for each core. The other `options` are
-    the command's for its output, without `out-`.
+    ClickHouse's compression frames. `threads` convert, compress or print; 0 means one for each core. The other
+    `options` are the command's for its output, without `out-`.
     """
     path, push = (target, None) if isinstance(target, str | os.PathLike) else (_name_of(target), _pusher(target))
     _refuse_arrow_format(path, options.get("format"))

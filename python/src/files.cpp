@@ -63,7 +63,8 @@ formats::Format format_of(const std::optional<formats::Format>& named, const std
   return named ? *named : formats::Format::for_path(path).value_or(formats::Format{.family = formats::Family::native});
 }
 
-Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callable>& read, bool never_waits, bool memory_map, const nb::dict& keywords) {
+Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callable>& read, bool never_waits,
+               bool memory_map, const nb::dict& keywords) {
   formats::InputOptions given = input_options_of(keywords);
   const bool names_zone = keywords.contains("timezone") && !keywords["timezone"].is_none();
   std::string timezone = names_zone ? given.timezone : "UTC";

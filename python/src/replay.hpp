@@ -60,7 +60,9 @@ class Recording {
 
   /// A terminal would wait for more if it were read past its end.
   std::string_view read_source(std::span<char> room = {}) {
-    const std::string_view bytes = ended_ ? std::string_view() : room.empty() ? source_->read() : source_->read_into(room);
+    const std::string_view bytes = ended_         ? std::string_view()
+                                   : room.empty() ? source_->read()
+                                                  : source_->read_into(room);
     ended_ = bytes.empty();
     return bytes;
   }

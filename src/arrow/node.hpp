@@ -25,7 +25,9 @@ struct Node {
 };
 
 inline std::shared_ptr<const void> lend(const SharedBuffer& buffer) { return {buffer, buffer->data()}; }
-inline std::shared_ptr<const void> lend(Buffer buffer) { return lend(std::make_shared<const Buffer>(std::move(buffer))); }
+inline std::shared_ptr<const void> lend(Buffer buffer) {
+  return lend(std::make_shared<const Buffer>(std::move(buffer)));
+}
 
 void fill(const Node& node, ArrowSchema* out);
 void fill(const Node& node, ArrowArray* out);

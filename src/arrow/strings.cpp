@@ -71,10 +71,11 @@ Node views_node(const Column& strings, bool binary) {
   const SharedBuffer& bytes = strings.data().bytes;
   const Cells cells = cells_of(strings);
   Buffer views = Buffer::uninitialized(strings.size(), sizeof(StringView));
-  std::vector<const char*> starts{bytes->data()};  // An offset has 31 bits, so a large column counts as several buffers.
+  std::vector<const char*> starts{
+      bytes->data()};  // An offset has 31 bits, so a large column counts as several buffers.
   const char* start = starts.back();
   std::uint64_t number = 0;
-  for (std::size_t row = 0; StringView& view : views.as<StringView>()) {
+  for (std::size_t row = 0; StringView & view : views.as<StringView>()) {
     const std::string_view text = cells[row++];
     if (text.data() + text.size() - start > INT32_MAX) [[unlikely]] {
       if (text.size() > INT32_MAX) fail(ErrorCode::unsupported, "a string view cannot have {} bytes", text.size());
@@ -88,7 +89,8 @@ Node views_node(const Column& strings, bool binary) {
   Buffer sizes;
   for (std::size_t i = 0; i < starts.size(); ++i) {
     node.buffers.emplace_back(bytes, starts[i]);
-    sizes.append_fixed<std::int64_t>((i + 1 < starts.size() ? starts[i + 1] : bytes->data() + bytes->size()) - starts[i]);
+    sizes.append_fixed<std::int64_t>((i + 1 < starts.size() ? starts[i + 1] : bytes->data() + bytes->size()) -
+                                     starts[i]);
   }
   node.buffers.push_back(lend(std::move(sizes)));
   return node;

@@ -109,7 +109,8 @@ class Builder {
       alike_ = ++size_;
       return values;
     }
-    char* const choice = bytes_.extend(sizeof(Choice));  // Filled in place: a copy would stall on the stores of its parts.
+    char* const choice =
+        bytes_.extend(sizeof(Choice));  // Filled in place: a copy would stall on the stores of its parts.
     store(store(store(choice, static_cast<std::uint32_t>(size_++)), static_cast<std::uint32_t>(index)),
           static_cast<std::uint32_t>(values.size()));
     return values;
@@ -185,7 +186,7 @@ class Builder {
   std::size_t dimension_;
   std::size_t size_ = 0;
   std::size_t alike_ = 0;  // How many first rows of a variant have its first alternative. They need no `Choice`.
-  Buffer bytes_;  // Fixed-width values, string bytes, a null map, choices, or the order of shared paths.
+  Buffer bytes_;           // Fixed-width values, string bytes, a null map, choices, or the order of shared paths.
   Buffer offsets_;
   std::vector<std::unique_ptr<Builder>> children_;
 

@@ -18,7 +18,8 @@ struct Stretch {
 Column slice_rows(const Column& column, Stretch rows);
 
 SharedBuffer offsets_from_zero(const Column& column, Stretch rows) {
-  const std::span<const std::uint64_t> from = column.data().offsets->as<std::uint64_t>().subspan(rows.first, rows.count + 1);
+  const std::span<const std::uint64_t> from =
+      column.data().offsets->as<std::uint64_t>().subspan(rows.first, rows.count + 1);
   Buffer offsets = Buffer::uninitialized(from.size(), sizeof(std::uint64_t));
   std::ranges::transform(from, offsets.as<std::uint64_t>().begin(),
                          [start = from.front()](std::uint64_t offset) { return offset - start; });

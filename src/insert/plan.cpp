@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/workers.hpp"
 #include "base/split.hpp"
+#include "base/workers.hpp"
 #include "cast/cast.hpp"
 #include "cast/misfit.hpp"
 #include "client/quoting.hpp"

@@ -56,8 +56,9 @@ std::unique_ptr<Source> mapped_file_source(const std::filesystem::path& path) {
   File file = open_file(path, O_RDONLY, path);
   const struct stat status = file.status();
   // Pipes and empty files cannot be mapped, nor can those of some file systems.
-  void* const start =
-      S_ISREG(status.st_mode) ? ::mmap(nullptr, status.st_size, PROT_READ, MAP_SHARED, file.descriptor(), 0) : MAP_FAILED;
+  void* const start = S_ISREG(status.st_mode)
+                          ? ::mmap(nullptr, status.st_size, PROT_READ, MAP_SHARED, file.descriptor(), 0)
+                          : MAP_FAILED;
   if (start == MAP_FAILED) return source_of(std::move(file));
   return std::make_unique<MappedSource>(std::move(file), status, start);
 }

@@ -113,7 +113,8 @@ struct Arrangement {
 /// `new_index` has an entry for each child of `column`, and a last one for NULL.
 SharedBuffer renumber(const Column& column, const std::vector<std::uint64_t>& new_index, unsigned width) {
   const std::span<const Column> children = column.children();
-  if (const auto only = std::ranges::find(children, column.size(), &Column::size); only != children.end() && width == 1) {
+  if (const auto only = std::ranges::find(children, column.size(), &Column::size);
+      only != children.end() && width == 1) {
     const auto index = static_cast<char>(new_index[only - children.begin()]);  // As in most paths of a JSON column.
     return std::make_shared<const Buffer>(Buffer::filled(column.size(), index));
   }

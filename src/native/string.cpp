@@ -30,7 +30,7 @@ class LengthsReader final : public ColumnReader {
     const std::uint64_t likely_size = rows * (typical_size_ + 1);
     // Before the first block nothing is known, and borrowing is tried.
     InputRun run(in, last_size_ == 0 ? SIZE_MAX : likely_size,
-            std::min(likely_size, std::max(last_size_ + last_size_ / 8, smallest_room)));
+                 std::min(likely_size, std::max(last_size_ + last_size_ / 8, smallest_room)));
 
     std::uint64_t end = 0;  // Of the last string that was found.
     for (std::uint64_t left = rows; left > 0 || run.size() < end;) {

@@ -120,7 +120,8 @@ class DynamicParser final : public ParserOf<DynamicParser> {
       return integer != 0 || token.text.size() == 1 ? Plain::integer : Plain::none;  // -0 is a float.
     }
     double real = 0;
-    if (PlainNumber digits; read_plain_number(token.text, digits) && digits.scale != 0 && to_plain_float(digits, real)) {
+    if (PlainNumber digits;
+        read_plain_number(token.text, digits) && digits.scale != 0 && to_plain_float(digits, real)) {
       number = std::bit_cast<std::uint64_t>(real);
       return Plain::real;
     }

@@ -18,8 +18,8 @@ namespace colwire::parse {
   if (text.size() < shortest || is_digit(text[0])) return text.size() >= shortest;
   // The name of a day or a month, and then a gap.
   constexpr Marks after_a_name = first_bytes(std::string_view("september ").size()) & ~first_bytes(3);
-  return is_letter(text[0]) && first_of(marks_of(text.data(), ' ', ',', '.', '-', '/') & after_a_name) <
-      std::min(text.size(), stretch_bytes);
+  return is_letter(text[0]) &&
+         first_of(marks_of(text.data(), ' ', ',', '.', '-', '/') & after_a_name) < std::min(text.size(), stretch_bytes);
 }
 
 /// Infers one type for all the values that it is shown. It follows ClickHouse, except where that would change a value.

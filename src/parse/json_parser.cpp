@@ -80,13 +80,14 @@ class JsonParser final : public ParserOf<JsonParser> {
 
   [[gnu::noinline]] bool read_object(Scanner& in, Key& object, Builder& builder) {
     Key** expected = &object.first_member;
-    return in.list('{', '}', [&]() __attribute__((always_inline)) {
-      if (*expected == nullptr || !in.accept_exactly((*expected)->written)) *expected = read_key(in, object);
-      Key* const key = *expected;
-      if (key == nullptr) return false;
-      expected = &key->next;
-      return read_member(in, *key, builder);
-    });
+    return in.list(
+        '{', '}', [&]() __attribute__((always_inline)) {
+          if (*expected == nullptr || !in.accept_exactly((*expected)->written)) *expected = read_key(in, object);
+          Key* const key = *expected;
+          if (key == nullptr) return false;
+          expected = &key->next;
+          return read_member(in, *key, builder);
+        });
   }
 
   /// Null if the text has none.

@@ -4,6 +4,7 @@
 #include <colwire/error.hpp>
 #include <colwire/formats.hpp>
 #include <colwire/value.hpp>
+#include <colwire/view.hpp>
 
 #include <gtest/gtest.h>
 
@@ -45,6 +46,24 @@ TEST(Arrow, LosslessStreamGivesTheSameValuesInBlocksOfAnySize) {
     }
     EXPECT_EQ(first, 3U);
   }
+}
+
+TEST(Arrow, AnImportedBlockBorrowsFromItsBatchAndOutlivesTheStream) {
+  std::string tsv;
+  for (int row = 0; row < 200; ++row) tsv += std::to_string(row) + "\ttext " + std::to_string(row) + '\n';
+  std::vector<Block> blocks;
+  {
+    ArrowArrayStream stream{};
+    export_arrow(rows_of("n UInt32, s String", tsv), &stream);
+    Reader reader = import_arrow(&stream, {.block_rows = 90});
+    while (const std::optional<Block> block = reader.next()) blocks.push_back(*block);
+  }
+  ASSERT_EQ(blocks.size(), 3U);
+  const auto texts = [&](std::size_t block) { return blocks[block].column(1).as<std::string_view>(); };
+  EXPECT_EQ(texts(0)[89].data() + texts(0)[89].size(), texts(1)[0].data());
+  EXPECT_EQ(texts(1)[1], "text 91");
+  EXPECT_EQ(texts(2)[19], "text 199");
+  EXPECT_EQ(blocks[1].column(0).values<std::uint32_t>()[89], 179U);
 }
 
 TEST(Arrow, AChildSharesTheBlocksBuffersAndOutlivesItsParent) {

@@ -183,12 +183,12 @@ TEST(FrameEncoder, RoundTripsAtEachMethodAndLevel) {
   }
 }
 
-TEST(FrameEncoder, GathersSmallWritesAndFramesLargeOnesAlone) {
+TEST(FrameEncoder, FillsEachFrameHoweverTheWritesAreCut) {
   using Sizes = std::vector<std::size_t>;
   const std::string text = words(mebibyte + 300'000);
   EXPECT_EQ(plain_sizes(compress(chunks_of(text, 7000), Compression::lz4)), (Sizes{mebibyte, 300'000}));
   const std::string frames = compress({"head", text, "tail"}, Compression::lz4);
-  EXPECT_EQ(plain_sizes(frames), (Sizes{4, mebibyte, 300'000, 4}));
+  EXPECT_EQ(plain_sizes(frames), (Sizes{mebibyte, 300'008}));
   EXPECT_TRUE(decompress({frames}) == "head" + text + "tail");
 }
 

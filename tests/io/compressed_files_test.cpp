@@ -146,6 +146,15 @@ TEST_P(CompressedFile, DamageIsAnError) {
   }
 }
 
+// From RFC 1952: extra bytes, a name, a comment and the header's checksum, around a stored block.
+TEST(Gzip, ReadsAHeaderWithEveryFieldInAnyChunks) {
+  const std::string member =
+      hex("1f 8b 08 1e 00 00 00 00 00 03 02 00 78 79 6e 00 63 00 44 7e 01 02 00 fd ff 68 69 ac 2a 93 d8 02 00 00 00");
+  for (const Chunks& chunks : every_split(member + member)) {
+    EXPECT_EQ(read_all(decompressing(std::make_unique<ChunkSource>(chunks), StreamCodec::gzip)), "hihi");
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, CompressedFile,
                          testing::Values(Codec{StreamCodec::gzip, ".gz", "gzip"},
                                          Codec{StreamCodec::zstd, ".zst", "zstd"},

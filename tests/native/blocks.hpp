@@ -2,6 +2,8 @@
 
 #include <colwire/native.hpp>
 
+#include <cstdlib>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -48,10 +50,30 @@ inline void decode_into(std::vector<Block>& blocks, const Chunks& chunks, const 
   decoder.finish();
 }
 
+/// The first `count` blocks from chunks that have one owner and adjoin. Bytes follow them, so that the last column can
+/// be borrowed too.
+inline std::vector<Block> decode_borrowing(const Chunks& chunks, std::size_t count, const DecodeOptions& options = {}) {
+  const auto all = std::make_shared<std::string>();
+  for (const std::string& chunk : chunks) *all += chunk;
+  all->append(buffer_padding, '\xff');
+  Decoder decoder(options);
+  std::vector<Block> blocks;
+  std::string_view rest = *all;
+  for (const std::string& chunk : chunks) {
+    decoder.feed(&chunk == &chunks.back() ? rest : rest.substr(0, chunk.size()), all);
+    rest.remove_prefix(chunk.size());
+    for (std::optional<Block> block; blocks.size() < count && (block = decoder.next());) blocks.push_back(*block);
+    if (blocks.size() == count) break;
+  }
+  return blocks;
+}
+
+/// With COLWIRE_TEST_BORROWED set, the tests get columns that borrow their bytes. Each suite is run both ways.
 inline std::vector<Block> decode(const Chunks& chunks, const DecodeOptions& options = {}) {
   std::vector<Block> blocks;
   decode_into(blocks, chunks, options);
-  return blocks;
+  const bool borrows = std::getenv("COLWIRE_TEST_BORROWED") != nullptr && !blocks.empty();
+  return borrows ? decode_borrowing(chunks, blocks.size(), options) : blocks;
 }
 
 inline Error decode_error(const Chunks& chunks, const DecodeOptions& options = {}) {

@@ -34,7 +34,8 @@ void insert_over_tcp(const ClientOptions& options, const std::string& sql, const
     while (true) {
       const std::optional<tcp::ServerPacket> packet = answers.next();
       if (!packet) {
-        answers.feed(socket.read(deadline, watch));
+        const auto [bytes, owner] = socket.read(deadline, watch);
+        answers.feed(bytes, owner);
       } else if (const auto* exception = std::get_if<ServerException>(&*packet)) {
         throw exception->to_error();
       } else if (const auto* wanted = std::get_if<Wanted>(&*packet)) {

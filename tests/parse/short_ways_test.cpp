@@ -8,6 +8,7 @@
 #include <map>
 #include <random>
 
+#include "parse/guess.hpp"
 #include "parse/parsers.hpp"
 #include "parse/scanner.hpp"
 #include "support/bytes.hpp"
@@ -81,6 +82,68 @@ void expect_agreement(const Strings& types, const Strings& edges) {
         const Token token{text.view(), i < edges.size() ? Form::field : any};
         ASSERT_EQ(outcome(*quick, context, type, token), outcome(*careful, context, type, token))
             << name << ' ' << texts[i];
+      }
+    }
+  }
+}
+
+TEST(PlainValues, ADynamicGivesEachTheTypeThatIsGuessedForItAlone) {
+  const Strings scalars{"0",
+                        "-0",
+                        "7",
+                        "-9223372036854775808",
+                        "9223372036854775808",
+                        "007",
+                        "1.5",
+                        "-0.0",
+                        "1e3",
+                        "0.1234567890123456789",
+                        "9007199254740993.5",
+                        "true",
+                        "false",
+                        "null",
+                        R"("")",
+                        R"("text")",
+                        R"("\/a\/b")",
+                        R"("2024-01-02")",
+                        R"("\u0032024-01-02")",
+                        R"("2024\/01\/02")",
+                        R"("Jan 2 2024")",
+                        R"("september 12, 2024")",
+                        R"("Jan\/2\/2024")",
+                        R"("wednesday, 3 Jan 2024 10:00")",
+                        R"("1.2.2024")",
+                        R"("March")",
+                        R"("20240102")"};
+  Strings texts = scalars;
+  for (const std::string& first : scalars) {
+    for (const std::string& second : scalars) texts.push_back(fmt::format("[{}, {}]", first, second));
+  }
+  texts.push_back("[" + test::repeated("1,", 40) + "2]");
+  for (const Settings& settings : {Settings{}, Settings{.decimal_comma = true}, Settings{.date_format = "%B"}}) {
+    for (const bool in_document : {false, true}) {
+      Context context(settings);
+      const Type dynamic = Type::parse("Dynamic");
+      const auto parser =
+          make_parser(dynamic, context, in_document ? std::optional(Type::parse("JSON")) : std::nullopt);
+      for (const std::string& written : texts) {
+        const Padded text(written, ' ');
+        Token token;
+        if (!Scanner(text.view(), Form::json, 10).value(token) || !token.has_value()) continue;
+        Guess guess(in_document ? Guess::For::document : Guess::For::dynamic, context);
+        guess.add(token);
+        const Type type = guess.type();
+        if (type.kind() == TypeKind::string && token.form == Form::json) continue;  // Such as 007.
+        Builder want(type);
+        Builder found(dynamic);
+        const auto careful =
+            make_parser(type, context, in_document ? std::optional(Type::parse("JSON")) : std::nullopt);
+        const bool fits = careful->append(token, want);
+        ASSERT_EQ(parser->append(token, found), fits) << written;
+        if (!fits) continue;
+        const Column values = found.finish().child(0);
+        ASSERT_EQ(values.type(), type) << written;
+        ASSERT_TRUE(values.at(0) == want.finish().at(0)) << written;
       }
     }
   }

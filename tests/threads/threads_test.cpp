@@ -1,5 +1,6 @@
 // More threads change no byte and no error. Other tests compare the one thread with a server.
 
+#include <colwire/arrow.hpp>
 #include <colwire/formats.hpp>
 
 #include <fmt/format.h>
@@ -9,9 +10,11 @@
 #include <random>
 #include <thread>
 
+#include "arrow/node.hpp"
 #include "base/workers.hpp"
 #include "compress/frames.hpp"
 #include "compress/frames_ahead.hpp"
+#include "io/stream_codec.hpp"
 #include "native/blocks.hpp"
 
 namespace colwire::test {
@@ -114,6 +117,79 @@ TEST(Workers, ThrowEachErrorInItsTurn) {
   Workers workers(3);
   for (int i = 0; i < 50; ++i) workers.submit([i] { throw Error(ErrorCode::io, std::to_string(i)); });
   for (int i = 0; i < 50; ++i) EXPECT_EQ(error_from([&] { workers.wait_for_oldest(); }).reason(), std::to_string(i));
+}
+
+TEST(Workers, ShareTheirThreadsWithEveryOtherQueue) {
+  const auto helper_of = [](Workers& workers) {
+    std::latch both_running(2);
+    std::array<std::thread::id, 2> ids;
+    for (std::thread::id& id : ids) {
+      workers.submit([&] {
+        id = std::this_thread::get_id();
+        both_running.arrive_and_wait();
+      });
+    }
+    for (int i = 0; i < 2; ++i) workers.wait_for_oldest();
+    return ids[0] == std::this_thread::get_id() ? ids[1] : ids[0];
+  };
+  Workers first(2);
+  Workers second(2);
+  EXPECT_EQ(helper_of(first), helper_of(second));
+}
+
+TEST(Threads, PackAColumnOnceWhoeverAsks) {
+  const std::string plain = one_column("String", 5000, repeated(str("text"), 5000));
+  const Column column = decode_borrowing({plain}, 1).front().column(0);
+  std::array<std::string_view, 4> found;
+  for_each_column(found.size(), column.size(), 4, [&](std::size_t i) { found[i] = column.bytes(); });
+  EXPECT_TRUE(found[0] == repeated("text", 5000));
+  for (const std::string_view bytes : found) EXPECT_EQ(bytes.data(), found[0].data());
+}
+
+TEST(Threads, DecodeAheadAndFailAfterTheSameBlocks) {
+  const std::string plain = one_column("FixedString(1024)", 1100, words(1100 * 1024));
+  const auto bytes = std::make_shared<std::string>(repeated(plain, 3) + one_column("NoType", 1, "") + plain);
+  Reader reader = open(memory_source(*bytes, bytes), {.threads = 2});
+  for (int i = 0; i < 3; ++i) EXPECT_TRUE(reader.next().value().column(0).bytes() == words(1100 * 1024));
+  EXPECT_EQ(error_from([&] { reader.next(); }).location().block, 4U);
+
+  open(memory_source(*bytes, bytes), {.threads = 2}).next();  // It is dropped while a job runs.
+}
+
+TEST(Threads, UseBlocksWhileLaterFramesAreOpenedBesideThem) {
+  const std::string body = repeated(str(words(1000)), 2500);
+  const std::string plain =
+      varuint(2) + varuint(2500) + str("s") + str("String") + body + str("n") + str("UInt8") + words(2500);
+  const auto wire = std::make_shared<std::string>(framed(repeated(plain, 5), Compression::lz4));
+  Reader reader = open(memory_source(*wire, wire), {.compressed = true, .threads = 3});
+  for (int i = 0; i < 5; ++i) EXPECT_TRUE(Encoder().encode(reader.next().value()) == plain);
+  EXPECT_FALSE(reader.next());
+}
+
+TEST(Threads, CompressToTheSameGzip) {
+  const std::string plain = words(5 * frame_bytes);
+  const auto compress = [&](unsigned threads, std::size_t piece) {
+    std::string packed;
+    const auto sink = compressing(std::make_unique<StringSink>(packed), StreamCodec::gzip, threads);
+    for (const std::string& chunk : chunks_of(plain, piece)) sink->write(chunk);
+    sink->finish();
+    return packed;
+  };
+  EXPECT_TRUE(compress(3, 70'001) == compress(1, plain.size()));
+}
+
+TEST(Threads, ConvertColumnsAndNameTheFirstThatFails) {
+  const std::string lines = repeated(R"({"a":"1","b":"2","c":"3"})", 5000) + R"({"a":"1","b":"x","c":"y"})";
+  const Block block = block_from_json("a String, b String, c String", lines);
+  arrow::Owned<ArrowSchema> schema;
+  arrow::Owned<ArrowArray> array;
+  export_arrow(block.schema(), &schema, {.string_views = true});
+  export_arrow(block, &array, {.string_views = true, .threads = 3});
+  EXPECT_EQ(Encoder().encode(import_arrow(schema, array, {.threads = 3})),
+            Encoder().encode(import_arrow(schema, array)));
+  const Error error = error_from(
+      [&] { import_arrow(schema, array, {.structure = Schema::parse("a UInt8, b UInt8, c UInt8"), .threads = 3}); });
+  EXPECT_EQ(error.location().column, "b");
 }
 
 TEST(Threads, CompressToTheSameFrames) {

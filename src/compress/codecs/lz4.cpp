@@ -14,7 +14,8 @@ std::string_view decode_lz4(Cursor& body, std::size_t size, Buffer& out, char* p
     fail(ErrorCode::corrupt, "{} bytes cannot expand to {}", packed.size(), size);
   }
   if (place == nullptr) place = out.extend(size);
-  const int produced = LZ4_decompress_safe(packed.data(), place, static_cast<int>(packed.size()), static_cast<int>(size));
+  const int produced =
+      LZ4_decompress_safe(packed.data(), place, static_cast<int>(packed.size()), static_cast<int>(size));
   if (produced < 0) fail(ErrorCode::corrupt, "the body is malformed, or holds more than {} bytes", size);
   return {place, static_cast<std::size_t>(produced)};
 }

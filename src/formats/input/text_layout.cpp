@@ -192,7 +192,9 @@ class LayoutFinder {
       report_doubts(head, sample.head()[0].text.data());
     }
     find_columns(sample, layout_.header);
-    layout_.row_splitter = [types = spreading_types()](const TextLayout& layout) { return layout.make_splitter(types); };
+    layout_.row_splitter = [types = spreading_types()](const TextLayout& layout) {
+      return layout.make_splitter(types);
+    };
   }
 
   void report_doubts(const Head& head, const char* first_line) const {

@@ -23,7 +23,8 @@ void SharedPrinting::print(const Block& block, const RowShape& shape, Output& ou
     if (jobs_.full()) write_oldest(out);
     // Slices shrink towards the block's end, so that the threads reach it together.
     const std::size_t left = block.rows() - first;
-    const std::size_t rows = std::min({slice_rows_, std::max({left / threads_, slice_rows_ / 4, fewest_rows / 2}), left});
+    const std::size_t rows =
+        std::min({slice_rows_, std::max({left / threads_, slice_rows_ / 4, fewest_rows / 2}), left});
     Job& job = jobs_.vacant();
     job.block = &block;
     job.shape = &shape;
