@@ -104,10 +104,13 @@ class GzipSource final : public DecompressingSource {
   void start_member() {
     isal_inflate_init(&state_);
     isal_gzip_header_init(&header_);
-    is_in_header_ = true;
+    is_at_start_ = is_in_header_ = true;
   }
 
   Step step(std::string_view input, std::span<char> output) override {
+    // ISA-L looks at the first byte only once it has ten.
+    if (std::exchange(is_at_start_, false) && !input.starts_with('\x1f'))
+      fail_to_decompress(cause_of(ISAL_INVALID_WRAPPER));
     state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(input.data()));  // It only reads them.
     state_.avail_in = input.size();
     state_.next_out = reinterpret_cast<std::uint8_t*>(output.data());
@@ -133,6 +136,7 @@ class GzipSource final : public DecompressingSource {
 
   inflate_state state_{};
   isal_gzip_header header_{};
+  bool is_at_start_ = true;
   bool is_in_header_ = true;
 };
 

@@ -46,7 +46,9 @@ class File {
 
  private:
   [[noreturn]] void fail_to(std::string_view action) const {
-    const std::string cause = std::generic_category().message(errno);
+    // Where the process would get SIGBUS for bytes that are gone, a system call gets this error.
+    const std::string cause =
+        errno == EFAULT ? "a mapped input file was cut while it was read" : std::generic_category().message(errno);
     throw Error(ErrorCode::io, fmt::format("cannot {}: {}", action, cause), {.source = name_});
   }
 
