@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from clickhouse_server import CHDB, serve
+from clickhouse_server import EMBEDDED, serve
 from harness import Server, assert_same
 
 INTEGERS = [f"{sign}Int{bits}" for sign in ("U", "") for bits in (8, 16, 32, 64)]
@@ -46,7 +46,7 @@ COLUMNS = [
 ENABLE_ALP = {"26.7": {"allow_experimental_codecs": 1}, "26.9": {"enable_alp_codec": 1}}
 
 
-@pytest.fixture(scope="module", params=CHDB)
+@pytest.fixture(scope="module", params=EMBEDDED)
 def versioned_server(request):
     """Always one of our own, since its files are read."""
     with serve(request.param) as running:
