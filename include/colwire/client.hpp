@@ -6,6 +6,7 @@
 #include <colwire/events.hpp>
 #include <colwire/io.hpp>
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -78,7 +79,7 @@ struct QueryOptions {
   /// Such a statement changes nothing for others, so it cannot be a USE or SET.
   std::optional<Login> login{};
 
-  /// Tables that exist for this query alone, each of at least one block. Over TCP only.
+  /// Tables that exist for this query alone, each of at least one block.
   std::map<std::string, std::vector<Block>> external_tables{};
 
   // Callbacks run on the thread that is reading or writing. If one throws, the query is cancelled and that call
@@ -93,6 +94,16 @@ struct QueryOptions {
   std::stop_token stop{};
 
   std::map<std::string, Binding> bound{};  ///< What `bind` has set. It wins over `params`.
+
+  /// For the whole query, from the call that starts it to its last row. Then it is cancelled with
+  /// `ErrorCode::timeout`. 0 is none.
+  std::chrono::milliseconds timeout{0};
+
+  std::string trace_parent{};  ///< W3C's `traceparent`, under which the server records its spans.
+
+  /// The schema of an insert, if an earlier one has told it. Over HTTP that saves asking for the table's description.
+  /// If a type has changed since, the server refuses the rows.
+  std::optional<Schema> insert_schema{};
 
   /// Gives `{name:Type}` a copy of `value`: a `Value`, scalar, string, enum, optional, variant, range, tuple or map, or
   /// a date, duration or time point of std::chrono. It is converted to the declared type by `cast`, in the session's
@@ -137,8 +148,91 @@ class Insert : public Writer {
   std::shared_ptr<const QueryInfo> info_;
 };
 
+/// What to wait for, in the terms of `poll`. Waking sooner does no harm.
+struct Wait {
+  int descriptor = -1;  ///< -1 if there is only the time. It may be closed by the next call on its query.
+  short events = 0;     ///< POLLIN, POLLOUT or both.
+  std::chrono::steady_clock::time_point until{};
+
+  /// From now to `until`, as `poll` takes it.
+  int milliseconds() const;
+};
+
+/// A query that an event loop drives. For one thread at a time. Destroying it before its end cancels the query, and
+/// does not wait for that.
+class PendingResult {
+ public:
+  PendingResult(PendingResult&&) noexcept;
+  PendingResult& operator=(PendingResult&&) noexcept;
+  ~PendingResult();
+
+  /// Does all that it can without blocking. True once `next` can return at once; until then, `wait` says when to call
+  /// again. It throws the query's error.
+  bool ready();
+  Wait wait() const;
+
+  // As those of a `Result`. They block only if it is not `ready`.
+
+  std::optional<Block> next();
+  const Schema& schema();
+  std::optional<Block> totals();
+  std::optional<Block> extremes();
+  const QueryInfo& info() const;
+
+ private:
+  friend class Client;
+  class Impl;
+  explicit PendingResult(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+/// An `Insert` that an event loop drives, as it does a `PendingResult`.
+class PendingInsert {
+ public:
+  PendingInsert(PendingInsert&&) noexcept;
+  PendingInsert& operator=(PendingInsert&&) noexcept;
+  ~PendingInsert();
+
+  /// True once the schema is known and all that was written has been sent. After `end_rows`, once it is confirmed.
+  bool ready();
+  Wait wait() const;
+
+  // These block only if it is not `ready`.
+
+  const Schema& schema();
+  void write(const Block& block);
+  void end_rows();
+
+  /// Ends the rows if need be, and returns once the server has confirmed them.
+  void finish();
+
+  const QueryInfo& info() const;
+
+ private:
+  friend class Client;
+  class Impl;
+  explicit PendingInsert(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+/// The state of a client's pool, and its counts since the client was made.
+struct PoolCounters {
+  std::size_t busy = 0;     ///< Queries that have their turn.
+  std::size_t waiting = 0;  ///< Queries that wait for one.
+  std::size_t idle = 0;     ///< Connections at rest.
+
+  std::uint64_t opened = 0;     ///< Connections that logged in.
+  std::uint64_t reused = 0;     ///< Times that one was taken from its rest.
+  std::uint64_t replaced = 0;   ///< Of those, the times that it had died.
+  std::uint64_t failed = 0;     ///< Times that a host could not be reached.
+  std::uint64_t timed_out = 0;  ///< Queries that got no turn.
+};
+
 /// Queries to ClickHouse over TCP or HTTP, through a pool of connections that are opened when needed.
-/// Thread-safe. Copies share the pool, and results and inserts may outlive them all.
+/// Thread-safe. Copies share the pool, and results and inserts may outlive them all. The child of a fork can use
+/// a client, which then opens connections of its own. It can only destroy a result or insert of its parent's.
 ///
 /// A USE or SET that the server accepts holds for every later statement of the client and its copies. What only one
 /// connection could hold, such as a temporary table, is refused unless `ClientOptions::session` is set.
@@ -166,6 +260,17 @@ class Client {
   /// gives an `Insert`, which takes blocks whatever the name. If it selects from `input('structure')`, that is its
   /// schema. Anything else is a `query`.
   std::variant<Result, Insert> run(std::string_view sql, QueryOptions options = {}) const;
+
+  /// As `query` and `insert`, but they never block: not for a turn, a name, a connection or TLS. `asio.hpp` adapts
+  /// them to Asio.
+  PendingResult start(std::string_view sql, QueryOptions options = {}) const;
+  PendingInsert start_insert(std::string_view table, const std::vector<std::string>& columns = {},
+                             QueryOptions options = {}) const;
+
+  /// Returns once a server has answered.
+  void ping(QueryOptions options = {}) const;
+
+  PoolCounters counters() const;
 
   /// Connects if need be, and describes the server that answers.
   ServerInfo server(QueryOptions options = {}) const;

@@ -26,10 +26,16 @@ struct Endpoint {
 /// Names, and values as text.
 using Settings = std::map<std::string, std::string>;
 
+/// Which of several hosts gets a query.
+enum class Balance {
+  failover,     ///< The one that last worked.
+  round_robin,  ///< Each in turn.
+};
+
 /// Where and how a `Client` connects.
 struct ClientOptions {
   Transport transport = Transport::tcp;
-  std::vector<Endpoint> endpoints{Endpoint{}};  ///< Tried in order, starting from the one that last worked.
+  std::vector<Endpoint> endpoints{Endpoint{}};  ///< One that fails is tried last for half a minute.
   std::string user = "default";
   std::optional<std::string> password{};  ///< If unset, the variable CLICKHOUSE_PASSWORD, or else empty.
   std::string database{};                 ///< Empty is the user's default.
@@ -39,7 +45,7 @@ struct ClientOptions {
   bool verify_tls = true;  ///< The certificate's chain, and that it names the host.
   std::string ca_file{};   ///< PEM certificates to trust in place of the system's.
 
-  std::chrono::milliseconds connect_timeout{10'000};  ///< For each host, and for a turn in a full pool. 0 is none.
+  std::chrono::milliseconds connect_timeout{10'000};  ///< For each host: its name, TCP and TLS. 0 is none.
   std::chrono::milliseconds read_timeout{300'000};    ///< The longest silence, or stall in sending. 0 is none.
 
   std::chrono::milliseconds idle_timeout{60'000};  ///< A connection is not reused after resting this long. 0 is none.
@@ -56,9 +62,30 @@ struct ClientOptions {
 
   Limits limits{};
 
+  std::string ca_path{};          ///< A folder of certificates to trust, as `openssl rehash` leaves it.
+  std::string cert_file{};        ///< Our own PEM certificate. Without a password, it is offered as the login.
+  std::string key_file{};         ///< Its key, if that is not in the same file.
+  std::string tls_server_name{};  ///< What the server's certificate must name, in place of the host.
+
+  std::string token{};      ///< A bearer token, in place of the user and password.
+  std::string quota_key{};  ///< For a quota that is keyed by the client.
+
+  std::map<std::string, std::string> headers{};  ///< For every HTTP request.
+  std::string http_path{};                       ///< Where a proxy publishes the server, such as `/clickhouse/`.
+
+  Balance balance = Balance::failover;
+  std::chrono::milliseconds max_lifetime{0};  ///< A connection is not reused once it is this old. 0 is none.
+
+  /// For a turn in a full pool. If unset, `connect_timeout`.
+  std::optional<std::chrono::milliseconds> pool_timeout{};
+
+  /// For the first answer of a server that may have to wake. If unset, 300 s, or `connect_timeout` if that has been
+  /// changed. While another host is left to try, it is at most `connect_timeout`.
+  std::optional<std::chrono::milliseconds> handshake_timeout{};
+
   /// Reads `clickhouse://user:password@host:9000,other/database?name=value`; also `clickhouses`, `http` and `https`.
-  /// A name is one of the members above from `verify_tls` to `session`, with seconds for times, or else a setting.
-  /// No error repeats the password.
+  /// A name is a member above from `verify_tls` on, with seconds for times, or `header.NAME`, or else a setting.
+  /// Without a user it takes the variable CLICKHOUSE_USER. No error repeats the password.
   static ClientOptions from_url(std::string_view url);
 
   /// Sets what `name=value` would in a URL.

@@ -43,6 +43,13 @@ struct Advice {
   std::string value{};  ///< What to set it to, if that is known. For a switch, empty is on and "false" is off.
 };
 
+/// What has become of a statement whose query or insert failed.
+enum class Delivery {
+  unsent,       ///< The server has not run it, and has none of its rows.
+  refused,      ///< The server answered with an error. An INSERT of several blocks may have stored the first ones.
+  unconfirmed,  ///< The server may have run it, in part or whole.
+};
+
 /// The one exception that colwire throws, apart from `std::bad_alloc`. An error in a stream is final: further calls
 /// throw it again. Immutable, and safe to share between threads.
 class Error : public std::exception {
@@ -61,6 +68,15 @@ class Error : public std::exception {
 
   /// ClickHouse's own error code if `code()` is `server`, or else 0.
   int server_code() const noexcept;
+
+  /// Nothing unless the error ended a client's query or insert.
+  std::optional<Delivery> delivery() const noexcept;
+
+  /// Whether that query or insert may succeed if it is tried again. Whether trying is safe depends on `delivery`.
+  bool transient() const noexcept;
+
+  /// This error, with those two.
+  Error with(Delivery delivery, bool transient) const;
 
   /// The ways out that `what` ends with.
   std::span<const Advice> advice() const noexcept;

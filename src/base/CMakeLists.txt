@@ -1,2 +1,2 @@
-target_sources(colwire_core PRIVATE budget.cpp buffer.cpp bytes.cpp error.cpp fail.cpp input.cpp input_run.cpp
-  magnitude.cpp output.cpp pool.cpp scalar_text.cpp slabs.cpp time_zone.cpp unescape.cpp workers.cpp)
+target_sources(colwire_core PRIVATE budget.cpp buffer.cpp bytes.cpp error.cpp fail.cpp fork.cpp input.cpp
+  input_run.cpp magnitude.cpp output.cpp pool.cpp scalar_text.cpp slabs.cpp time_zone.cpp unescape.cpp workers.cpp)

@@ -41,6 +41,8 @@ struct Error::Details {
   Location location;
   std::vector<Advice> advice{};
   std::string message{};
+  std::optional<Delivery> delivery{};
+  bool transient = false;
 };
 
 Error::Error(ErrorCode code, std::string reason, Location location, int server_code)
@@ -58,6 +60,16 @@ const Location& Error::location() const noexcept { return details_->location; }
 int Error::server_code() const noexcept { return details_->server_code; }
 std::span<const Advice> Error::advice() const noexcept { return details_->advice; }
 
+std::optional<Delivery> Error::delivery() const noexcept { return details_->delivery; }
+bool Error::transient() const noexcept { return details_->transient; }
+
+Error Error::with(Delivery delivery, bool transient) const {
+  Details details = *details_;
+  details.delivery = delivery;
+  details.transient = transient;
+  return Error(std::move(details));
+}
+
 Error Error::with(Advice advice) const {
   Details details = *details_;
   details.advice.push_back(std::move(advice));
@@ -65,7 +77,9 @@ Error Error::with(Advice advice) const {
 }
 
 Error Error::spelled(const std::function<std::string(const Advice&)>& spell) const {
-  return {code(), reason() + spell_all(advice(), spell), location(), server_code()};
+  Details details = *details_;
+  details.reason += spell_all(std::exchange(details.advice, {}), spell);
+  return Error(std::move(details));
 }
 
 Error Error::within(const Location& outer) const {

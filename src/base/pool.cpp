@@ -12,6 +12,7 @@
 
 #include "base/bytes.hpp"
 #include "base/fail.hpp"
+#include "base/fork.hpp"
 
 namespace colwire::pool {
 namespace {
@@ -65,7 +66,7 @@ class IdleLists {
     return std::exchange(list.head, load<char*>(list.head));
   }
 
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::array<List, std::bit_width(largest)> lists_{};
   std::size_t bytes_ = 0;
   std::uint64_t clock_ = 0;

@@ -11,6 +11,7 @@
 #include "base/ascii.hpp"
 #include "base/calendar.hpp"
 #include "base/fail.hpp"
+#include "base/fork.hpp"
 
 namespace colwire {
 namespace {
@@ -81,7 +82,7 @@ TimeZone TimeZone::load(std::string_view name) {
   if (name == "UTC") return {};
 
   // Only zones that exist are kept, so the database bounds this, as it does cctz's own cache.
-  static std::mutex mutex;
+  static ForkSafeMutex mutex;
   static std::map<std::string, std::shared_ptr<const Rules>, std::less<>> loaded;
   const std::scoped_lock lock(mutex);
   if (const auto known = loaded.find(name); known != loaded.end()) return TimeZone(known->second);

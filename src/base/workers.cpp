@@ -1,7 +1,5 @@
 #include "base/workers.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -13,6 +11,7 @@
 #include <vector>
 
 #include "base/budget.hpp"
+#include "base/fail.hpp"
 
 namespace colwire {
 namespace {
@@ -59,10 +58,11 @@ struct Workers::Queue {
     bool ended = false;
   };
 
-  explicit Queue(unsigned threads) : most_helpers(threads - 1) {}
+  explicit Queue(std::size_t most) : most_helpers(most) {}
 
   bool has_work() const { return begun < entries.size(); }
 
+  std::shared_ptr<Executor> executor;
   std::size_t most_helpers;
   std::size_t helpers = 0;
   std::deque<Entry> entries;
@@ -87,14 +87,13 @@ class Workers::Executor {
 
   static std::shared_ptr<Executor> of_process() {
     struct Shared {
-      std::mutex mutex;
+      ForkSafeMutex mutex;
       std::weak_ptr<Executor> executor;
-      pid_t process = 0;
+      ProcessMark process;
     };
     static auto* const shared = new Shared;  // Never destroyed: a static reader may outlive any other static.
-    const Lock lock(shared->mutex);
-    // The child of a fork has none of its parent's threads.
-    const bool is_forked = std::exchange(shared->process, ::getpid()) != ::getpid();
+    const std::scoped_lock lock(shared->mutex);
+    const bool is_forked = std::exchange(shared->process, {}).is_inherited();
     std::shared_ptr<Executor> executor = is_forked ? nullptr : shared->executor.lock();
     if (!executor) shared->executor = executor = std::make_shared<Executor>();
     return executor;
@@ -183,12 +182,31 @@ class Workers::Executor {
   bool ending_ = false;
 };
 
-Workers::Workers(unsigned threads) : executor_(Executor::of_process()), queue_(std::make_unique<Queue>(threads)) {}
+Workers::Workers(unsigned threads) : queue_(new Queue(threads - 1)) { queue_->executor = Executor::of_process(); }
 Workers::~Workers() { abandon(); }
 
-void Workers::submit(std::function<void()> job) { executor_->submit(*queue_, std::move(job)); }
-void Workers::wait_for_oldest() { executor_->wait_for_oldest(*queue_); }
-void Workers::abandon() noexcept { executor_->abandon(*queue_); }
+// After a fork, an empty queue can go on with the child's executor. Jobs that other threads had in hand are lost.
+Workers::Queue& Workers::queue() {
+  if (!is_inherited(queue_)) return *queue_;
+  if (!queue_->entries.empty()) fail(ErrorCode::invalid_argument, "the threads of this stream were lost in a fork");
+  Workers fresh(static_cast<unsigned>(queue_->most_helpers) + 1);
+  std::swap(queue_, fresh.queue_);
+  return *queue_;
+}
+
+void Workers::submit(std::function<void()> job) {
+  Queue& own = queue();
+  own.executor->submit(own, std::move(job));
+}
+
+void Workers::wait_for_oldest() {
+  Queue& own = queue();
+  own.executor->wait_for_oldest(own);
+}
+
+void Workers::abandon() noexcept {
+  if (!is_inherited(queue_)) queue_->executor->abandon(*queue_);
+}
 
 void for_each_column(std::size_t columns, std::size_t rows, unsigned threads,
                      const std::function<void(std::size_t)>& work) {

@@ -6,6 +6,8 @@
 #include <memory>
 #include <utility>
 
+#include "base/fork.hpp"
+
 namespace colwire {
 
 inline constexpr unsigned most_threads = 256;
@@ -38,8 +40,9 @@ class Workers {
   class Executor;
   struct Queue;
 
-  std::shared_ptr<Executor> executor_;
-  std::unique_ptr<Queue> queue_;
+  Queue& queue();
+
+  ProcessBound<Queue> queue_;
 };
 
 /// Calls `work` with the index of each of a block's `columns`, on as many threads as the option `threads` says if
@@ -55,18 +58,18 @@ class Pipeline {
   /// Each job is made from `arguments`.
   template <typename... Arguments>
   explicit Pipeline(unsigned threads, Arguments... arguments) : workers_(threads) {
-    while (jobs_.size() < jobs_per_thread * threads) jobs_.emplace_back(arguments...);
+    while (jobs_->size() < jobs_per_thread * threads) jobs_->emplace_back(arguments...);
   }
 
   std::size_t size() const { return running_; }
   bool empty() const { return running_ == 0; }
-  bool full() const { return running_ == jobs_.size(); }
+  bool full() const { return running_ == jobs_->size(); }
 
   /// Only what it was given may be looked at. @pre `!empty()`.
-  const Job& oldest() const { return jobs_[oldest_]; }
+  const Job& oldest() const { return (*jobs_)[oldest_]; }
 
   /// The job to be started next, to give it its input. @pre `!full()`.
-  Job& vacant() { return jobs_[(oldest_ + running_) % jobs_.size()]; }
+  Job& vacant() { return (*jobs_)[(oldest_ + running_) % jobs_->size()]; }
 
   /// Has some thread call `vacant().run()`.
   void start() {
@@ -76,7 +79,7 @@ class Pipeline {
 
   /// Waits for the oldest job, and throws what it threw. It may be the next `vacant()`. @pre `!empty()`.
   Job& finish() {
-    Job& job = jobs_[std::exchange(oldest_, (oldest_ + 1) % jobs_.size())];
+    Job& job = (*jobs_)[std::exchange(oldest_, (oldest_ + 1) % jobs_->size())];
     --running_;
     workers_.wait_for_oldest();
     return job;
@@ -90,7 +93,7 @@ class Pipeline {
  private:
   static constexpr std::size_t jobs_per_thread = 4;  // With fewer, the others run dry while the owner runs a long one.
 
-  std::deque<Job> jobs_;
+  ProcessBound<std::deque<Job>> jobs_{new std::deque<Job>};  // A fork may come in the middle of one.
   std::size_t oldest_ = 0;
   std::size_t running_ = 0;
   Workers workers_;  // Last, so that it ends before the jobs that it runs.

@@ -1,14 +1,14 @@
 #include "client/http_channel.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "base/ascii.hpp"
 #include "base/buffer.hpp"
+#include "client/curl_transfer.hpp"
 #include "client/url.hpp"
+#include "simd/base64.hpp"
 
 namespace colwire::client {
 namespace {
@@ -16,10 +16,12 @@ namespace {
 constexpr std::size_t transfer_bytes = std::size_t{256} << 10;
 constexpr std::size_t max_headers = 1000;
 
-template <auto release>
-struct Release {
-  void operator()(auto* handle) const { release(handle); }
-};
+using CurlList = std::unique_ptr<curl_slist, Release<curl_slist_free_all>>;
+
+curl_slist* fill(CurlList& list, const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) list.reset(curl_slist_append(list.release(), line.c_str()));
+  return list.get();
+}
 
 std::string percent_encode(const std::string& text) {
   const std::unique_ptr<char, Release<curl_free>> encoded(
@@ -28,250 +30,343 @@ std::string percent_encode(const std::string& text) {
   return encoded.get();
 }
 
+std::string query_string(const Settings& arguments) {
+  std::string text;
+  // The server applies settings in order, and a profile must not undo the others.
+  for (const bool profile : {true, false}) {
+    for (const auto& [name, value] : arguments) {
+      if ((name == "profile") != profile) continue;
+      text += fmt::format("{}{}={}", text.empty() ? '?' : '&', percent_encode(name), percent_encode(value));
+    }
+  }
+  return text;
+}
+
+/// Then the host's name may mean something only to the proxy.
+bool may_use_proxy() {
+  constexpr std::array names{"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"};
+  return std::ranges::any_of(names, [](const char* name) { return !variable(name).empty(); });
+}
+
+std::string basic_login(const Login& login) {
+  Buffer encoded;
+  simd::encode_base64(login.user + ':' + login.password, encoded);
+  return std::string(encoded.view());
+}
+
 }  // namespace
 
-// libcurl pushes and pulls through callbacks. Its multi interface runs them only while we wait, and pausing them
-// keeps a fast side from filling memory.
+// libcurl pushes and pulls through callbacks. Pausing them keeps a fast side from filling memory.
 class HttpChannel::Impl {
  public:
-  Impl(const Endpoint& endpoint, const ClientOptions& options, Login login)
-      : options_(&options), login_(std::move(login)) {
-    static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
-    multi_.reset(curl_multi_init());
-    easy_.reset(curl_easy_init());
-    if (initialised != CURLE_OK || !multi_ || !easy_) fail(ErrorCode::io, "cannot start libcurl");
-    origin_ = fmt::format("{}://{}/", options.tls ? "https" : "http", to_string(endpoint));
-  }
+  Impl(Destination destination, const Job& job)
+      : by_certificate(!destination.options->cert_file.empty() && job.login.password.empty() && job.token.empty()),
+        destination_(std::move(destination)),
+        options_(destination_.options),
+        login_(job.login),
+        token_(job.token) {}
 
-  ~Impl() { abort(); }
+  ~Impl() { curl.abort(); }
 
-  void start(Request request) {
-    abort();
-    curl_easy_reset(easy_.get());
-    transfer_ = {};
-    transfer_.request = std::move(request);
-    set_connection_options();
-    set_request_options();
-    if (curl_multi_add_handle(multi_.get(), easy_.get()) != CURLM_OK) fail(ErrorCode::io, "cannot start a request");
-    transfer_.running = true;
-  }
-
-  void offer(std::string_view bytes) { transfer_.unsent = bytes; }
-  bool sent() const { return transfer_.unsent.empty(); }
-  bool readable() const { return !transfer_.received.empty(); }
-
-  void send(const Deadline& deadline, Watch& watch) {
-    run_until([this] { return sent() || readable(); }, deadline, watch);
-  }
-
-  void end_body() { transfer_.body_ended = true; }
-
-  std::string_view read(const Deadline& deadline, Watch& watch) {
-    run_until([this] { return readable(); }, deadline, watch);
-    std::swap(lent_, transfer_.received);
-    transfer_.received.clear();
-    return lent_.view();
-  }
-
-  int status() const {
-    long code = 0;
-    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &code);
-    return code < 200 ? 0 : static_cast<int>(code);
-  }
-
-  std::optional<std::string_view> header(const std::string& name) const {
-    const auto found = transfer_.headers.find(name);
-    return found == transfer_.headers.end() ? std::nullopt : std::optional<std::string_view>(found->second);
+  Task<> start(HttpRequest request, Watch& watch) {
+    curl.reset();
+    exchange = Exchange();
+    exchange.request = std::move(request);
+    if (!options_->quota_key.empty()) exchange.request.arguments.emplace("quota_key", options_->quota_key);
+    // libcurl would start a thread for each connection.
+    if (!curl.has_connection() && !may_use_proxy()) {
+      const Deadline deadline = destination_.connect_timeout();
+      addresses_ = co_await look_up(destination_.endpoint, deadline, watch);
+    }
+    set_route();
+    if (options_->tls) set_tls();
+    set_body();
+    set_headers();
+    set_callbacks();
+    curl.begin();
   }
 
   void check_complete() const {
-    const char* reason = transfer_.error[0] != 0 ? transfer_.error.data() : curl_easy_strerror(transfer_.result);
-    switch (transfer_.result) {
+    const char* reason = exchange.error[0] != 0 ? exchange.error.data() : curl_easy_strerror(curl.result());
+    if (exchange.would_repeat || curl.result() == CURLE_SEND_FAIL_REWIND) {
+      fail(ErrorCode::io, "the server closed the connection without an answer");
+    }
+    if (curl.result() != CURLE_OK && !exchange.headers_ended && exchange.header_bytes > transfer_bytes) {
+      net::fail_by_setup(
+          "the response has more progress headers than libcurl takes; raise http_headers_progress_interval_ms");
+    }
+    switch (curl.result()) {
       case CURLE_OK: break;
       case CURLE_OPERATION_TIMEDOUT: fail(ErrorCode::timeout, "no answer within connect_timeout: {}", reason);
-      case CURLE_PEER_FAILED_VERIFICATION: fail(ErrorCode::io, "the server's TLS certificate is refused: {}", reason);
+      case CURLE_PEER_FAILED_VERIFICATION:
+        net::fail_by_setup(fmt::format("the server's TLS certificate is refused: {}", reason));
       case CURLE_SSL_CACERT_BADFILE:
-        fail(ErrorCode::invalid_argument, "cannot read PEM certificates from the CA file {}",
-             excerpt(options_->ca_file));
+      case CURLE_SSL_CERTPROBLEM:
+      case CURLE_BAD_FUNCTION_ARGUMENT:
+        net::TlsContext::for_client(*options_);  // It names the file, as it does for TCP.
+        fail(ErrorCode::invalid_argument, "cannot make an HTTP request: {}", reason);
       case CURLE_COULDNT_CONNECT: fail(ErrorCode::io, "cannot connect: {}", reason);
       default: fail(ErrorCode::io, "the HTTP request failed: {}", reason);
     }
     // libcurl takes a connection that ends among the headers for an empty response.
-    if (!transfer_.headers_ended) fail(ErrorCode::io, "the server closed the connection inside the HTTP headers");
-    if (!transfer_.request.body && !transfer_.body_taken) {
+    if (!exchange.headers_ended) fail(ErrorCode::io, "the server closed the connection inside the HTTP headers");
+    if (exchange.request.is_streamed() && !exchange.body_taken) {
       fail(ErrorCode::io, "the server ended the INSERT before it had all the rows");
     }
   }
 
-  bool running() const { return transfer_.running; }
-
-  void abort() {
-    if (!std::exchange(transfer_.running, false)) return;
-    curl_multi_remove_handle(multi_.get(), easy_.get());
-    transfer_.result = CURLE_ABORTED_BY_CALLBACK;
+  int status() const {
+    long code = 0;
+    curl_easy_getinfo(curl.handle(), CURLINFO_RESPONSE_CODE, &code);
+    return code < 200 ? 0 : static_cast<int>(code);
   }
 
- private:
-  struct Transfer {
-    Request request;
-    std::unique_ptr<curl_slist, Release<curl_slist_free_all>> header_list;
+  std::vector<std::string> secrets() const {
+    std::vector<std::string> all{basic_login(login_), login_.password, token_};
+    for (const auto& header : options_->headers) all.push_back(header.second);
+    return all;
+  }
+
+  /// One request and its response.
+  struct Exchange {
+    HttpRequest request;
+    CurlList header_list;
+    CurlList resolve_list;
+    CurlList connect_list;
+    std::unique_ptr<curl_mime, Release<curl_mime_free>> form;
     std::string_view unsent;
     Buffer received;
     Settings headers;
-    bool running = false;
-    bool paused = false;
-    bool active = false;  // Some bytes moved since the deadline last restarted.
+    std::size_t header_bytes = 0;
+    bool has_moved = false;  // Some bytes have, since the last wait.
+    bool has_left = false;   // As `HttpRequest::sent`.
+    bool has_more_to_send = false;
+    bool would_repeat = false;
     bool body_ended = false;
     bool body_taken = false;
     bool headers_ended = false;
-    CURLcode result = CURLE_OK;
     std::array<char, CURL_ERROR_SIZE> error{};
   };
 
-  template <typename Value>
-  void set(CURLoption option, Value value) {
-    if (const CURLcode code = curl_easy_setopt(easy_.get(), option, value); code != CURLE_OK) {
-      fail(ErrorCode::invalid_argument, "cannot make an HTTP request: {}", curl_easy_strerror(code));
+  CurlTransfer curl;
+  Exchange exchange;
+  Buffer lent;
+  bool by_certificate;
+
+ private:
+  void set_route() {
+    const Endpoint& real = destination_.endpoint;
+    const Endpoint named{options_->tls_server_name.empty() ? real.host : options_->tls_server_name, real.port};
+    const std::string& path = options_->http_path;
+    const std::string url =
+        fmt::format("{}://{}{}{}{}", options_->tls ? "https" : "http", to_string(named),
+                    path.starts_with('/') ? "" : "/", path, query_string(exchange.request.arguments));
+    curl.set(CURLOPT_URL, url.c_str());
+    if (named.host != real.host) curl.set(CURLOPT_CONNECT_TO, fill(exchange.connect_list, {"::" + to_string(real)}));
+    if (!addresses_.empty() && real.host.find(':') == std::string::npos) {
+      std::string entry = to_string(real);
+      for (const net::Address& address : addresses_)
+        entry += (&address == addresses_.data() ? ':' : ',') + address.host();
+      curl.set(CURLOPT_RESOLVE, fill(exchange.resolve_list, {entry}));
     }
+    curl.set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});  // Pausing an HTTP/2 stream does not slow its sender.
+    curl.set(CURLOPT_TCP_KEEPALIVE, 1L);
+    curl.set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(options_->connect_timeout.count()));
+    curl.set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   }
 
-  void set_connection_options() {
-    set(CURLOPT_NOSIGNAL, 1L);
-    set(CURLOPT_ERRORBUFFER, transfer_.error.data());
-    set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});  // Pausing an HTTP/2 stream does not slow its sender.
-    set(CURLOPT_TCP_KEEPALIVE, 1L);
-    set(CURLOPT_BUFFERSIZE, long{transfer_bytes});
-    set(CURLOPT_UPLOAD_BUFFERSIZE, long{transfer_bytes});
-    set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(options_->connect_timeout.count()));
-    set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    set(CURLOPT_USERAGENT, "colwire");
-    set(CURLOPT_USERNAME, login_.user.c_str());
-    set(CURLOPT_PASSWORD, login_.password.c_str());
-    set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-    set(CURLOPT_SSL_VERIFYPEER, options_->verify_tls ? 1L : 0L);
-    set(CURLOPT_SSL_VERIFYHOST, options_->verify_tls ? 2L : 0L);
-    if (!options_->ca_file.empty()) {
-      set(CURLOPT_CAINFO, options_->ca_file.c_str());
-      set(CURLOPT_CAPATH, nullptr);
+  void set_path(CURLoption option, const std::string& path) { curl.set(option, path.empty() ? nullptr : path.c_str()); }
+
+  void set_tls() {
+    curl.set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
+    curl.set(CURLOPT_SSL_VERIFYPEER, options_->verify_tls ? 1L : 0L);
+    curl.set(CURLOPT_SSL_VERIFYHOST, options_->verify_tls ? 2L : 0L);
+    if (!options_->ca_file.empty() || !options_->ca_path.empty()) {
+      set_path(CURLOPT_CAINFO, options_->ca_file);
+      set_path(CURLOPT_CAPATH, options_->ca_path);
+    } else {
+      // OpenSSL heeds these two, and libcurl does not.
+      if (const std::string file = variable("SSL_CERT_FILE"); !file.empty()) set_path(CURLOPT_CAINFO, file);
+      if (const std::string folder = variable("SSL_CERT_DIR"); !folder.empty()) set_path(CURLOPT_CAPATH, folder);
     }
+    set_path(CURLOPT_SSLCERT, options_->cert_file);
+    set_path(CURLOPT_SSLKEY, options_->key_file);
+    curl.set(CURLOPT_KEYPASSWD, "");  // Or OpenSSL asks the terminal.
   }
 
-  void set_request_options() {
-    Request& request = transfer_.request;
-    std::string url = origin_;
-    // The server applies settings in order, and a profile must not undo the others.
-    for (const bool profile : {true, false}) {
-      for (const auto& [name, value] : request.arguments) {
-        if ((name == "profile") != profile) continue;
-        url += fmt::format("{}{}={}", url == origin_ ? '?' : '&', percent_encode(name), percent_encode(value));
+  void set_body() {
+    const HttpRequest& request = exchange.request;
+    curl.set(CURLOPT_POST, 1L);
+    if (request.body) {
+      curl.set(CURLOPT_POSTFIELDS, request.body->data());
+      curl.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
+    }
+    if (request.form.empty()) return;
+    exchange.form.reset(curl_mime_init(curl.handle()));
+    for (const auto& [name, content, is_file] : request.form) {
+      curl_mimepart* const part = curl_mime_addpart(exchange.form.get());
+      if (curl_mime_name(part, name.c_str()) != CURLE_OK ||
+          curl_mime_data(part, content.data(), content.size()) != CURLE_OK ||
+          curl_mime_filename(part, is_file ? "table" : nullptr) != CURLE_OK) {
+        throw std::bad_alloc();
       }
     }
-    set(CURLOPT_URL, url.c_str());
-    set(CURLOPT_POST, 1L);
-    // libcurl sends a request again when a connection that it reused dies without an answer.
-    set(CURLOPT_FRESH_CONNECT, request.repeatable ? 0L : 1L);
-    if (request.body) {
-      set(CURLOPT_POSTFIELDS, request.body->data());
-      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
-    } else {
-      request.headers.emplace_back("Transfer-Encoding: chunked");
+    curl.set(CURLOPT_MIMEPOST, exchange.form.get());
+  }
+
+  std::vector<std::string> login_headers() const {
+    if (!token_.empty()) return {header_line("Authorization", "Bearer " + token_)};
+    if (by_certificate) return {header_line("X-ClickHouse-User", login_.user), "X-ClickHouse-SSL-Certificate-Auth: on"};
+    if (login_.user.find(':') == std::string::npos) return {"Authorization: Basic " + basic_login(login_)};
+    return {header_line("X-ClickHouse-User", login_.user), header_line("X-ClickHouse-Key", login_.password)};
+  }
+
+  void set_headers() {
+    std::vector<std::string> lines = std::move(exchange.request.headers);
+    const auto is_given = [this](std::string_view line) {
+      const std::string_view name = line.substr(0, line.find(':'));
+      return std::ranges::any_of(options_->headers,
+                                 [name](const auto& own) { return equal_ignoring_case(own.first, name); });
+    };
+    std::ranges::remove_copy_if(login_headers(), std::back_inserter(lines), is_given);
+    for (const auto& [name, value] : options_->headers) lines.push_back(header_line(name, value));
+    lines.emplace_back("Expect:");
+    if (!exchange.form) lines.emplace_back("Content-Type: application/octet-stream");
+    if (exchange.request.is_streamed()) lines.emplace_back("Transfer-Encoding: chunked");
+    curl.set(CURLOPT_HTTPHEADER, fill(exchange.header_list, lines));
+    curl.set(CURLOPT_USERAGENT, "colwire");
+  }
+
+  void set_callbacks() {
+    curl.set(CURLOPT_ERRORBUFFER, exchange.error.data());
+    curl.set(CURLOPT_BUFFERSIZE, long{transfer_bytes});
+    curl.set(CURLOPT_UPLOAD_BUFFERSIZE, long{transfer_bytes});
+    curl.set(CURLOPT_PREREQFUNCTION, &admit);
+    curl.set(CURLOPT_READFUNCTION, &relay<&Impl::give_body>);
+    curl.set(CURLOPT_WRITEFUNCTION, &relay<&Impl::take_body>);
+    curl.set(CURLOPT_HEADERFUNCTION, &relay<&Impl::take_header>);
+    for (const CURLoption data : {CURLOPT_PREREQDATA, CURLOPT_READDATA, CURLOPT_WRITEDATA, CURLOPT_HEADERDATA}) {
+      curl.set(data, this);
     }
-    request.headers.insert(request.headers.end(), {"Expect:", "Content-Type: application/octet-stream"});
-    for (const std::string& line : request.headers) {
-      transfer_.header_list.reset(curl_slist_append(transfer_.header_list.release(), line.c_str()));
-    }
-    set(CURLOPT_HTTPHEADER, transfer_.header_list.get());
-    set(CURLOPT_READFUNCTION, &relay<&Impl::give_body>);
-    set(CURLOPT_WRITEFUNCTION, &relay<&Impl::take_body>);
-    set(CURLOPT_HEADERFUNCTION, &relay<&Impl::take_header>);
-    for (const CURLoption data : {CURLOPT_READDATA, CURLOPT_WRITEDATA, CURLOPT_HEADERDATA}) set(data, this);
+  }
+
+  void note_departure() {
+    exchange.has_left = true;
+    if (exchange.request.sent != nullptr) *exchange.request.sent = true;
+  }
+
+  // Before the request goes out. libcurl would send it again when a connection that it reused dies without an answer.
+  static int admit(void* context, char* /*peer*/, char* /*local*/, int /*peer_port*/, int /*local_port*/) noexcept {
+    auto& self = *static_cast<Impl*>(context);
+    self.exchange.would_repeat = self.exchange.has_left && !self.exchange.request.repeatable;
+    if (!self.exchange.request.is_streamed()) self.note_departure();
+    return self.exchange.would_repeat ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
   }
 
   // No exception may pass through C. To all three callbacks, this value is a failure.
   template <auto member>
   static std::size_t relay(char* bytes, std::size_t size, std::size_t count, void* self) noexcept try {
-    static_cast<Impl*>(self)->transfer_.active = true;
     return (static_cast<Impl*>(self)->*member)(bytes, size * count);
   } catch (const std::exception&) {
     return CURL_READFUNC_ABORT;
   }
 
   std::size_t give_body(char* into, std::size_t room) {
-    if (transfer_.unsent.empty() && !transfer_.body_ended) {
-      transfer_.paused = true;
+    if (exchange.unsent.empty() && !exchange.body_ended) {
+      curl.note_pause();
       return CURL_READFUNC_PAUSE;
     }
-    const std::size_t given = transfer_.unsent.copy(into, room);
-    transfer_.unsent.remove_prefix(given);
-    transfer_.body_taken = given == 0;
+    note_departure();
+    const std::size_t given = exchange.unsent.copy(into, room);
+    exchange.unsent.remove_prefix(given);
+    exchange.body_taken = given == 0;
+    exchange.has_moved = true;
     return given;
   }
 
   std::size_t take_body(char* bytes, std::size_t size) {
-    if (transfer_.received.size() >= 4 * transfer_bytes) {
-      transfer_.paused = true;
+    if (exchange.received.size() >= 4 * transfer_bytes) {
+      curl.note_pause();
       return CURL_WRITEFUNC_PAUSE;
     }
-    transfer_.received.append({bytes, size});
+    exchange.received.append({bytes, size});
+    exchange.has_moved = true;
     return size;
   }
 
   std::size_t take_header(char* bytes, std::size_t size) {
     const std::string_view line = trimmed({bytes, size});
-    transfer_.headers_ended = line.empty() && status() != 0;
+    exchange.has_moved = true;
+    exchange.header_bytes += size;
+    exchange.headers_ended = line.empty() && status() != 0;
     if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
       std::string name(line.substr(0, colon));
       std::transform(name.begin(), name.end(), name.begin(), to_lower);
-      transfer_.headers[name] = trimmed(line.substr(colon + 1));
+      exchange.headers[name] = trimmed(line.substr(colon + 1));
     }
-    return transfer_.headers.size() > max_headers ? 0 : size;
+    return exchange.headers.size() > max_headers ? 0 : size;
   }
 
-  template <typename Ready>
-  void run_until(Ready ready, Deadline deadline, Watch& watch) {
-    watch.check();
-    if (transfer_.running && std::exchange(transfer_.paused, false)) curl_easy_pause(easy_.get(), CURLPAUSE_CONT);
-    while (transfer_.running && !ready()) {
-      int open = 0;
-      if (const CURLMcode code = curl_multi_perform(multi_.get(), &open); code != CURLM_OK) {
-        fail(ErrorCode::io, "the HTTP request failed: {}", curl_multi_strerror(code));
-      }
-      if (const CURLMsg* done = curl_multi_info_read(multi_.get(), &open)) {
-        const CURLcode result = done->data.result;
-        abort();
-        transfer_.result = result;
-      }
-      if (!transfer_.running || ready()) return;
-      std::exchange(transfer_.active, false) ? deadline.restart() : deadline.check();
-      watch.check();
-      curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(Watch::slice.count()), nullptr);
-    }
-  }
-
+  Destination destination_;
   const ClientOptions* options_;
   Login login_;
-  std::string origin_;
-  Transfer transfer_;
-  Buffer lent_;
-  std::unique_ptr<CURLM, Release<curl_multi_cleanup>> multi_;
-  std::unique_ptr<CURL, Release<curl_easy_cleanup>> easy_;
+  std::string token_;
+  std::vector<net::Address> addresses_;
 };
 
-HttpChannel::HttpChannel(const Endpoint& endpoint, const ClientOptions& options, const Login& login)
-    : impl_(std::make_unique<Impl>(endpoint, options, login)) {}
+HttpChannel::HttpChannel(const Destination& destination, const Job& job)
+    : impl_(std::make_unique<Impl>(destination, job)) {}
 HttpChannel::~HttpChannel() = default;
 
-void HttpChannel::start(Request request) { impl_->start(std::move(request)); }
-void HttpChannel::offer(std::string_view bytes) { impl_->offer(bytes); }
-bool HttpChannel::sent() const { return impl_->sent(); }
-void HttpChannel::send(const Deadline& deadline, Watch& watch) { impl_->send(deadline, watch); }
-bool HttpChannel::readable() const { return impl_->readable(); }
-void HttpChannel::end_body() { impl_->end_body(); }
-std::string_view HttpChannel::read(const Deadline& deadline, Watch& watch) { return impl_->read(deadline, watch); }
+bool HttpChannel::logs_in_by_certificate() const { return impl_->by_certificate; }
+void HttpChannel::log_in_by_password() { impl_->by_certificate = false; }
+bool HttpChannel::has_connection() const { return impl_->curl.has_connection(); }
+Task<> HttpChannel::start(HttpRequest request, Watch& watch) { return impl_->start(std::move(request), watch); }
+
+std::size_t HttpChannel::send(std::string_view bytes) {
+  impl_->exchange.unsent = bytes;
+  impl_->curl.advance();
+  impl_->exchange.has_more_to_send = !impl_->exchange.unsent.empty();
+  return bytes.size() - std::exchange(impl_->exchange.unsent, {}).size();
+}
+
+void HttpChannel::end_body() { impl_->exchange.body_ended = true; }
+
+std::string_view HttpChannel::take() {
+  Buffer& received = impl_->exchange.received;
+  if (received.empty()) impl_->curl.advance();
+  std::swap(impl_->lent, received);
+  received.clear();
+  return impl_->lent.view();
+}
+
+Watch::Waiting HttpChannel::wait(Deadline& silence, Watch& watch) {
+  if (std::exchange(impl_->exchange.has_moved, false)) silence.restart();
+  const bool has_room = std::exchange(impl_->exchange.has_more_to_send, false) && impl_->curl.is_paused();
+  return has_room ? watch.sleep({}) : impl_->curl.wait(silence, watch);
+}
+
+bool HttpChannel::ended() const { return !running() && impl_->exchange.received.empty(); }
 int HttpChannel::status() const { return impl_->status(); }
-std::optional<std::string_view> HttpChannel::header(const std::string& name) const { return impl_->header(name); }
+
+std::optional<std::string_view> HttpChannel::header(const std::string& name) const {
+  const auto found = impl_->exchange.headers.find(name);
+  return found == impl_->exchange.headers.end() ? std::nullopt : std::optional<std::string_view>(found->second);
+}
+
 void HttpChannel::check_complete() const { impl_->check_complete(); }
-bool HttpChannel::running() const { return impl_->running(); }
-void HttpChannel::abort() { impl_->abort(); }
+bool HttpChannel::could_not_connect() const { return !running() && impl_->curl.result() == CURLE_COULDNT_CONNECT; }
+bool HttpChannel::running() const { return impl_->curl.running(); }
+void HttpChannel::abort() { impl_->curl.abort(); }
+
+std::string HttpChannel::without_secrets(std::string text) const {
+  constexpr std::string_view mask = "***";
+  for (const std::string& secret : impl_->secrets()) {
+    for (std::size_t at = 0; !secret.empty() && (at = text.find(secret, at)) != text.npos; at += mask.size()) {
+      text.replace(at, secret.size(), mask);
+    }
+  }
+  return text;
+}
 
 }  // namespace colwire::client

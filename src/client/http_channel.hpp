@@ -1,60 +1,62 @@
 #pragma once
 
-#include <colwire/client.hpp>
-
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "client/watch.hpp"
+#include "client/dial.hpp"
+#include "client/http_request.hpp"
+#include "client/job.hpp"
 
 namespace colwire::client {
 
-/// POST requests to one server, one after another, with bodies that are pushed and pulled in flat memory.
+/// Requests to one server, one after another, with bodies that are pushed and pulled in flat memory.
 class HttpChannel {
  public:
-  struct Request {
-    Settings arguments{};                ///< For the URL.
-    std::vector<std::string> headers{};  ///< Whole lines. Never the user's text.
-    std::optional<std::string> body{};   ///< If unset, it comes through `offer` and `end_body`.
-    bool repeatable = false;             ///< It may be sent again if a kept connection turns out to be dead.
-  };
-
-  /// `options` must outlive the channel. Nothing connects before the first request.
-  HttpChannel(const Endpoint& endpoint, const ClientOptions& options, const Login& login);
+  /// Nothing connects before the first request. `job` gives the login.
+  HttpChannel(const Destination& destination, const Job& job);
   ~HttpChannel();
 
+  /// Whether it asks to be logged in by its TLS certificate, and the way to stop that.
+  bool logs_in_by_certificate() const;
+  void log_in_by_password();
+
+  bool has_connection() const;
+
   /// Drops any unfinished request, and begins this one.
-  void start(Request request);
+  Task<> start(HttpRequest request, Watch& watch);
 
-  /// Lends the next bytes of the body until they are `sent`, or the request is aborted.
-  void offer(std::string_view bytes);
-  bool sent() const;
-
-  /// Goes on until the bytes are sent, some of the response has come, or the request has ended.
-  void send(const Deadline& deadline, Watch& watch);
+  /// For a streamed body. Returns how many of the bytes it has taken.
+  std::size_t send(std::string_view bytes);
   void end_body();
 
-  /// The next bytes of the response's body, valid until the next call; empty at its end, clean or not.
-  std::string_view read(const Deadline& deadline, Watch& watch);
+  /// The bytes of the response's body that have arrived, valid until the next call.
+  std::string_view take();
 
-  /// Whether `read` has bytes to return at once.
-  bool readable() const;
+  /// Until there may be more to send or take. `silence` restarts if bytes have moved.
+  Watch::Waiting wait(Deadline& silence, Watch& watch);
 
-  /// Known once `read` has returned. The status is 0 if no response came. `name` is in lower case.
+  /// Whether all of the response has been taken, clean or not.
+  bool ended() const;
+
+  /// Known once some of the body has come, or it has ended. The status is 0 if no response came. `name` is in lower
+  /// case.
   int status() const;
   std::optional<std::string_view> header(const std::string& name) const;
 
-  /// Throws unless the response, which `read` has reached the end of, arrived whole.
+  /// Throws unless the response, which has ended, arrived whole.
   void check_complete() const;
+  bool could_not_connect() const;
 
   /// Whether the request has started and not ended.
   bool running() const;
 
   /// Closes the connection of a running request.
   void abort();
+
+  /// For a message that quotes a proxy, which may quote our request.
+  std::string without_secrets(std::string text) const;
 
  private:
   class Impl;

@@ -1,13 +1,17 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-#include <thread>
 #include <utility>
 
 #include "base/split.hpp"
 #include "client/connection.hpp"
 #include "client/description.hpp"
-#include "client/http_blocks.hpp"
+#include "client/http_form.hpp"
+#include "client/http_server.hpp"
 #include "client/http_settings.hpp"
+#include "client/outbox.hpp"
+#include "client/url.hpp"
 #include "types/type_name.hpp"
 
 namespace colwire::client {
@@ -15,15 +19,7 @@ namespace {
 
 constexpr int session_not_found = 372;
 constexpr int session_is_locked = 373;
-
-// It changes no setting, so that any user may run it on any version.
-constexpr std::string_view introduction =
-    "SELECT version() AS version, timezone() AS timezone, name, value FROM system.settings WHERE name IN "
-    "('readonly', 'extremes', 'framing_output_format', 'output_format_tsv_crlf_end_of_line', "
-    "'date_time_output_format', 'format_tsv_null_representation')";
-
-// It reads no rows, so no limit that a user may set makes it fail.
-constexpr std::string_view no_operation = "EXISTS TABLE system.one";
+constexpr int unknown_parameter = 456;
 
 // In a URL these are not settings, or they would change what the bytes of the response mean.
 constexpr std::array<std::string_view, 12> reserved_names{"query",
@@ -45,139 +41,164 @@ bool knows_protocol_versions(std::string_view version) {
   return std::pair(major, minor) >= std::pair(23, 3);
 }
 
-std::string_view text_at(const Block& block, std::string_view column, std::size_t row) {
-  return block.column(column).as<std::string_view>()[row];
-}
-
 Settings parameters_of(const Job& job) {
   Settings arguments;
   for (const auto& [name, value] : job.options.params) arguments["param_" + name] = value;
   return arguments;
 }
 
-class HttpConnection final : public Connection, private Sink {
+class HttpConnection final : public Connection {
  public:
-  HttpConnection(const Endpoint& endpoint, const ClientOptions& options, Job& job)
-      : options_(&options),
-        channel_(endpoint, options, job.login),
-        compressed_answers_(options.compression != Compression::none) {
-    server_.endpoint = endpoint;
-    if (options.session) session_id_ = random_id();
-    if (const Assignment* profile = job.kept->find("profile")) profile_argument_["profile"] = profile->text;
-    introduce(job.watch);
+  HttpConnection(const Destination& destination, const Job& job)
+      : destination_(destination), options_(destination.options), server_(destination, job) {
+    if (options_->session) session_id_ = random_id();
   }
 
-  const ServerInfo& server() const override { return server_; }
+  Task<> log_in(Job& job) { return server_.introduce(destination_.handshake, job.watch); }
 
-  // libcurl replaces a dead socket by itself. But it knows only this host.
-  void check_alive(Watch& watch) override {
-    if (options_->endpoints.size() > 1) introduce(watch);
-    if (options_->session && std::exchange(unconcluded_, false)) wait_for_session(watch);
-    if (std::exchange(profile_changed_, false)) introduce(watch);
+  const ServerInfo& server() const override { return server_.info(); }
+
+  // libcurl replaces a dead socket by itself, and sends a statement that only reads again. But it knows only this host.
+  Task<> resume(Job& job, bool doubtful) override {
+    const bool has_other_hosts = options_->endpoints.size() > 1;
+    const bool is_closed = has_other_hosts && !channel().has_connection();
+    if (is_closed || (doubtful && (has_other_hosts || !job.statement.read_only()))) co_await ping(job);
+    if (options_->session && std::exchange(unconcluded_, false)) co_await wait_for_session(job.watch);
+    if (std::exchange(profile_changed_, false)) co_await server_.introduce(destination_.connect_timeout(), job.watch);
   }
 
-  std::string timezone_for(Job& job) override {
+  bool died_resting(const Job& job) const override {
+    const bool holds_session = options_->session && has_session_ && !session_lost_;  // That outlives a socket.
+    if (holds_session && options_->endpoints.size() == 1) return false;
+    return !job.sent || (job.statement.read_only() && server_.channel().could_not_connect());
+  }
+
+  Task<> ping(Job& job) override {
+    co_await server_.ask(no_operation, Settings(), destination_.connect_timeout(), job.watch);
+  }
+
+  Task<std::string> timezone_for(Job& job) override {
     const std::optional<std::string> zone = job.chosen_timezone();
-    if (zone && !zone->empty()) return *zone;
+    if (zone && !zone->empty()) co_return *zone;
     const bool needs_zone = job.statement.wants_rows || !job.statement.placeholders.empty();
     const bool other_profile = job.options.settings.contains("profile") || job.kept->has_profile();
-    if (!needs_zone || (!zone && !other_profile)) return server_.timezone;
+    if (!needs_zone || (!zone && !other_profile)) co_return server().timezone;
     // The introduction told neither the zone of another profile, nor the server's own. The answer's header does.
-    QueryInfo answer;
-    answer.timezone = server_.timezone;
-    guard([&] { return ask(std::string(no_operation), context_of(job), job.watch, patience(), &answer); });
-    return answer.timezone;
+    const HttpServer::Answer answer =
+        co_await guarded(server_.ask(no_operation, context_of(job), patience(), job.watch));
+    co_return answer.timezone.empty() ? server().timezone : answer.timezone;
   }
 
-  void start_query(Job& job) override {
-    HttpChannel::Request request = request_for(job);
-    const bool extremes = job.is_on("extremes", profile_["extremes"]);
+  Task<> start_query(Job& job) override {
+    const bool extremes = job.is_on("extremes", server_.own_setting("extremes"));
     const bool as_text = job.statement.kind == Statement::Kind::select && (job.statement.with_totals || extremes);
-    request.arguments["default_format"] = "Native";
-    if (as_text) ask_for_text(request.arguments);
+    Settings settings = context_of(job);
+    settings["default_format"] = "Native";
+    if (as_text) ask_for_text(settings);
+    const bool in_form = wants_form(job, settings);
+    const Settings stranded = co_await take_stranded(settings, in_form, job);
+
+    HttpRequest request = request_for(job, settings, in_form);
     request.body = job.statement.sql;
+    if (!stranded.empty()) *request.body += settings_clause(settings["default_format"], stranded);
+    if (in_form) make_form(request, job, server_.encoding(job));
     request.repeatable = job.statement.read_only();
-    start(job, std::move(request));
-    blocks_ =
-        as_text ? text_blocks(*response_, *job.info, options_->limits) : native_blocks(*response_, options_->limits);
+    co_await start(job, std::move(request));
+    blocks_ = as_text ? text_blocks(*job.info, options_->limits) : native_blocks(server_.decoding());
     has_schema_ = false;
+    // Only an answer shows that the connection was alive.
+    first_block_ = co_await guarded(response_->next_block(*blocks_));
   }
 
-  std::optional<Block> next_block(Job& job) override {
-    if (!blocks_) return std::nullopt;
-    if (std::optional<Block> block = guard([&] { return blocks_->next(); })) {
+  Task<std::optional<Block>> next_block(Job& job) override {
+    if (!blocks_) co_return std::nullopt;
+    std::optional<Block> block = std::exchange(first_block_, std::nullopt);
+    if (!block) block = co_await guarded(response_->next_block(*blocks_));
+    if (block) {
       has_schema_ = true;
       rows_ += block->rows();
-      return block;
+      co_return block;
     }
-    job.totals = blocks_->totals();
-    job.extremes = blocks_->extremes();
+    job.totals = blocks_->totals;
+    job.extremes = blocks_->extremes;
     blocks_.reset();
     conclude(job);
-    if (job.statement.leaves == Statement::Leaves::settings && !options_->session) fit_for_urls(job);
+    if (job.statement.leaves == Statement::Leaves::settings && !options_->session) co_await fit_for_urls(job);
     if (job.statement.sets_profile() && options_->session) {
-      profile_argument_["profile"] = job.statement.settings.at("profile");
+      server_.profile_argument["profile"] = job.statement.settings.at("profile");
       profile_changed_ = true;
     }
-    if (has_schema_ || job.statement.kind != Statement::Kind::select) return std::nullopt;
-    try {
-      // An empty result in Native is no bytes at all.
-      return Block::empty(describe(job, fmt::format("(\n{}\n)", job.statement.sql), {}));
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::server) throw;
-      return std::nullopt;  // The query succeeded all the same.
+    if (!has_schema_ && job.statement.kind == Statement::Kind::select) block = co_await empty_result(job);
+    co_return block;
+  }
+
+  Task<Schema> start_insert(Job& job) override {
+    if (!job.options.external_tables.empty()) {
+      fail(ErrorCode::unsupported, "over HTTP an INSERT cannot take both rows and external tables; use clickhouse://");
+    }
+    Settings settings = context_of(job);
+    co_await take_stranded(settings, false, job);
+    const std::string conversion = "input_format_native_allow_types_conversion";
+    if (job.options.insert_schema && server_.may_set(conversion) && !server_.is_filtered())
+      settings.emplace(conversion, "0");
+    Schema schema = co_await schema_to_send(job);
+    HttpRequest request = request_for(job, std::move(settings), false);
+    request.arguments["query"] = job.statement.with_data_format("Native");
+    EncodeOptions encoding = server_.encoding(job);
+    if (options_->compression != Compression::none) {
+      request.arguments["decompress"] = "1";
+      encoding.compression = options_->compression;
+    }
+    encoder_ = Encoder(std::move(encoding));
+    co_await start(job, std::move(request));
+    co_return schema;
+  }
+
+  Task<> write_block(Job& job, const Block& block) override {
+    encoder_.encode(block, outbox_);
+    rows_ += block.rows();
+    // Framed progress arrives all along, and a refusal at any time.
+    for (Deadline stall = patience();;) {
+      job.watch.check();
+      outbox_.send();
+      co_await guarded(response_->expect_nothing_yet());
+      if (outbox_.empty()) break;
+      co_await channel().wait(stall, job.watch);
     }
   }
 
-  Schema start_insert(Job& job) override {
-    Schema schema = schema_to_send(job);
-    HttpChannel::Request request = request_for(job);
-    request.arguments["query"] = job.statement.with_data_format("Native");
-    const bool compressed = options_->compression != Compression::none;
-    if (compressed) request.arguments["decompress"] = "1";
-    start(job, std::move(request));
-    encoder_ = Encoder({.compression = compressed ? std::optional(options_->compression) : std::nullopt,
-                        .timezone = job.info->timezone});
-    return schema;
-  }
-
-  void write_block(Job& job, const Block& block) override {
-    uploader_ = &job;
-    encoder_.encode(block, *this);
-    rows_ += block.rows();
-  }
-
-  void finish_insert(Job& job) override {
-    channel_.end_body();
-    expect_no_output(&HttpResponse::read);
+  Task<> finish_insert(Job& job) override {
+    channel().end_body();
+    co_await guarded(response_->expect_nothing());
     conclude(job);
   }
 
-  bool release(Job& job) override {
+  Task<bool> release(const Job& job, Watch& watch) override {
     blocks_.reset();
+    first_block_.reset();
     response_.reset();
-    const bool unfinished = channel_.running() && std::exchange(on_server_, false);
-    channel_.abort();
+    outbox_.clear();
+    const bool unfinished = std::exchange(on_server_, false) && channel().running() && job.sent;
+    channel().abort();
     // A server notices a closed connection only when it next writes, which may be hours away.
     if (unfinished) {
-      Watch unwatched;
-      ask(fmt::format("KILL QUERY WHERE query_id = {} AND user = {} {}", quote_text(job.options.query_id),
-                      quote_text(job.login.user), options_->session ? "SYNC" : "ASYNC"),
-          {}, unwatched, {cancel_timeout, "the time to cancel"});
+      const std::string id(channel().header("x-clickhouse-query-id").value_or(job.options.query_id));
+      const std::string sql = fmt::format("KILL QUERY WHERE query_id = {} AND user = {} {}", quote_text(id),
+                                          job.token.empty() ? quote_text(job.login.user) : "currentUser()",
+                                          options_->session ? "SYNC" : "ASYNC");
+      const Deadline deadline(cancel_timeout, "the time to cancel");
+      co_await watch.sleep(std::chrono::milliseconds(0));
+      co_await server_.ask(sql, Settings(), deadline, watch);
     }
-    return !session_lost_;
+    co_return !session_lost_;
   }
 
  private:
-  Deadline patience() const { return {options_->read_timeout, "read_timeout"}; }
-
-  bool may_set(const std::string& name) const {
-    const auto read_only = profile_.find("readonly");
-    return profile_.contains(name) && (read_only == profile_.end() || read_only->second != "1");
-  }
+  HttpChannel& channel() { return server_.channel(); }
+  Deadline patience() const { return destination_.read_timeout(); }
 
   void ask_for_text(Settings& arguments) const {
-    if (!may_set("output_format_tsv_crlf_end_of_line")) {
+    if (!server_.may_set("output_format_tsv_crlf_end_of_line")) {
       fail(ErrorCode::unsupported, "over HTTP this server or user cannot give totals or extremes; use clickhouse://");
     }
     arguments["default_format"] = "TabSeparatedWithNamesAndTypes";
@@ -185,56 +206,46 @@ class HttpConnection final : public Connection, private Sink {
     for (const auto& [name, value] : Settings{{"output_format_tsv_crlf_end_of_line", "1"},
                                               {"date_time_output_format", "iso"},
                                               {"format_tsv_null_representation", "\\N"}}) {
-      if (may_set(name)) arguments[name] = value;
+      if (server_.may_set(name)) arguments[name] = value;
     }
   }
 
-  // A query of our own, with a small result.
-  std::vector<Block> ask(std::string sql, Settings arguments, Watch& watch, const Deadline& deadline,
-                         QueryInfo* info = nullptr) {
-    Job job{Statement(""), {}, watch};
-    arguments["default_format"] = "Native";
-    const bool compressed = arguments.contains("compress");
-    channel_.start({.arguments = std::move(arguments), .body = std::move(sql), .repeatable = true});
-    HttpResponse response(channel_, job, deadline, compressed, options_->limits);
-    const std::unique_ptr<BlockSource> source = native_blocks(response, options_->limits);
-    std::vector<Block> blocks;
-    while (std::optional<Block> block = source->next()) blocks.push_back(std::move(*block));
-    if (info != nullptr && !job.info->timezone.empty()) info->timezone = job.info->timezone;
-    return blocks;
-  }
-
-  void introduce(Watch& watch) {
-    const Deadline deadline(options_->connect_timeout, "connect_timeout");
-    std::vector<Block> blocks;
-    Settings compressing = profile_argument_;
-    compressing["compress"] = "1";
-    if (compressed_answers_) blocks = ask(std::string(introduction), compressing, watch, deadline);
-    // Asked to compress a small result, 18.16 answers with status 200 and no bytes, as if it were empty.
-    compressed_answers_ = !blocks.empty();
-    if (blocks.empty()) blocks = ask(std::string(introduction), profile_argument_, watch, deadline);
-    for (const Block& block : blocks) {
-      for (std::size_t row = 0; row < block.rows(); ++row) {
-        server_.version = text_at(block, "version", row);
-        server_.timezone = text_at(block, "timezone", row);
-        profile_[std::string(text_at(block, "name", row))] = text_at(block, "value", row);
-      }
+  /// Takes out the settings that a URL would not bring to the server, and returns those that the statement's text must.
+  Task<Settings> take_stranded(Settings& settings, bool in_form, Job& job) {
+    std::vector<std::string> names;
+    Settings chosen = settings;
+    std::erase_if(chosen, [](const auto& each) { return std::ranges::count(reserved_names, each.first) != 0; });
+    std::erase_if(chosen,
+                  [](const auto& each) { return each.first == "session_timeout" || each.first == "session_check"; });
+    if (server_.is_filtered() && !chosen.empty()) names = co_await server_.dropped(chosen, patience(), job.watch);
+    for (const auto& each : chosen) {
+      if (in_form && is_lost_beside_form(each.first)) names.push_back(each.first);
     }
-    if (server_.version.empty()) fail(ErrorCode::io, "expected an answer from ClickHouse, found an empty one");
-    server_.display_name = channel_.header("x-clickhouse-server-display-name").value_or("");
-    server_.framing = options_->framing && may_set("framing_output_format");
+    Settings stranded;
+    for (const std::string& name : names) {
+      auto setting = settings.extract(name);
+      if (!job.statement.settings.contains(name)) stranded.insert(std::move(setting));
+    }
+    if (!stranded.empty() && !job.statement.read_only()) {
+      fail(ErrorCode::unsupported, "{} the setting {} from the URL; put it in the statement's SETTINGS",
+           server_.is_filtered() ? "a proxy drops" : "beside external tables, the server drops",
+           stranded.begin()->first);
+    }
+    co_return stranded;
   }
 
   // A query that fails or is killed lets go of its session a moment after it has said so.
-  void wait_for_session(Watch& watch) {
-    for (const Deadline deadline(options_->connect_timeout, "connect_timeout");; deadline.check()) {
+  Task<> wait_for_session(Watch& watch) {
+    for (const Deadline deadline = destination_.connect_timeout();; deadline.check()) {
       try {
-        ask("SELECT 1", session_arguments(), watch, deadline);
-        return;
+        co_await server_.ask("SELECT 1", session_arguments(), deadline, watch);
+        co_return;
       } catch (const Error& error) {
+        session_lost_ = error.server_code() == session_not_found;
+        if (session_lost_) fail(ErrorCode::io, "the server has forgotten the session");
         if (error.server_code() != session_is_locked) throw;
       }
-      std::this_thread::sleep_for(Watch::slice);
+      co_await watch.sleep(Watch::slice);
     }
   }
 
@@ -256,11 +267,7 @@ class HttpConnection final : public Connection, private Sink {
     return arguments;
   }
 
-  HttpChannel::Request request_for(const Job& job) {
-    if (!job.options.external_tables.empty()) {
-      fail(ErrorCode::unsupported, "external tables need the TCP protocol; use clickhouse://");
-    }
-    Settings arguments = context_of(job);
+  HttpRequest request_for(Job& job, Settings arguments, bool in_form) const {
     arguments.merge(parameters_of(job));
     arguments["query_id"] = job.options.query_id;
     // A session of 26.9 whose database has been dropped takes no request that names none, not even a USE.
@@ -271,74 +278,103 @@ class HttpConnection final : public Connection, private Sink {
       arguments.insert(
           {{"session_id", random_id()}, {"session_timeout", "1"}});  // 18.16 takes USE and SET only in one.
     }
-    if (compressed_answers_) arguments["compress"] = "1";
-    if (knows_protocol_versions(server_.version) && job.statement.kind != Statement::Kind::insert) {
+    if (server_.compresses()) arguments["compress"] = "1";
+    if (knows_protocol_versions(server().version) && job.statement.kind != Statement::Kind::insert) {
       arguments["client_protocol_version"] = std::to_string(http_revision);
     }
-    if (server_.framing) {
+    if (server().framing && !in_form) {
       arguments["framing_output_format"] = to_string(Framing::event_stream);
       if (!job.options.on_profile_events) arguments.emplace("send_profile_events", "0");
     }
-    return {.arguments = std::move(arguments)};
+    // They keep a load balancer from giving up. At the usual ten a second, libcurl's room for headers lasts minutes.
+    const std::string interval = "http_headers_progress_interval_ms";
+    if (job.is_on("send_progress_in_http_headers") && server_.may_set(interval) &&
+        server_.own_setting(interval) == "100") {
+      arguments.emplace(interval, "10000");
+    }
+    HttpRequest request{.arguments = std::move(arguments), .sent = &job.sent};
+    if (!job.options.trace_parent.empty())
+      request.headers.push_back(header_line("traceparent", job.options.trace_parent));
+    return request;
   }
 
   // The columns of a table or subquery: those named, or else all that an INSERT takes.
-  Schema describe(Job& job, std::string_view subject, const std::vector<std::string>& names) {
-    Settings context = context_of(job);
-    context.merge(parameters_of(job));
-    std::erase_if(context, [](const auto& setting) { return setting.first.starts_with("describe_"); });
-    const auto blocks =
-        guard([&] { return ask(fmt::format("DESCRIBE TABLE {}", subject), context, job.watch, patience()); });
-    return read_description(blocks, names, options_->limits).schema;
+  Task<Schema> describe(Job& job, std::string_view subject, const std::vector<std::string>& names) {
+    HttpRequest request{.arguments = context_of(job), .body = fmt::format("DESCRIBE TABLE {}", subject)};
+    std::erase_if(request.arguments, [](const auto& setting) { return setting.first.starts_with("describe_"); });
+    const bool in_form = wants_form(job, request.arguments);
+    request.arguments.merge(parameters_of(job));
+    if (in_form) make_form(request, job, server_.encoding(job));
+    const HttpServer::Answer answer = co_await guarded(server_.ask(std::move(request), patience(), job.watch));
+    co_return read_description(answer.blocks, names, options_->limits).schema;
+  }
+
+  // In Native it is no bytes at all.
+  Task<std::optional<Block>> empty_result(Job& job) {
+    const std::string subquery = fmt::format("(\n{}\n)", job.statement.sql);
+    const std::vector<std::string> all;
+    try {
+      const Schema schema = co_await describe(job, subquery, all);
+      co_return Block::empty(schema);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::server) throw;
+    }
+    co_return std::nullopt;  // The query succeeded all the same.
   }
 
   // Over HTTP the server does not say what an INSERT expects.
-  Schema schema_to_send(Job& job) {
+  Task<Schema> schema_to_send(Job& job) {
     if (const std::optional<std::string>& structure = job.statement.input_structure) {
-      return Schema::parse(*structure, options_->limits);
+      co_return Schema::parse(*structure, options_->limits);
     }
+    if (job.options.insert_schema) co_return *job.options.insert_schema;
     const std::optional<InsertTarget>& target = job.statement.target;
     if (!target || (target->list_size != 0 && target->columns.empty())) {
       fail(ErrorCode::unsupported,
            "over HTTP an INSERT must name its table and columns, or give input() its structure; use clickhouse://");
     }
-    return describe(job, target->table, target->columns);
+    co_return co_await describe(job, target->table, target->columns);
   }
 
   // The server has accepted a SET. Later requests will carry it in their URLs, where it must mean the same.
-  void fit_for_urls(Job& job) try {
+  Task<> fit_for_urls(Job& job) {
     std::vector<Assignment>& assignments = job.statement.assignments;
-    if (const std::optional<std::string> sql = settings_lookup(assignments)) {
-      const auto found = ask(*sql, profile_argument_, job.watch, patience());
-      spell_out_for_urls(assignments, found);
+    try {
+      if (const std::optional<std::string> sql = settings_lookup(assignments)) {
+        const HttpServer::Answer found = co_await server_.ask(*sql, server_.profile_argument, patience(), job.watch);
+        spell_out_for_urls(assignments, found.blocks);
+      }
+      KeptState changed = *job.kept;
+      changed.apply(assignments);
+      check_order_for_urls(changed);
+      Settings arguments = changed.still_holding(options_->settings);
+      arguments.merge(as_arguments(changed));
+      co_await server_.ask(no_operation, std::move(arguments), patience(), job.watch);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::server && error.code() != ErrorCode::unsupported) throw;
+      throw needs_session(error);
     }
-    KeptState changed = *job.kept;
-    changed.apply(assignments);
-    check_order_for_urls(changed);
-    Settings arguments = changed.still_holding(options_->settings);
-    arguments.merge(as_arguments(changed));
-    ask(std::string(no_operation), std::move(arguments), job.watch, patience());
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::server && error.code() != ErrorCode::unsupported) throw;
-    throw needs_session(error);
   }
 
-  void start(Job& job, HttpChannel::Request request) {
-    channel_.start(std::move(request));
-    response_.emplace(channel_, job, patience(), compressed_answers_, options_->limits);
+  Task<> start(Job& job, HttpRequest request) {
+    co_await channel().start(std::move(request), job.watch);
+    response_.emplace(channel(), job, job.watch, patience(), server_.compresses(), options_->limits);
     rows_ = 0;
     on_server_ = true;
   }
 
   // Notes what a server's exception says about the state that we keep.
-  template <typename Step>
-  auto guard(Step step) -> decltype(step()) try {
-    return step();
-  } catch (const Error& error) {
-    // Its id may even be another query's, if that is what the server complains of.
-    if (error.code() == ErrorCode::server) on_server_ = false;
-    session_lost_ = error.server_code() == session_not_found;
-    throw;
+  template <typename T>
+  Task<T> guarded(Task<T> step) {
+    try {
+      co_return co_await step;
+    } catch (const Error& error) {
+      // Its id may even be another query's, if that is what the server complains of.
+      if (error.code() == ErrorCode::server) on_server_ = false;
+      session_lost_ = error.server_code() == session_not_found;
+      if (error.server_code() != unknown_parameter || !server_.is_filtered()) throw;
+      throw Error(error.code(), error.reason() + "; a proxy drops arguments from the URL", {}, unknown_parameter);
+    }
   }
 
   void conclude(Job& job) {
@@ -351,32 +387,9 @@ class HttpConnection final : public Connection, private Sink {
     if (!response_->framed() && rows_ > 0) job.info->progress.result_rows = rows_;
   }
 
-  // The body of an INSERT.
-  void write(std::string_view bytes) override {
-    channel_.offer(bytes);
-    do {
-      channel_.send(patience(), uploader_->watch);
-      // Framed progress arrives all along, and a refusal at any time.
-      if (channel_.readable() || !channel_.running()) expect_no_output(&HttpResponse::read_arrived);
-    } while (!channel_.sent());
-  }
-
-  void expect_no_output(std::string_view (HttpResponse::*read)()) {
-    guard([&] {
-      const std::string_view output = (*response_.*read)();
-      if (output.empty()) return;
-      const std::string found = excerpt(output);
-      response_->blame_server_if_it_failed();
-      fail(ErrorCode::corrupt, "expected an empty answer to the INSERT, found {}", found);
-    });
-  }
-
+  Destination destination_;
   const ClientOptions* options_;
-  HttpChannel channel_;
-  bool compressed_answers_;
-  ServerInfo server_;
-  Settings profile_;           // The user's values of the settings in `introduction` that the server has.
-  Settings profile_argument_;  // The `profile` that a SET chose, if any.
+  HttpServer server_;
   bool profile_changed_ = false;
 
   std::string session_id_;
@@ -385,9 +398,10 @@ class HttpConnection final : public Connection, private Sink {
   bool unconcluded_ = false;  // The last request in the session did not end well.
 
   std::optional<HttpResponse> response_;
-  std::unique_ptr<BlockSource> blocks_;
+  std::unique_ptr<HttpBlocks> blocks_;
+  std::optional<Block> first_block_;
   Encoder encoder_;
-  Job* uploader_ = nullptr;
+  Outbox outbox_{[this](std::string_view bytes) { return channel().send(bytes); }};
   std::uint64_t rows_ = 0;
   bool has_schema_ = false;
   bool on_server_ = false;  // The job may be running there.
@@ -395,8 +409,10 @@ class HttpConnection final : public Connection, private Sink {
 
 }  // namespace
 
-std::unique_ptr<Connection> connect_http(const Endpoint& endpoint, const ClientOptions& options, Job& job) {
-  return std::make_unique<HttpConnection>(endpoint, options, job);
+Task<std::unique_ptr<Connection>> connect_http(const Destination& destination, Job& job) {
+  auto connection = std::make_unique<HttpConnection>(destination, job);
+  co_await connection->log_in(job);
+  co_return std::move(connection);
 }
 
 }  // namespace colwire::client

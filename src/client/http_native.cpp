@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "client/http_blocks.hpp"
 
 namespace colwire::client {
@@ -13,50 +15,36 @@ bool starts_with_block_info(std::string_view bytes) {
          (bytes.starts_with(block_info) || bytes.substr(bucket_offset + 1, 4) == std::string_view("\0\0\0\0", 4));
 }
 
-class NativeBlocks final : public BlockSource {
+class NativeBlocks final : public HttpBlocks {
  public:
-  NativeBlocks(HttpResponse& response, const Limits& limits) : response_(&response), limits_(limits) {}
+  explicit NativeBlocks(DecodeOptions options) : options_(std::move(options)) {}
+
+  void feed(std::string_view bytes) override {
+    has_ended_ = bytes.empty();
+    if (decoder_) return decoder_->feed(bytes);
+    first_bytes_ += bytes;
+    if (first_bytes_.size() < block_info.size() && !has_ended_) return;
+    options_.revision = starts_with_block_info(first_bytes_) ? http_revision : 0;
+    decoder_.emplace(options_).feed(first_bytes_);
+  }
 
   std::optional<Block> next() override {
-    if (!decoder_) start();
-    while (true) {
-      if (std::optional<Block> block = decode([this] { return decoder_->next(); })) return block;
-      const std::string_view bytes = response_->read();
-      if (bytes.empty()) break;
-      decoder_->feed(bytes);
-    }
-    decode([this] { decoder_->finish(); });
-    return std::nullopt;
+    std::optional<Block> block = decoder_ ? decoder_->next() : std::nullopt;
+    if (!block && has_ended_) decoder_->finish();
+    return block;
   }
 
  private:
-  void start() {
-    for (std::string_view bytes = "-"; !bytes.empty() && first_bytes_.size() < block_info.size();) {
-      first_bytes_ += bytes = response_->read();
-    }
-    decoder_.emplace(
-        DecodeOptions{.revision = starts_with_block_info(first_bytes_) ? http_revision : 0, .limits = limits_});
-    decoder_->feed(first_bytes_);
-  }
-
-  template <typename Step>
-  auto decode(Step step) -> decltype(step()) try {
-    return step();
-  } catch (const Error&) {
-    response_->blame_server_if_it_failed();
-    throw;
-  }
-
-  HttpResponse* response_;
-  Limits limits_;
+  DecodeOptions options_;
   std::string first_bytes_;
   std::optional<Decoder> decoder_;
+  bool has_ended_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<BlockSource> native_blocks(HttpResponse& response, const Limits& limits) {
-  return std::make_unique<NativeBlocks>(response, limits);
+std::unique_ptr<HttpBlocks> native_blocks(DecodeOptions options) {
+  return std::make_unique<NativeBlocks>(std::move(options));
 }
 
 }  // namespace colwire::client

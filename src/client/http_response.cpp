@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/fail.hpp"
 #include "base/split.hpp"
 #include "compress/frame_header.hpp"
 #include "framing/bodies.hpp"
@@ -18,47 +19,96 @@ bool starts_with_frame(std::string_view body) {
   return method == Method::none || method == Method::lz4 || method == Method::zstd;
 }
 
+Error unexpected_output(std::string_view output) {
+  return {ErrorCode::corrupt, "expected an empty answer to the INSERT, found " + excerpt(output)};
+}
+
+/// Its login and its arguments may be secret.
+std::string place_of(std::string_view url) {
+  std::string place(url.substr(0, url.find_first_of("?#")));
+  const std::size_t start = place.find("//");
+  const std::size_t at = place.rfind('@');
+  return start < at && at != std::string::npos ? place.erase(start + 2, at - start - 1) : place;
+}
+
 }  // namespace
 
-HttpResponse::HttpResponse(HttpChannel& channel, Job& job, const Deadline& patience, bool compressed,
+HttpResponse::HttpResponse(HttpChannel& channel, Job& job, Watch& watch, const Deadline& patience, bool compressed,
                            const Limits& limits)
-    : channel_(&channel), job_(&job), patience_(patience), limits_(limits), compressed_(compressed) {}
+    : channel_(&channel), job_(&job), watch_(&watch), patience_(patience), limits_(limits), compressed_(compressed) {}
 
-std::string_view HttpResponse::read() {
-  if (!std::exchange(started_, true)) read_headers();
-  if (ended_) return {};
-  return packets_ ? read_packets() : read_unframed();
+Task<std::optional<Block>> HttpResponse::next_block(HttpBlocks& blocks) {
+  std::optional<Error> nonsense;
+  while (true) {
+    try {
+      if (std::optional<Block> block = blocks.next(); block || fed_end_) co_return block;
+    } catch (const Error& error) {
+      nonsense = error;
+    }
+    if (nonsense) co_await blame(*nonsense);
+    const std::string_view bytes = co_await read();
+    fed_end_ = bytes.empty();
+    blocks.feed(bytes);
+  }
+}
+
+Task<> HttpResponse::expect_nothing_yet() {
+  const std::string_view output = read_arrived();
+  if (!output.empty()) co_await blame(unexpected_output(output));
+  if (failed_) co_await read();  // libcurl sends no more after an error status.
+}
+
+Task<> HttpResponse::expect_nothing() {
+  const std::string_view output = co_await read();
+  if (!output.empty()) co_await blame(unexpected_output(output));
+}
+
+Task<> HttpResponse::blame(Error nonsense) {
+  if (!packets_ && !tagged_ && nonsense.code() != ErrorCode::unsupported) {
+    for (std::size_t drained = 0; drained < tail_bytes && !ended_;) {
+      const std::string_view output = co_await read();
+      drained += output.size();
+    }
+    if (ended_) throw_bare_exception();
+  }
+  throw nonsense;
+}
+
+Task<std::string_view> HttpResponse::read() {
+  patience_.restart();
+  watch_->check();
+  while (true) {
+    if (const std::string_view output = read_arrived(); !output.empty() || ended_) co_return output;
+    co_await channel_->wait(patience_, *watch_);
+  }
 }
 
 std::string_view HttpResponse::read_arrived() {
-  if (!std::exchange(started_, true)) read_headers();
-  may_wait_ = failed_;  // libcurl sends no more after an error status, so the rest is worth waiting for.
-  const std::string_view output = read();
-  may_wait_ = true;
-  return output;
+  if (!started_) started_ = read_headers();
+  if (!started_ || ended_) return {};
+  return packets_ ? read_packets() : read_unframed();
 }
 
-std::string_view HttpResponse::read_body() {
-  if (!unread_.empty()) return std::exchange(unread_, {});
-  if (paused() && !channel_->readable()) return {};
-  patience_.restart();
-  return channel_->read(patience_, job_->watch);
-}
+std::string_view HttpResponse::read_body() { return unread_.empty() ? channel_->take() : std::exchange(unread_, {}); }
 
 std::string_view HttpResponse::read_plain() {
   if (!frames_) return read_body();
   while (true) {
-    if (const std::optional<Frame> frame = frames_->next()) return frame->data;
+    if (const std::optional<Frame> frame = frames_->next()) {
+      if (!frame->data.empty()) return frame->data;
+      continue;
+    }
     const std::string_view body = read_body();
     if (body.empty()) return body;
     frames_->feed(body);
   }
 }
 
-void HttpResponse::read_headers() {
-  for (std::string_view bytes = "-";
-       !bytes.empty() && first_bytes_.size() <= (compressed_ ? frame_checksum_bytes : 0);) {
-    first_bytes_ += bytes = read_body();
+bool HttpResponse::read_headers() {
+  while (first_bytes_.size() <= (compressed_ ? frame_checksum_bytes : 0) && !channel_->ended()) {
+    const std::string_view bytes = channel_->take();
+    if (bytes.empty() && !channel_->ended()) return false;
+    first_bytes_ += bytes;
   }
   unread_ = first_bytes_;
   if (channel_->status() == 0) channel_->check_complete();
@@ -79,6 +129,7 @@ void HttpResponse::read_headers() {
     framing::JsonReader json(*summary, limits_.max_depth);
     job_->report(framing::read_progress(json));
   }
+  return true;
 }
 
 void HttpResponse::check_transfer() {
@@ -106,7 +157,7 @@ std::string_view HttpResponse::read_packets() {
     if (plain.empty()) break;
     packets_->feed(plain);
   }
-  if (paused()) return {};
+  if (!channel_->ended()) return {};
   check_transfer();
   ending_ = packets_->finish();
   if (failed_) fail_by_status();
@@ -120,7 +171,7 @@ std::string_view HttpResponse::read_unframed() {
     if (failed_ || !tagged_) keep_tail(data);
     if (!failed_ && !data.empty()) return data;
   }
-  if (paused()) return {};
+  if (!channel_->ended()) return {};
   // After its message the server breaks the connection on purpose, so the message counts first.
   if (const std::optional<ServerException> exception = trailer_->exception()) throw exception->to_error();
   if (failed_) {
@@ -148,19 +199,20 @@ void HttpResponse::throw_bare_exception() const {
   if (const std::optional<Trailer> bare = find_bare_exception(tail_)) throw bare->exception.to_error();
 }
 
-void HttpResponse::blame_server_if_it_failed() {
-  if (packets_ || tagged_) return;
-  for (std::size_t drained = 0; drained < tail_bytes && !ended_;) drained += read_unframed().size();
-  if (ended_) throw_bare_exception();
-}
-
 void HttpResponse::fail_by_status() const {
   throw_bare_exception();
-  const std::string found = fmt::format("HTTP status {}: {}", channel_->status(), excerpt(tail_));
+  const int status = channel_->status();
+  const std::string found = fmt::format("HTTP status {}: {}", status, excerpt(channel_->without_secrets(tail_)));
   const int code = parse_number<int>(channel_->header("x-clickhouse-exception-code").value_or("")).value_or(0);
   if (code != 0) throw ServerException{code, fmt::format("Code: {}. {}", code, found)}.to_error();
-  if (tail_.starts_with("Port ")) fail(ErrorCode::io, "this is ClickHouse's TCP port; try clickhouse://");
-  fail(ErrorCode::io, "expected an answer from ClickHouse, found {}", found);
+  if (tail_.starts_with("Port ")) net::fail_by_setup("this is ClickHouse's TCP port; try clickhouse://");
+  const std::optional<std::string_view> location = status / 100 == 3 ? channel_->header("location") : std::nullopt;
+  const std::string reason = location ? fmt::format("HTTP status {} redirects to {}, and the client does not follow",
+                                                    status, excerpt(channel_->without_secrets(place_of(*location))))
+                                      : "expected an answer from ClickHouse, found " + found;
+  // A proxy's own failure says nothing of what the server did.
+  if (status >= 500 || status == 408) fail(ErrorCode::io, "{}", reason);
+  throw Error(ErrorCode::io, reason).with(Delivery::refused, status == 429);
 }
 
 }  // namespace colwire::client

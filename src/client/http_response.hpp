@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "client/http_blocks.hpp"
 #include "client/http_channel.hpp"
 #include "client/job.hpp"
 #include "protocol/trailer.hpp"
@@ -16,18 +17,20 @@ namespace colwire::client {
 /// What the output format wrote, out of a response in any of its shapes. It ends only if the query succeeded.
 ///
 ///     body -> compression frames, if asked for -> packets, or else all but a trailer
-class HttpResponse final : public Source {
+class HttpResponse {
  public:
   /// For the request that `channel` has started. `compressed` says that it has `compress=1`.
-  HttpResponse(HttpChannel& channel, Job& job, const Deadline& patience, bool compressed, const Limits& limits);
+  HttpResponse(HttpChannel& channel, Job& job, Watch& watch, const Deadline& patience, bool compressed,
+               const Limits& limits);
 
-  std::string_view read() override;
+  /// Nothing at the end.
+  Task<std::optional<Block>> next_block(HttpBlocks& blocks);
 
-  /// While the request is still being sent: takes in what has arrived, and returns any output among it.
-  std::string_view read_arrived();
+  /// While the request is still being sent: takes in what has arrived. Output is an error.
+  Task<> expect_nothing_yet();
 
-  /// For bytes from `read` that made no sense. Throws the server's message if that is what they were.
-  void blame_server_if_it_failed();
+  /// To the end.
+  Task<> expect_nothing();
 
   bool framed() const { return packets_.has_value(); }
 
@@ -35,12 +38,20 @@ class HttpResponse final : public Source {
   bool unconfirmed() const { return ending_ == Ending::unconfirmed; }
 
  private:
+  /// The next output, which is none only at the end.
+  Task<std::string_view> read();
+
+  /// The same, but also none if it has not arrived.
+  std::string_view read_arrived();
+
+  /// For output that made no sense. Throws the server's message if that is what it was, or else `nonsense`.
+  Task<> blame(Error nonsense);
+
   std::string_view read_body();
   std::string_view read_plain();
   std::string_view read_packets();
   std::string_view read_unframed();
-  bool paused() const { return !may_wait_ && channel_->running(); }
-  void read_headers();
+  bool read_headers();
   void check_transfer();
   void keep_tail(std::string_view bytes);
   void throw_bare_exception() const;
@@ -48,6 +59,7 @@ class HttpResponse final : public Source {
 
   HttpChannel* channel_;
   Job* job_;
+  Watch* watch_;
   Deadline patience_;
   Limits limits_;
   bool compressed_;
@@ -56,7 +68,7 @@ class HttpResponse final : public Source {
   bool failed_ = false;  // By the status or a header.
   bool tagged_ = false;  // A failure from here on would come as a trailer.
   bool ended_ = false;
-  bool may_wait_ = true;
+  bool fed_end_ = false;
   std::string first_bytes_;
   std::string_view unread_;
   std::optional<FrameDecoder> frames_;

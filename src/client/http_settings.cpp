@@ -69,4 +69,8 @@ void check_order_for_urls(const KeptState& kept) {
   }
 }
 
+std::string settings_clause(std::string_view format, const Settings& settings) {
+  return fmt::format("\nFORMAT {} SETTINGS{}", format, set_statement(settings).substr(std::string_view("SET").size()));
+}
+
 }  // namespace colwire::client

@@ -23,4 +23,7 @@ void spell_out_for_urls(std::span<Assignment> assignments, std::span<const Block
 
 void check_order_for_urls(const KeptState& kept);
 
+/// For the end of a statement that reads, whether or not it has a SETTINGS clause of its own.
+std::string settings_clause(std::string_view format, const Settings& settings);
+
 }  // namespace colwire::client

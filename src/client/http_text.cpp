@@ -1,7 +1,10 @@
 #include <colwire/formats.hpp>
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
+#include "base/fail.hpp"
 #include "client/http_blocks.hpp"
 
 // TSV has an empty line before the totals, and another before the extremes. So that a row with one empty string
@@ -10,128 +13,107 @@
 namespace colwire::client {
 namespace {
 
-/// The rows, the totals and the extremes, one after another, each as TSV of its own.
-class Sections {
- public:
-  explicit Sections(HttpResponse& response) : response_(&response), unread_(response.read()) {}
-
-  /// Empty at the end of a section.
-  std::string_view read() {
-    text_.clear();
-    while (text_.empty() && !at_gap_) {
-      if (unread_.empty()) unread_ = response_->read();
-      if (unread_.empty()) break;
-      take_lines();
-    }
-    if (text_.empty() && last_ != '\n') fail_line_end();
-    return text_;
-  }
-
-  /// After the end of one section: whether another follows.
-  bool advance() { return std::exchange(at_gap_, false); }
-
- private:
-  void take_lines() {
-    while (!unread_.empty() && !at_gap_) {
-      const char byte = unread_.front();
-      unread_.remove_prefix(1);
-      if (byte == '\n' && last_ != '\r' && last_ != '\n') fail_line_end();
-      at_gap_ = byte == '\n' && last_ == '\n';
-      if (byte != '\r' && !at_gap_) text_ += byte;
-      last_ = byte;
-    }
-  }
-
-  // As the message that a server without trailers appends does.
-  [[noreturn]] static void fail_line_end() { fail(ErrorCode::corrupt, "expected a row to end with CRLF"); }
-
-  HttpResponse* response_;
-  std::string_view unread_;
-  std::string text_;
-  char last_ = '\n';
-  bool at_gap_ = false;
-};
-
-class SectionSource final : public Source {
- public:
-  explicit SectionSource(Sections& sections) : sections_(&sections) {}
-  std::string_view read() override { return sections_->read(); }
-
- private:
-  Sections* sections_;
-};
-
 // Text does not say which type each of these values had.
 bool changes_in_text(const Type& type) {
   return type.layout() == Layout::variant || type.layout() == Layout::object ||
          std::any_of(type.children().begin(), type.children().end(), changes_in_text);
 }
 
-class TextBlocks final : public BlockSource {
+/// The rows, the totals and the extremes are sections. Whole lines of one gather, and are read under the header.
+class TextBlocks final : public HttpBlocks {
  public:
-  TextBlocks(HttpResponse& response, const QueryInfo& info, const Limits& limits)
-      : response_(&response), info_(&info), limits_(limits) {}
+  TextBlocks(const QueryInfo& info, const Limits& limits) : info_(&info), limits_(limits) {}
 
-  std::optional<Block> next() override try {
-    if (!rows_) return start();
-    std::optional<Block> block = rows_->next();
-    if (!block) read_summaries();
-    return block;
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::corrupt || error.code() == ErrorCode::type_mismatch) {
-      response_->blame_server_if_it_failed();
-    }
-    throw;
+  void feed(std::string_view bytes) override {
+    unread_ = bytes;
+    has_ended_ = bytes.empty();
   }
 
-  std::optional<Block> totals() override { return totals_; }
-  std::optional<Block> extremes() override { return extremes_; }
+  std::optional<Block> next() override {
+    while (blocks_.empty() && !unread_.empty()) take_line();
+    if (blocks_.empty() && std::exchange(has_ended_, false)) {
+      if (!line_.empty()) fail_line_end();
+      header_lines_ < 2 ? read_header() : read_lines();
+    }
+    if (blocks_.empty()) return std::nullopt;
+    Block block = std::move(blocks_.front());
+    blocks_.pop_front();
+    return block;
+  }
 
  private:
-  Reader open_section(formats::Header header, std::optional<Schema> structure) {
-    return formats::open(std::make_unique<SectionSource>(*sections_),
-                         {.format = formats::Format{formats::Family::tsv, header},
-                          .structure = std::move(structure),
+  static constexpr std::size_t batch_bytes = std::size_t{4} << 20;
+
+  // As the message that a server without trailers appends does.
+  [[noreturn]] static void fail_line_end() { fail(ErrorCode::corrupt, "expected a row to end with CRLF"); }
+
+  void take_line() {
+    const std::size_t end = unread_.find('\n');
+    line_ += unread_.substr(0, end);
+    unread_.remove_prefix(end == unread_.npos ? unread_.size() : end + 1);
+    if (line_.size() > limits_.max_line_bytes) fail_limit("a row", "max_line_bytes", limits_.max_line_bytes);
+    if (end == unread_.npos) return;
+    if (line_.empty()) {
+      read_lines();
+      is_past_rows_ = true;
+      return;
+    }
+    if (line_.back() != '\r') fail_line_end();
+    line_.back() = '\n';
+    (header_lines_ < 2 ? header_ : lines_) += line_;
+    line_.clear();
+    if (header_lines_ < 2 && ++header_lines_ == 2) read_header();
+    if (lines_.size() >= batch_bytes && !is_past_rows_) read_lines();
+  }
+
+  Reader open(std::string_view text) const {
+    return formats::open(memory_source(text),
+                         {.format = formats::Format{formats::Family::tsv, formats::Header::names_and_types},
                           .timezone = info_->timezone,
                           .limits = limits_});
   }
 
-  Block start() {
-    sections_.emplace(*response_);
-    const Schema& schema = rows_.emplace(open_section(formats::Header::names_and_types, std::nullopt)).schema();
-    for (const Field& field : schema) {
+  void read_header() {
+    Reader reader = open(header_);
+    for (const Field& field : reader.schema()) {
       if (!changes_in_text(field.type)) continue;
       fail(ErrorCode::unsupported,
            "over HTTP, totals and extremes come as text, which loses the types in {}; use clickhouse://",
            excerpt(field.name));
     }
-    return Block::empty(schema);
+    blocks_.push_back(Block::empty(reader.schema()));
   }
 
-  void read_summaries() {
-    while (sections_->advance()) {
-      Reader section = open_section(formats::Header::none, rows_->schema());
-      std::optional<Block> block = section.next();
-      if (!block || block->rows() > 2 || section.next()) {
-        fail(ErrorCode::corrupt, "expected one row of totals or two of extremes");
-      }
-      (block->rows() == 1 ? totals_ : extremes_) = block;
+  void read_lines() {
+    const std::string text = header_ + std::exchange(lines_, {});
+    Reader reader = open(text);
+    if (!is_past_rows_) {
+      while (std::optional<Block> block = reader.next()) blocks_.push_back(std::move(*block));
+      return;
     }
+    std::optional<Block> block = reader.next();
+    if (!block || block->rows() > 2 || reader.next()) {
+      fail(ErrorCode::corrupt, "expected one row of totals or two of extremes");
+    }
+    (block->rows() == 1 ? totals : extremes) = block;
   }
 
-  HttpResponse* response_;
   const QueryInfo* info_;
   Limits limits_;
-  std::optional<Sections> sections_;
-  std::optional<Reader> rows_;
-  std::optional<Block> totals_;
-  std::optional<Block> extremes_;
+  std::string_view unread_;
+  bool has_ended_ = false;
+  std::string line_;
+  std::string header_;
+  int header_lines_ = 0;
+  std::string lines_;
+  bool is_past_rows_ = false;
+  std::deque<Block> blocks_;
 };
 
 }  // namespace
 
-std::unique_ptr<BlockSource> text_blocks(HttpResponse& response, const QueryInfo& info, const Limits& limits) {
-  return std::make_unique<TextBlocks>(response, info, limits);
+std::unique_ptr<HttpBlocks> text_blocks(const QueryInfo& info, const Limits& limits) {
+  return std::make_unique<TextBlocks>(info, limits);
 }
 
 }  // namespace colwire::client

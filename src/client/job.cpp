@@ -1,13 +1,17 @@
 #include "client/job.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <random>
+#include <array>
 #include <utility>
 
 #include "base/ascii.hpp"
+#include "base/fail.hpp"
 #include "base/scalar_text.hpp"
 #include "base/split.hpp"
 #include "client/parameters.hpp"
+#include "protocol/trace_parent.hpp"
 
 namespace colwire::client {
 namespace {
@@ -99,9 +103,12 @@ Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& co
   check_external_tables(options.external_tables);
   options.settings.merge(kept->still_holding(common.settings));
   if (options.query_id.empty()) options.query_id = random_id();
+  if (!options.trace_parent.empty()) TraceParent::parse(options.trace_parent);
+  std::string token = options.login ? "" : common.token;
   Login login = std::exchange(options.login, std::nullopt).value_or(login_for(statement, common, *kept));
-  Watch watch(options.stop, options.on_wait);
-  Job job{std::move(statement), std::move(options), std::move(watch), std::move(login), std::move(kept)};
+  Watch watch(options);
+  Job job{std::move(statement), std::move(options), std::move(watch),
+          std::move(login),     std::move(token),   std::move(kept)};
   resolve_assignments(job, common);
   read_parameters_in_statement_zone(job);
   check_settings(job);
@@ -111,9 +118,9 @@ Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& co
 Error needs_session(const Error& error) { return error.with({"to keep it", "session", "1"}); }
 
 std::string random_id() {
-  std::random_device device;
-  const auto bits = [&device] { return std::uint64_t{device()} << 32 | device(); };
-  const Uuid version4{(bits() & ~0xf000ULL) | 0x4000, bits() >> 2 | 1ULL << 63};
+  std::array<std::uint64_t, 2> bits{};
+  if (::getentropy(bits.data(), sizeof bits) != 0) fail(ErrorCode::io, "the system gives no random bytes");
+  const Uuid version4{(bits[0] & ~0xf000ULL) | 0x4000, bits[1] >> 2 | 1ULL << 63};
   return scalar_text(write_uuid, version4);
 }
 

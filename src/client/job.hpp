@@ -19,10 +19,12 @@ struct Job {
   QueryOptions options;  ///< With the client's settings, and an id.
   Watch watch;
   Login login{};
+  std::string token{};  ///< In place of the login's user and password.
   std::shared_ptr<const KeptState> kept = std::make_shared<KeptState>();  ///< As it was when the job was made.
   std::shared_ptr<QueryInfo> info = std::make_shared<QueryInfo>();
   std::optional<Block> totals{};
   std::optional<Block> extremes{};
+  bool sent = false;  ///< The server may have got enough of it to act on.
 
   /// The value that the statement, or else the options, or else an earlier SET give a setting.
   std::optional<std::string> setting(const std::string& name) const {

@@ -3,46 +3,55 @@
 #include <openssl/sha.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <iterator>
 #include <utility>
 
-#include "base/ascii.hpp"
+#include "base/fail.hpp"
+#include "client/attempt.hpp"
+#include "client/complete.hpp"
 #include "client/url.hpp"
 
 namespace colwire::client {
 namespace {
 
-bool is_unreachable(const Error& error) {
-  return error.code() == ErrorCode::io || error.code() == ErrorCode::timeout || error.code() == ErrorCode::corrupt;
-}
-
-void complete(ClientOptions& options) {
-  if (options.endpoints.empty()) fail(ErrorCode::invalid_argument, "a client needs at least one endpoint");
-  if (options.max_connections == 0) fail(ErrorCode::invalid_argument, "max_connections must be at least 1");
-  if (!options.tls && !options.ca_file.empty()) {
-    fail(ErrorCode::invalid_argument, "a CA file is given but TLS is off; use clickhouses:// or https://");
-  }
-  const bool http = options.transport == Transport::http;
-  for (Endpoint& endpoint : options.endpoints) {
-    const auto allowed = [](char c) { return is_word_character(c) || c == '.' || c == '-' || c == ':' || c == '%'; };
-    if (endpoint.host.empty() || !std::all_of(endpoint.host.begin(), endpoint.host.end(), allowed)) {
-      fail(ErrorCode::invalid_argument, "expected a host's name or address, found {}", excerpt(endpoint.host));
-    }
-    if (endpoint.port == 0) endpoint.port = http ? (options.tls ? 8443 : 8123) : (options.tls ? 9440 : 9000);
-  }
-  if (!options.password) {
-    const char* from_environment = std::getenv("CLICKHOUSE_PASSWORD");
-    options.password = from_environment != nullptr ? from_environment : "";
-  }
-  if (options.session) options.max_connections = 1;
+Deadline handshake_deadline(const ClientOptions& options, bool is_last_host) {
+  const Deadline connecting(options.connect_timeout, "connect_timeout");
+  const bool is_chosen = options.connect_timeout != ClientOptions().connect_timeout;
+  const auto limit = options.handshake_timeout.value_or(is_chosen ? options.connect_timeout : std::chrono::minutes(5));
+  const Deadline own(limit, "handshake_timeout");
+  return limit == options.connect_timeout || (!is_last_host && connecting.end() < own.end()) ? connecting : own;
 }
 
 }  // namespace
 
-Pool::Pool(ClientOptions options) : options_(std::move(options)) { complete(options_); }
+bool is_unreachable(const Error& error, const Job& job) {
+  const ErrorCode code = error.code();
+  return !job.watch.has_ended() && (code == ErrorCode::io || code == ErrorCode::timeout || code == ErrorCode::corrupt);
+}
+
+Pool::Pool(ClientOptions options)
+    : options_(completed(std::move(options))), hosts_(options_.endpoints.size(), options_.balance) {}
+
+std::unique_lock<ForkSafeMutex> Pool::lock() {
+  std::unique_lock held(mutex_);
+  if (std::exchange(process_, {}).is_inherited()) {
+    waiting_.clear();
+    idle_.clear();
+    counters_ = {};
+  }
+  return held;
+}
+
+PoolCounters Pool::counters() {
+  const auto held = lock();
+  PoolCounters now = counters_;
+  now.idle = idle_.size();
+  now.waiting = waiting_.size();
+  return now;
+}
 
 std::shared_ptr<const KeptState> Pool::kept() {
-  const std::lock_guard lock(mutex_);
+  const auto held = lock();
   return kept_;
 }
 
@@ -50,59 +59,22 @@ void Pool::keep(const Statement& statement) {
   if (statement.assignments.empty() && !options_.session) {
     throw needs_session({ErrorCode::unsupported, "without a session, this form of SET or USE would not last"});
   }
-  const std::lock_guard lock(mutex_);
+  const auto held = lock();
   auto changed = std::make_shared<KeptState>(*kept_);
   changed->apply(statement.assignments);
   kept_ = std::move(changed);
 }
 
-std::unique_ptr<Connection> Pool::take(Job& job) {
-  std::unique_ptr<Connection> connection = wait_for_turn(job);
-  try {
-    try {
-      if (connection) connection->check_alive(job.watch);
-    } catch (const Error& error) {
-      if (error.code() == ErrorCode::cancelled) throw;
-      connection.reset();
-    }
-    if (connection) return connection;
-    // A session has one turn, and we hold it.
-    if (options_.session && std::exchange(session_has_state_, false)) {
-      const std::lock_guard lock(mutex_);
-      kept_ = std::make_shared<KeptState>();
-      fail(ErrorCode::io, "the session ended with its connection, and its settings and temporary tables are gone");
-    }
-    return connect(job);
-  } catch (...) {
-    end_turn();
-    throw;
-  }
-}
-
-void Pool::give_back(std::unique_ptr<Connection> connection, const Job& job) noexcept {
-  const bool left_state = job.statement.kind == Statement::Kind::session;
-  if (left_state && !options_.session) connection.reset();
-  {
-    const std::lock_guard lock(mutex_);
-    session_has_state_ |= left_state && options_.session;
-    if (connection) idle_.push_back({std::move(connection), digest(job), Clock::now()});
-  }
-  end_turn();
-}
-
-void Pool::end_turn() {
-  const std::lock_guard lock(mutex_);
-  --taken_;
-  turn_.notify_one();
-}
-
 Pool::Digest Pool::digest(const Job& job) const {
   if (options_.session) return {};  // Its one connection has run each USE and SET itself.
   std::string text;
-  const auto add = [&text](std::string_view part) { text += fmt::format("{} {}", part.size(), part); };
+  const auto add = [&text](std::string_view part) {
+    fmt::format_to(std::back_inserter(text), "{} {}", part.size(), part);
+  };
   add(job.login.user);
   add(job.login.database);
   add(job.login.password);
+  add(job.token);
   for (const Assignment& setting : job.kept->settings()) {
     add(setting.name);
     add(setting.literal);
@@ -112,59 +84,166 @@ Pool::Digest Pool::digest(const Job& job) const {
   return result;
 }
 
-std::unique_ptr<Connection> Pool::wait_for_turn(Job& job) {
-  const Digest login = digest(job);
-  const Deadline deadline(options_.connect_timeout, "connect_timeout");
-  while (!deadline.passed()) {
-    job.watch.check();  // The caller's code, so not under the lock.
-    std::unique_lock lock(mutex_);
-    if (turn_.wait_for(lock, Watch::slice, [this] { return taken_ < options_.max_connections; })) {
-      ++taken_;
-      return take_idle(login);
+bool Pool::has_expired(const Link& link, Clock::time_point now) const {
+  const auto exceeds = [now](Clock::time_point since, std::chrono::milliseconds limit) {
+    return limit.count() > 0 && std::chrono::ceil<std::chrono::milliseconds>(now - since) > limit;
+  };
+  return !options_.session &&
+         (exceeds(link.last_used, options_.idle_timeout) || exceeds(link.opened, options_.max_lifetime));
+}
+
+// Reading the certificates costs more than a handshake. They are read again now and then, as they may be renewed.
+net::TlsContext Pool::tls() {
+  if (const auto held = lock(); tls_ && Clock::now() < tls_expiry_) return *tls_;
+  net::TlsContext fresh = net::TlsContext::for_client(options_);
+  const auto held = lock();
+  tls_ = fresh;
+  tls_expiry_ = Clock::now() + std::chrono::seconds(10);
+  return fresh;
+}
+
+Destination Pool::destination(std::size_t host, bool is_last) {
+  const bool shakes_hands = options_.tls && options_.transport == Transport::tcp;  // libcurl does that for HTTP.
+  return {options_.endpoints[host], &options_, shakes_hands ? std::optional(tls()) : std::nullopt,
+          handshake_deadline(options_, is_last)};
+}
+
+Pool::Lease::~Lease() {
+  link_ = {};
+  const auto held = pool_->lock();
+  if (bell_) std::erase(pool_->waiting_, this);
+  end_turn();
+}
+
+void Pool::Lease::end_turn() {
+  if (!std::exchange(has_turn_, false)) return;
+  if (pool_->waiting_.empty()) {
+    --pool_->counters_.busy;
+    return;
+  }
+  Lease& next = *pool_->waiting_.front();
+  pool_->waiting_.pop_front();
+  next.has_turn_ = true;
+  next.bell_->ring();
+}
+
+bool Pool::Lease::has_turn() const {
+  const auto held = pool_->lock();
+  return has_turn_;
+}
+
+Task<> Pool::Lease::wait_for_turn(Job& job) {
+  const ClientOptions& options = pool_->options_;
+  login_ = pool_->digest(job);
+  if (const auto held = pool_->lock(); pool_->counters_.busy < options.max_connections) {
+    ++pool_->counters_.busy;
+    has_turn_ = true;
+  } else {
+    bell_.emplace();
+    pool_->waiting_.push_back(this);
+  }
+  const Deadline deadline(options.pool_timeout.value_or(options.connect_timeout),
+                          options.pool_timeout ? "pool_timeout" : "connect_timeout");
+  const Deadline none;
+  while (!has_turn()) {
+    if (deadline.passed()) {
+      const auto held = pool_->lock();
+      ++pool_->counters_.timed_out;
+      fail(ErrorCode::timeout, "unfinished queries held all of max_connections = {} for the whole {}",
+           options.max_connections, deadline.text());
     }
+    co_await job.watch.wait(bell_->descriptor(), POLLIN, none, deadline.end());
   }
-  fail(ErrorCode::timeout, "unfinished queries held all of max_connections = {} for the whole connect_timeout",
-       options_.max_connections);
+  const auto held = pool_->lock();
+  bell_.reset();
+  hosts_ = pool_->hosts_.next_order();
 }
 
-// Null if a new connection is needed, for which it makes room.
-std::unique_ptr<Connection> Pool::take_idle(const Digest& login) {
-  if (const pid_t process = getpid(); std::exchange(process_, process) != process) {
-    // After a fork they are the parent's, and even closing them would write to its streams.
-    for (Idle& idle : std::exchange(idle_, {})) std::ignore = idle.connection.release();
+std::optional<Clock::duration> Pool::Lease::reuse() {
+  const ClientOptions& options = pool_->options_;
+  std::vector<Link> closed;
+  const auto held = pool_->lock();
+  std::vector<Link>& idle = pool_->idle_;
+  const auto take = [&idle](auto place) {
+    Link link = std::move(*place);
+    idle.erase(place);
+    return link;
+  };
+  const Clock::time_point now = Clock::now();
+  for (std::size_t i = idle.size(); i-- > 0;) {
+    if (pool_->has_expired(idle[i], now)) closed.push_back(take(idle.begin() + i));
   }
-  if (options_.idle_timeout.count() > 0 && !options_.session) {
-    std::erase_if(idle_,
-                  [oldest = Clock::now() - options_.idle_timeout](const Idle& idle) { return idle.since < oldest; });
+  const bool has_room = pool_->counters_.busy + idle.size() <= options.max_connections;
+  const auto newest = [&](bool on_any_host) {
+    return std::find_if(idle.rbegin(), idle.rend(), [&](const Link& link) {
+      return link.login == login_ && (on_any_host || link.host == hosts_.front());
+    });
+  };
+  auto found = newest(options.balance == Balance::failover);
+  if (found == idle.rend() && !has_room) found = newest(true);  // An even load is not worth closing a connection for.
+  if (found == idle.rend()) {
+    if (!has_room) closed.push_back(take(idle.begin()));
+    return std::nullopt;
   }
-  const auto newest = std::find_if(idle_.rbegin(), idle_.rend(), [&](const Idle& idle) { return idle.login == login; });
-  if (newest == idle_.rend()) {
-    if (taken_ + idle_.size() > options_.max_connections) idle_.erase(idle_.begin());
-    return nullptr;
-  }
-  std::unique_ptr<Connection> connection = std::move(newest->connection);
-  idle_.erase(std::next(newest).base());
-  return connection;
+  link_ = take(std::next(found).base());
+  ++pool_->counters_.reused;
+  return now - link_.last_used;
 }
 
-// A server that answers has the last word: another would refuse the same login.
-std::unique_ptr<Connection> Pool::connect(Job& job) {
-  const std::size_t count = options_.endpoints.size();
-  const std::size_t first = preferred_endpoint_;
+void Pool::Lease::discard() {
+  link_ = {};
+  const auto held = pool_->lock();
+  ++pool_->counters_.replaced;
+}
+
+void Pool::Lease::check_session() {
+  const auto held = pool_->lock();
+  if (!std::exchange(pool_->session_has_state_, false)) return;
+  pool_->kept_ = std::make_shared<KeptState>();
+  net::fail_by_setup("the session ended with its connection, and its settings and temporary tables are gone");
+}
+
+Task<> Pool::Lease::connect_to(std::size_t host, Job& job) {
+  const Destination destination = pool_->destination(host, host == hosts_.back());
+  const auto open = pool_->options_.transport == Transport::tcp ? connect_tcp : connect_http;
+  std::unique_ptr<Connection> connection = co_await open(destination, job);
+  link_ = Link{ProcessBound<Connection>(connection.release()), login_, host, Clock::now(), Clock::now()};
+  const auto held = pool_->lock();
+  ++pool_->counters_.opened;
+  pool_->hosts_.note_success(host);
+}
+
+Task<> Pool::Lease::connect(Job& job) {
+  check_session();
   std::string reasons;
-  for (std::size_t tried = 1;; ++tried) {
-    const std::size_t index = (first + tried - 1) % count;
-    const Endpoint& endpoint = options_.endpoints[index];
-    try {
-      auto connection = (options_.transport == Transport::tcp ? connect_tcp : connect_http)(endpoint, options_, job);
-      preferred_endpoint_ = index;
-      return connection;
-    } catch (const Error& error) {
-      if (count == 1 || !is_unreachable(error)) throw error.within({.source = to_string(endpoint)});
-      reasons += fmt::format("{} {}: {}", tried == 1 ? "" : ";", to_string(endpoint), error.reason());
-      if (tried == count) fail(error.code(), "no host answers:{}", reasons);
+  for (const std::size_t host : hosts_) {
+    const std::optional<Error> error = co_await attempt(connect_to(host, job));
+    if (!error) co_return;
+    const std::string name = to_string(pool_->options_.endpoints[host]);
+    const bool tries_on = is_unreachable(*error, job);  // Another server would refuse the same login.
+    if (tries_on) {
+      const auto held = pool_->lock();
+      ++pool_->counters_.failed;
+      pool_->hosts_.note_failure(host);
     }
+    if (!tries_on || hosts_.size() == 1) throw error->within({.source = name});
+    reasons += fmt::format("{} {}: {}", reasons.empty() ? "" : ";", name, error->reason());
+    if (host == hosts_.back()) fail(error->code(), "no host answers:{}", reasons);
   }
+}
+
+Task<> Pool::Lease::give_back(const Job& job, Watch& watch) {
+  if (connection() == nullptr) co_return;
+  const bool left_state = job.statement.kind == Statement::Kind::session;
+  const bool is_session = pool_->options_.session;
+  if (const auto held = pool_->lock(); left_state && is_session) pool_->session_has_state_ = true;
+  // If this throws, the connection is closed, which is the other way to stop a query.
+  const bool is_sound = co_await connection()->release(job, watch);
+  if (!is_sound || (left_state && !is_session)) co_return;
+  link_.last_used = Clock::now();
+  const auto held = pool_->lock();
+  pool_->idle_.push_back(std::move(link_));
+  end_turn();
 }
 
 }  // namespace colwire::client

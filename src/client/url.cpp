@@ -1,6 +1,8 @@
 #include "client/url.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "base/ascii.hpp"
@@ -59,7 +61,80 @@ Compression parse_method(std::string_view name, std::string_view value) {
   fail_option(name, "lz4, zstd or none");
 }
 
+Balance parse_balance(std::string_view name, std::string_view value) {
+  if (value == "failover") return Balance::failover;
+  if (value == "round_robin") return Balance::round_robin;
+  fail_option(name, "failover or round_robin");
+}
+
+using Setter = void (*)(ClientOptions&, std::string_view name, std::string_view value);
+
+std::string_view as_given(std::string_view /*name*/, std::string_view value) { return value; }
+
+std::size_t parse_positive(std::string_view name, std::string_view value) {
+  const std::size_t number = parse_number<std::size_t>(value).value_or(0);
+  if (number == 0) fail_option(name, "a positive number");
+  return number;
+}
+
+template <auto member, auto parse = as_given>
+void set_member(ClientOptions& options, std::string_view name, std::string_view value) {
+  options.*member = parse(name, value);
+}
+
+void set_connect_timeout(ClientOptions& options, std::string_view name, std::string_view value) {
+  options.connect_timeout = parse_seconds(name, value);
+  // Only here can it be told from the default.
+  if (options.connect_timeout == ClientOptions().connect_timeout && !options.handshake_timeout) {
+    options.handshake_timeout = options.connect_timeout;
+  }
+}
+
+constexpr auto url_names = std::to_array<std::pair<std::string_view, Setter>>({
+    {"user", set_member<&ClientOptions::user>},
+    {"password", set_member<&ClientOptions::password>},
+    {"database", set_member<&ClientOptions::database>},
+    {"token", set_member<&ClientOptions::token>},
+    {"quota_key", set_member<&ClientOptions::quota_key>},
+    {"http_path", set_member<&ClientOptions::http_path>},
+    {"verify_tls", set_member<&ClientOptions::verify_tls, parse_switch>},
+    {"ca_file", set_member<&ClientOptions::ca_file>},
+    {"ca_path", set_member<&ClientOptions::ca_path>},
+    {"cert_file", set_member<&ClientOptions::cert_file>},
+    {"key_file", set_member<&ClientOptions::key_file>},
+    {"tls_server_name", set_member<&ClientOptions::tls_server_name>},
+    {"connect_timeout", set_connect_timeout},
+    {"handshake_timeout", set_member<&ClientOptions::handshake_timeout, parse_seconds>},
+    {"read_timeout", set_member<&ClientOptions::read_timeout, parse_seconds>},
+    {"idle_timeout", set_member<&ClientOptions::idle_timeout, parse_seconds>},
+    {"pool_timeout", set_member<&ClientOptions::pool_timeout, parse_seconds>},
+    {"max_lifetime", set_member<&ClientOptions::max_lifetime, parse_seconds>},
+    {"max_connections", set_member<&ClientOptions::max_connections, parse_positive>},
+    {"balance", set_member<&ClientOptions::balance, parse_balance>},
+    {"compression", set_member<&ClientOptions::compression, parse_method>},
+    {"chunked", set_member<&ClientOptions::chunked, parse_switch>},
+    {"framing", set_member<&ClientOptions::framing, parse_switch>},
+    {"session", set_member<&ClientOptions::session, parse_switch>},
+});
+
 }  // namespace
+
+std::string client::header_line(std::string_view name, std::string_view value) {
+  if (std::ranges::any_of(value, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; })) {
+    fail(ErrorCode::invalid_argument, "expected no line end or control character in the header {}", name);
+  }
+  return trimmed(value).empty() ? fmt::format("{};", name) : fmt::format("{}: {}", name, value);  // libcurl's forms.
+}
+
+std::string client::variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string client::default_user() {
+  const std::string user = variable("CLICKHOUSE_USER");
+  return user.empty() ? ClientOptions().user : user;
+}
 
 std::string client::to_string(const Endpoint& endpoint) {
   const bool ipv6 = endpoint.host.find(':') != std::string::npos;
@@ -82,40 +157,19 @@ std::optional<std::string> client::try_percent_decode(std::string_view text) {
 }
 
 void ClientOptions::set(std::string_view name, std::string_view value) {
-  if (name == "user") {
-    user = value;
-  } else if (name == "password") {
-    password = value;
-  } else if (name == "database") {
-    database = value;
-  } else if (name == "verify_tls") {
-    verify_tls = parse_switch(name, value);
-  } else if (name == "ca_file") {
-    ca_file = value;
-  } else if (name == "connect_timeout") {
-    connect_timeout = parse_seconds(name, value);
-  } else if (name == "read_timeout") {
-    read_timeout = parse_seconds(name, value);
-  } else if (name == "idle_timeout") {
-    idle_timeout = parse_seconds(name, value);
-  } else if (name == "compression") {
-    compression = parse_method(name, value);
-  } else if (name == "chunked") {
-    chunked = parse_switch(name, value);
-  } else if (name == "framing") {
-    framing = parse_switch(name, value);
-  } else if (name == "session") {
-    session = parse_switch(name, value);
-  } else if (name == "max_connections") {
-    max_connections = parse_number<std::size_t>(value).value_or(0);
-    if (max_connections == 0) fail_option(name, "a positive number");
+  constexpr std::string_view header_prefix = "header.";
+  for (const auto& [known, setter] : url_names) {
+    if (name == known) return setter(*this, name, value);
+  }
+  if (name.starts_with(header_prefix)) {
+    headers[std::string(name.substr(header_prefix.size()))] = value;
   } else {
     settings[std::string(name)] = value;
   }
 }
 
 ClientOptions ClientOptions::from_url(std::string_view url) {
-  ClientOptions options;
+  ClientOptions options{.user = client::default_user()};
   const std::string_view scheme = take_until(url, ':');
   const auto is = [scheme](std::string_view name) { return equal_ignoring_case(scheme, name); };
   options.transport = is("http") || is("https") ? Transport::http : Transport::tcp;

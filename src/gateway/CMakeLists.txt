@@ -12,4 +12,4 @@ add_library(colwire_gateway STATIC
 colwire_configure(colwire_gateway)
 target_include_directories(colwire_gateway PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(colwire_gateway PUBLIC colwire::client
-  PRIVATE colwire::formats Boost::headers OpenSSL::SSL PkgConfig::colwire_re2)
+  PRIVATE colwire::formats Boost::headers PkgConfig::colwire_re2)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
 #include <optional>
 #include <span>
 #include <stop_token>
@@ -10,9 +9,7 @@
 
 #include "base/descriptor.hpp"
 #include "gateway/gateway.hpp"
-
-struct ssl_st;
-struct ssl_ctx_st;
+#include "net/socket.hpp"
 
 namespace colwire::gateway {
 
@@ -48,7 +45,7 @@ class Duplex {
 /// An accepted connection, with TLS if its listener has it.
 class Socket final : public Duplex {
  public:
-  Socket(Descriptor descriptor, std::string peer, ssl_ctx_st* tls);
+  Socket(net::Socket socket, std::string peer) : socket_(std::move(socket)), peer_(std::move(peer)) {}
 
   const std::string& peer() const override { return peer_; }
   std::optional<std::size_t> read(std::span<char> buffer, const Patience& patience) override;
@@ -58,12 +55,8 @@ class Socket final : public Duplex {
   void linger(const Patience& patience) override;
 
  private:
-  template <typename Plain, typename Secure>
-  std::optional<std::size_t> transfer(short events, const Patience& patience, Plain plain, Secure secure);
-
-  Descriptor descriptor_;
+  net::Socket socket_;
   std::string peer_;
-  std::unique_ptr<ssl_st, void (*)(ssl_st*)> tls_;
 };
 
 /// A listening port, which closes with this.
@@ -78,7 +71,7 @@ class Listener {
   std::optional<Socket> accept();
 
  private:
-  std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)> tls_;
+  std::optional<net::TlsContext> tls_;
   Descriptor descriptor_;
   std::string url_;
   bool loopback_ = false;

@@ -1,6 +1,7 @@
 #include "gateway/upstream.hpp"
 
 #include "base/fail.hpp"
+#include "client/url.hpp"
 #include "gateway/insert.hpp"
 #include "gateway/response.hpp"
 #include "gateway/sql.hpp"
@@ -18,7 +19,8 @@ ClientOptions upstream_options(const Options& options) {
   if (upstream.transport != Transport::tcp) {
     fail(ErrorCode::invalid_argument, "expected clickhouse:// or clickhouses:// for the upstream");
   }
-  if (upstream.user != "default" || upstream.password || upstream.session) {
+  const bool names_user = upstream.user != "default" && upstream.user != client::default_user();
+  if (names_user || upstream.password || !upstream.token.empty() || !upstream.cert_file.empty() || upstream.session) {
     fail(ErrorCode::invalid_argument, "the upstream's URL can have no login or session: each request brings its own");
   }
   upstream.password = "";

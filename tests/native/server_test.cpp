@@ -5,10 +5,11 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdlib>
 
-#include "client/socket.hpp"
 #include "native/blocks.hpp"
+#include "net/socket.hpp"
 #include "protocol/tcp/client_packets.hpp"
 #include "protocol/tcp/server_packets.hpp"
 
@@ -23,19 +24,24 @@ ClientOptions server_options() {
 }
 
 void insert_over_tcp(const ClientOptions& options, const std::string& sql, const Block& block, EncodeOptions encoding) {
-  client::Watch watch;
-  const client::Deadline deadline(std::chrono::minutes(1), "the test's patience");
-  client::Socket socket(options.endpoints.front(), options, deadline, watch);
+  net::Socket socket(net::resolve(options.endpoints.front().host, options.endpoints.front().port).front());
+  const auto await = [&socket](short events) {
+    pollfd entry{socket.descriptor(), events, 0};
+    if (poll(&entry, 1, 60'000) != 1) throw std::runtime_error("the server is silent");
+  };
   tcp::ServerPacketDecoder answers({});
   Buffer out;
+  std::array<char, 4096> in{};
   const auto send_and_await = [&]<typename Wanted>(Wanted /*type*/) {
-    socket.write(out.view(), deadline, watch);
+    for (std::string_view rest = out.view(); !rest.empty(); rest.remove_prefix(socket.write(rest))) await(POLLOUT);
     out.clear();
     while (true) {
       const std::optional<tcp::ServerPacket> packet = answers.next();
       if (!packet) {
-        const auto [bytes, owner] = socket.read(deadline, watch);
-        answers.feed(bytes, owner);
+        await(POLLIN);
+        const std::size_t count = socket.read(in).value();
+        if (count == 0) throw std::runtime_error("the server closed the connection");
+        answers.feed({in.data(), count});
       } else if (const auto* exception = std::get_if<ServerException>(&*packet)) {
         throw exception->to_error();
       } else if (const auto* wanted = std::get_if<Wanted>(&*packet)) {
@@ -46,7 +52,7 @@ void insert_over_tcp(const ClientOptions& options, const std::string& sql, const
 
   tcp::append_hello({"", "default", ""}, out);
   encoding.revision = send_and_await(tcp::Hello()).revision;
-  tcp::append_addendum({}, encoding.revision, out);
+  tcp::append_addendum({}, "", encoding.revision, out);
   tcp::append_query({"", sql, {}, {}}, encoding.revision, out);
   answers.start_query(false);
   for (const Block& part : {Block(), block, Block()}) {

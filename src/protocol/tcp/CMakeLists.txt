@@ -1,4 +1,4 @@
-target_sources(colwire_core PRIVATE client_packets.cpp event_blocks.cpp server_packets.cpp)
+target_sources(colwire_core PRIVATE client_packets.cpp conversation.cpp event_blocks.cpp server_packets.cpp)
 
 # The client announces the project's version.
 set_source_files_properties(client_packets.cpp TARGET_DIRECTORY colwire_core PROPERTIES COMPILE_DEFINITIONS

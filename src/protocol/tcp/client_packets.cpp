@@ -23,8 +23,16 @@ void append_version(Buffer& out) {
   out.append_varuint(newest_revision);
 }
 
+void append_trace(const std::optional<TraceParent>& trace, Buffer& out) {
+  out.push(trace ? 1 : 0);
+  if (!trace) return;
+  for (const std::uint64_t part : {trace->trace_high, trace->trace_low, trace->span}) out.append_fixed(part);
+  out.append_string("");  // No vendor's state.
+  out.append_fixed(trace->flags);
+}
+
 // Most of it is for queries that one server passes to another. A zero byte is 0, false, "" and "absent" alike.
-void append_client_info(std::uint64_t revision, Buffer& out) {
+void append_client_info(const Query& query, std::uint64_t revision, Buffer& out) {
   const auto zeros_if = [&](Feature feature, std::size_t count) {
     out.append_fill(has(revision, feature) ? count : 0, 0);
   };
@@ -39,10 +47,10 @@ void append_client_info(std::uint64_t revision, Buffer& out) {
   out.append_string("");  // Our user's login name
   out.append_string("");  // and host name.
   append_version(out);
-  zeros_if(Feature::quota_key, 1);
+  if (has(revision, Feature::quota_key)) out.append_string(query.quota_key);
   zeros_if(Feature::distributed_depth, 1);
   if (has(revision, Feature::version_patch)) out.append_varuint(COLWIRE_VERSION_PATCH);
-  zeros_if(Feature::trace_context, 1);
+  if (has(revision, Feature::trace_context)) append_trace(query.trace, out);
   zeros_if(Feature::parallel_replicas, 3);
   zeros_if(Feature::script_position, 2);
   zeros_if(Feature::jwt, 1);
@@ -71,8 +79,8 @@ void append_hello(const Login& login, Buffer& out) {
   out.append_string(login.password);
 }
 
-void append_addendum(const Chunking& chunking, std::uint64_t revision, Buffer& out) {
-  if (has(revision, Feature::addendum)) out.append_string("");  // No quota key.
+void append_addendum(const Chunking& chunking, std::string_view quota_key, std::uint64_t revision, Buffer& out) {
+  if (has(revision, Feature::addendum)) out.append_string(quota_key);
   if (has(revision, Feature::chunking)) {
     out.append_string(chunking.send ? "chunked" : "notchunked");
     out.append_string(chunking.receive ? "chunked" : "notchunked");
@@ -84,7 +92,7 @@ void append_query(const Query& query, std::uint64_t revision, Buffer& out) {
   constexpr std::uint64_t complete_stage = 2;
   append_code(ClientCode::query, out);
   out.append_string(query.id);
-  if (has(revision, Feature::client_info)) append_client_info(revision, out);
+  if (has(revision, Feature::client_info)) append_client_info(query, revision, out);
   append_settings(query.settings, /*all_custom=*/false, out);
   if (has(revision, Feature::external_roles)) out.append_string({"\0", 1});  // An empty list.
   if (has(revision, Feature::interserver_secret)) out.append_string("");

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/buffer.hpp"
+#include "protocol/trace_parent.hpp"
 
 // What a client sends. Each function appends one packet, as of the connection's revision.
 
@@ -31,12 +33,15 @@ struct Query {
   const std::map<std::string, std::string>& settings;    ///< Must be empty without `Feature::settings_as_strings`.
   const std::map<std::string, std::string>& parameters;  ///< Escaped as in TSV. Needs `Feature::parameters`.
   bool compressed = false;                               ///< Blocks travel in frames, both ways.
+  bool is_insert = false;
+  std::string_view quota_key{};
+  std::optional<TraceParent> trace{};
 };
 
 void append_hello(const Login& login, Buffer& out);
 
 /// Follows the server's Hello. It has no code, and is nothing at all before `Feature::addendum`.
-void append_addendum(const Chunking& chunking, std::uint64_t revision, Buffer& out);
+void append_addendum(const Chunking& chunking, std::string_view quota_key, std::uint64_t revision, Buffer& out);
 
 void append_query(const Query& query, std::uint64_t revision, Buffer& out);
 
