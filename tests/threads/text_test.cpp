@@ -139,6 +139,25 @@ TEST(TextInThreads, CountsTheLinesThatJobsHaveParsed) {
   EXPECT_TRUE(account_of_text(memory_source(text), options_for("CSV"), 2).find("line 60001") != std::string::npos);
 }
 
+TEST(TextInThreads, WarnsOfTheEncodingOnlyAsFarAsItHasRead) {
+  const std::string row = "1," + std::string(97, 'a') + "\n";
+  const auto account = [&](const std::string& middle, unsigned threads) {
+    return account_of_text(memory_source(repeated(row, 14'000) + middle + repeated(row, 3000)), options_for("CSV"),
+                           threads);
+  };
+  for (const unsigned threads : {1, 2}) {
+    for (const char* fault : {"x,y\n", "1,2,3\n", "1,\"a\"b\n"}) {
+      for (const std::size_t gap : {0, 1000}) {
+        const std::string middle = fault + repeated(row, gap) + "1,caf\xe9\n";
+        EXPECT_EQ(account(middle, threads).find("not UTF-8"), std::string::npos) << fault << gap;
+      }
+    }
+    for (const char* middle : {"1,caf\xe9\n", "1,caf\xe9\nx,y\n", "x,caf\xe9\n", "1,2,\xe9\n", "1,\"a\"\xe9\n"}) {
+      EXPECT_NE(account(middle, threads).find("line 14001: the text is not UTF-8"), std::string::npos) << middle;
+    }
+  }
+}
+
 TEST(TextInThreads, ReadsAheadOnlyFromASourceThatWillNotWait) {
   const std::string text = repeated("1,a\n", 250'000);
   const auto taken_at_each_block = [&](Readiness readiness, unsigned threads) {

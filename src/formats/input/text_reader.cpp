@@ -170,6 +170,7 @@ class TextReader final : public BlockFiller {
     const std::size_t wanted = std::min(most, batch_rows_ - rows_ % batch_rows_);
     const std::size_t found = split_rows(wanted, fault);
     for (std::size_t first = 0; first < found;) first = parse_rows(first, found);
+    window_.check_utf8(window_.bytes().data());
     return fault ? pass_broken_row(*fault) : found == wanted || has_ended_stretch_;
   }
 
@@ -184,6 +185,7 @@ class TextReader final : public BlockFiller {
     }
     rows_ += last - first;
     if (!fault) return last;
+    window_.check_utf8(lines_[last].data() + lines_[last].size());
     drop_partial_row();
     for (auto& [column, column_default] : defaults_) column_default.truncate(rows_);
     bad_rows_.pass_over(row_text(last), window_.error_at(fault->at, fault->error));
@@ -193,6 +195,7 @@ class TextReader final : public BlockFiller {
   /// Throws unless the row may be passed over. False if it takes more text to tell.
   bool pass_broken_row(const Fault& fault) {
     if (fault.row.end == BrokenRow::End::needs_more_text) return false;
+    window_.check_utf8(fault.at + 1);
     const Error error = window_.error_at(fault.at, fault.error);
     if (fault.row.end == BrokenRow::End::unknown) bad_rows_.refuse_unbounded(error);
     bad_rows_.pass_over(fault.row.text, error);

@@ -21,6 +21,11 @@ std::string_view tail_of(std::string_view bytes) {
 }  // namespace
 
 void Window::fill(std::size_t size) {
+  read_more(size);
+  check_utf8(buffer_.data() + last_);
+}
+
+void Window::read_more(std::size_t size) {
   if (ended_ || bytes().size() >= size) return;
   drop_passed_bytes();
   read_until(size + max_trailer_bytes);
@@ -30,7 +35,6 @@ void Window::fill(std::size_t size) {
     last_ -= tail.size() - trailer->offset;
     failure_ = trailer->exception.to_error();
   }
-  check_utf8();
 }
 
 void Window::restart_at(std::uint64_t offset, std::uint64_t line) {
@@ -46,14 +50,15 @@ void Window::restart_at(std::uint64_t offset, std::uint64_t line) {
 void Window::expect_utf8(std::function<void(const Error&)> warn) {
   warn_of_encoding_ = std::move(warn);
   unchecked_ = first_;
-  check_utf8();
+  check_utf8(buffer_.data() + last_);
 }
 
-void Window::check_utf8() {
-  if (!warn_of_encoding_) return;
-  // The bytes that are held back complete the last character.
-  unchecked_ += valid_utf8_size(buffer_.view().substr(unchecked_));
-  if (unchecked_ >= last_) return;
+void Window::check_utf8(const char* before) {
+  const std::size_t end = std::min<std::size_t>(before - buffer_.data(), last_);
+  if (!warn_of_encoding_ || unchecked_ >= end) return;
+  constexpr std::size_t rest_of_a_character = 3;  // After the last of `bytes()`, those that are held back have it.
+  unchecked_ += valid_utf8_size(buffer_.view().substr(unchecked_, end - unchecked_ + rest_of_a_character));
+  if (unchecked_ >= end) return;
   const std::string_view found = buffer_.view().substr(unchecked_, 16);
   const std::string reason =
       fmt::format("the text is not UTF-8 at {}, and its bytes are kept as they are", excerpt(found));
@@ -63,10 +68,11 @@ void Window::check_utf8() {
 }
 
 bool Window::extend() {
+  check_utf8(buffer_.data() + last_);
   throw_failure();
   if (ended_) return false;
   check_row_size(bytes().size());
-  fill(std::max(2 * bytes().size(), step_bytes));  // Doubling keeps the repeated scans of a long row linear.
+  read_more(std::max(2 * bytes().size(), step_bytes));  // Doubling keeps the repeated scans of a long row linear.
   return true;
 }
 

@@ -67,6 +67,10 @@ class Window {
   void expect_utf8(std::function<void(const Error&)> warn);
   bool expects_utf8() const { return warn_of_encoding_ != nullptr; }
 
+  /// Gives that warning if it is for a byte `before` this one. What `extend` adds is checked only as the reader gets
+  /// there, since how far the window reaches beyond that depends on the threads.
+  void check_utf8(const char* before);
+
   /// `error` with the name of the source and the line of `at`, which points into these bytes; or the message that
   /// an older server left there, if that is what could not be read.
   Error error_at(const char* at, const Error& error) const;
@@ -74,8 +78,8 @@ class Window {
  private:
   void throw_failure() const;
   void drop_passed_bytes();
+  void read_more(std::size_t size);
   void read_until(std::size_t size);
-  void check_utf8();
   [[noreturn]] void fail_row_size() const;
 
   std::unique_ptr<Source> source_;
