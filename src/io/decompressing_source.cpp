@@ -2,7 +2,6 @@
 #include <lz4frame.h>
 #include <zstd.h>
 
-#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -28,9 +27,10 @@ class DecompressingSource : public Source {
     return error_.guard([this] { return next_chunk(chunk_.as<char>()); });
   }
 
+  // A step that fails gives none of its bytes. With steps of one size, the room has no say in how many come before.
   std::string_view read_into(std::span<char> room) final {
     if (room.size() < plain_chunk_bytes) return read();
-    return error_.guard([&] { return next_chunk(room.first(std::min(room.size(), 8 * plain_chunk_bytes))); });
+    return error_.guard([&] { return next_chunk(room.first(plain_chunk_bytes)); });
   }
 
   Readiness readiness() const final { return readiness_through(*source_); }

@@ -155,6 +155,28 @@ TEST(Gzip, ReadsAHeaderWithEveryFieldInAnyChunks) {
   }
 }
 
+TEST_P(CompressedFile, GivesAsMuchBeforeDamageIntoAnyRoom) {
+  const std::unique_ptr<Sink> sink = file_sink(packed());
+  sink->write(repeated(numbers(), 10));
+  sink->finish();
+  std::ifstream file(packed(), std::ios::binary);
+  std::string bytes(std::istreambuf_iterator<char>(file), {});
+  bytes.back() ^= 1;
+
+  const auto size_before_damage = [&](std::size_t room_bytes) {
+    const std::unique_ptr<Source> source = unpacking({bytes});
+    std::string room(room_bytes, '\0');
+    std::size_t size = 0;
+    const Error error = error_from([&] {
+      while (const std::size_t more = source->read_into(room).size()) size += more;
+    });
+    EXPECT_EQ(error.code(), ErrorCode::corrupt);
+    return size;
+  };
+  EXPECT_EQ(size_before_damage(200'000), size_before_damage(1));
+  EXPECT_EQ(size_before_damage(2'000'000), size_before_damage(1));
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, CompressedFile,
                          testing::Values(Codec{StreamCodec::gzip, ".gz", "gzip"},
                                          Codec{StreamCodec::zstd, ".zst", "zstd"},
