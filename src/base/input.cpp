@@ -42,7 +42,7 @@ Task<SharedBuffer> Input::borrow(std::uint64_t count, std::uint64_t each) {
   const std::uint64_t size = Budget::require(count, each);
   InputRun run(*this, size, worth_reserving(size));
   while (run.size() < size) {
-    co_await run.more(size - run.size());
+    co_await run.more(size - run.size(), size - run.size());
     run.take(size - run.size());
   }
   co_return run.finish();

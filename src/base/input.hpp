@@ -44,7 +44,9 @@ class Input {
   }
 
   /// Where the waiting task would copy the next bytes to, if it knows. Those fed from there stay in place.
-  std::span<char> room() const { return room_; }
+  /// The task needs enough bytes to fill `room`, and may end before it has filled `wide_room`.
+  std::span<char> room() const { return room_.first(std::min<std::uint64_t>(room_.size(), needed_)); }
+  std::span<char> wide_room() const { return room_; }
 
   /// Hands back what was fed and not consumed.
   std::string_view take_unread() {
@@ -77,19 +79,22 @@ class Input {
   /// The offset of the next byte in the stream.
   std::uint64_t offset() const { return end_offset_ - chunk_.size(); }
 
-  /// `co_await in.more()` returns once `available()` is not empty. Until then it offers `room`.
-  auto more(std::span<char> room = {}) {
+  /// `co_await in.more()` returns once `available()` is not empty. Until then it offers `room`, of which the first
+  /// `needed` bytes are sure to be read.
+  auto more(std::span<char> room = {}, std::uint64_t needed = UINT64_MAX) {
     struct Awaiter {
       bool await_ready() const { return !input->chunk_.empty(); }
       void await_suspend(std::coroutine_handle<> task) const {
         input->waiter_ = task;
         input->room_ = room;
+        input->needed_ = needed;
       }
       void await_resume() const { input->room_ = {}; }
       Input* input;
       std::span<char> room;
+      std::uint64_t needed;
     };
-    return Awaiter{this, room};
+    return Awaiter{this, room, needed};
   }
 
   /// For when the available bytes lie in the spare room of `memory`, which they then keep alive.
@@ -122,6 +127,7 @@ class Input {
   std::string_view chunk_;
   Owner owner_;
   std::span<char> room_;
+  std::uint64_t needed_ = 0;
   SharedBuffer room_memory_;
   std::uint64_t end_offset_;
   std::coroutine_handle<> waiter_;

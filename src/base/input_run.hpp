@@ -19,10 +19,10 @@ class InputRun {
 
   std::size_t size() const { return copy_ ? copy_->size() : lent_.size(); }
 
-  /// As `Input::more`. A copy offers room for up to `wanted` bytes, which may be more than the run will take.
-  auto more(std::uint64_t wanted) {
+  /// As `Input::more`. A copy offers room for up to `wanted` bytes, and the run will take at least `needed`.
+  auto more(std::uint64_t needed, std::uint64_t wanted) {
     if (!copy_) return in_->more();
-    return in_->more({copy_->end(), std::min<std::uint64_t>(wanted, copy_->capacity() - copy_->size())});
+    return in_->more({copy_->end(), std::min<std::uint64_t>(wanted, copy_->capacity() - copy_->size())}, needed);
   }
 
   /// Adds up to `most` of the available bytes.

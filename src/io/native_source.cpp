@@ -43,7 +43,7 @@ class NativeSource final : public BlockSource {
     if (ahead_) return std::exchange(ahead_, std::nullopt);
     while (true) {
       if (std::optional<Block> block = decoder_.next()) return block;
-      const std::span<char> room = decoder_.room();
+      const std::span<char> room = decoder_.wide_room();
       const std::string_view bytes = room.empty() ? source_->read() : source_->read_into(room);
       if (bytes.empty()) break;
       Owner owner = source_->owner();

@@ -68,6 +68,7 @@ class Decoder::Impl {
   }
 
   std::span<char> room() const { return frames_ ? std::span<char>() : in_.room(); }
+  std::span<char> wide_room() const { return frames_ ? std::span<char>() : in_.wide_room(); }
   std::uint64_t offset() const { return in_.offset(); }
   std::span<const ColumnExtent> extents() const { return blocks_.extents(); }
   FinalError& final_error() { return final_error_; }
@@ -186,6 +187,7 @@ void Decoder::finish() {
 }
 
 std::span<char> Decoder::room() const { return impl_->room(); }
+std::span<char> Decoder::wide_room() const { return impl_->wide_room(); }
 std::uint64_t Decoder::offset() const { return impl_->offset(); }
 std::span<const ColumnExtent> Decoder::extents() const { return impl_->extents(); }
 

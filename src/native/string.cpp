@@ -34,7 +34,8 @@ class LengthsReader final : public ColumnReader {
 
     std::uint64_t end = 0;  // Of the last string that was found.
     for (std::uint64_t left = rows; left > 0 || run.size() < end;) {
-      co_await run.more(std::min(end - run.size() + left * typical_size_ + smallest_room, step_bytes));
+      const std::uint64_t missing = end - run.size();
+      co_await run.more(missing + left, std::min(missing + left * typical_size_ + smallest_room, step_bytes));
       if (run.size() < end || find_available(in, left, end, ends)) {
         run.take(end - run.size());
         continue;

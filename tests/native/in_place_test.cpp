@@ -148,7 +148,7 @@ TEST(InPlace, BytesThatAreReadIntoTheRoomMayRunOnIntoTheNextColumns) {
     std::size_t blocks = 0;
     std::size_t into_room = 0;
     for (std::string_view rest = bytes; !rest.empty();) {
-      const std::span<char> room = decoder.room();
+      const std::span<char> room = decoder.wide_room();
       const std::size_t size =
           room.empty() ? std::min<std::size_t>(rest.size(), 20) : rest.copy(room.data(), std::min(most, room.size()));
       decoder.feed({room.empty() ? rest.data() : room.data(), size});
@@ -158,6 +158,24 @@ TEST(InPlace, BytesThatAreReadIntoTheRoomMayRunOnIntoTheNextColumns) {
     }
     EXPECT_EQ(blocks, 2U);
     EXPECT_GT(into_room, bytes.size() * 3 / 4) << most;
+  }
+}
+
+TEST(InPlace, TheRoomEndsNoLaterThanTheBlock) {
+  for (const std::size_t length : {0, 9, 300}) {
+    const std::string block = one_column("String", 3000, repeated(str(std::string(length, 'a')), 3000));
+    Decoder decoder;
+    for (int blocks = 0; blocks < 2; ++blocks) {
+      for (std::string_view rest = block; !rest.empty();) {
+        const std::span<char> room = decoder.room();
+        ASSERT_LE(room.size(), rest.size());
+        const std::size_t size = room.empty() ? 1 : rest.copy(room.data(), room.size());
+        decoder.feed({room.empty() ? rest.data() : room.data(), size});
+        rest.remove_prefix(size);
+        ASSERT_EQ(decoder.next().has_value(), rest.empty());
+      }
+      EXPECT_FALSE(decoder.next());
+    }
   }
 }
 
