@@ -25,6 +25,7 @@ struct Job {
   std::optional<Block> totals{};
   std::optional<Block> extremes{};
   bool sent = false;  ///< The server may have got enough of it to act on.
+  bool succeeded = false;  ///< The server has said so.
 
   /// The value that the statement, or else the options, or else an earlier SET give a setting.
   std::optional<std::string> setting(const std::string& name) const {

@@ -159,7 +159,7 @@ Task<> Pool::Lease::wait_for_turn(Job& job) {
   hosts_ = pool_->hosts_.next_order();
 }
 
-std::optional<Clock::duration> Pool::Lease::reuse() {
+bool Pool::Lease::reuse() {
   const ClientOptions& options = pool_->options_;
   std::vector<Link> closed;
   const auto held = pool_->lock();
@@ -183,11 +183,15 @@ std::optional<Clock::duration> Pool::Lease::reuse() {
   if (found == idle.rend() && !has_room) found = newest(true);  // An even load is not worth closing a connection for.
   if (found == idle.rend()) {
     if (!has_room) closed.push_back(take(idle.begin()));
-    return std::nullopt;
+    return false;
   }
   link_ = take(std::next(found).base());
   ++pool_->counters_.reused;
-  return now - link_.last_used;
+  return true;
+}
+
+bool Pool::Lease::is_doubtful() const {
+  return link_.has_failed || Clock::now() - link_.last_used > std::chrono::seconds(1);
 }
 
 void Pool::Lease::discard() {
@@ -237,6 +241,7 @@ Task<> Pool::Lease::give_back(const Job& job, Watch& watch) {
   const bool left_state = job.statement.kind == Statement::Kind::session;
   const bool is_session = pool_->options_.session;
   if (const auto held = pool_->lock(); left_state && is_session) pool_->session_has_state_ = true;
+  link_.has_failed = !job.succeeded;
   // If this throws, the connection is closed, which is the other way to stop a query.
   const bool is_sound = co_await connection()->release(job, watch);
   if (!is_sound || (left_state && !is_session)) co_return;

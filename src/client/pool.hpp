@@ -41,6 +41,7 @@ class Pool {
     std::size_t host = 0;
     Clock::time_point opened;
     Clock::time_point last_used;
+    bool has_failed = false;  ///< Its last job. A server may hang up a moment after it has reported an error.
   };
 
   /// Locks the pool. In the child of a fork, it first forgets the parent's connections and queries.
@@ -82,8 +83,11 @@ class Pool::Lease {
   /// Turns are given in the order in which they were asked for.
   Task<> wait_for_turn(Job& job);
 
-  /// Takes a resting connection with the job's login and kept state, and says how long it has rested.
-  std::optional<Clock::duration> reuse();
+  /// Takes a resting connection with the job's login and kept state, if there is one.
+  bool reuse();
+
+  /// Whether that may have died without its socket showing it: it has rested for a while, or its last job failed.
+  bool is_doubtful() const;
 
   /// Closes one that turned out to be dead.
   void discard();

@@ -9,12 +9,6 @@
 #include "client/verdict.hpp"
 
 namespace colwire::client {
-namespace {
-
-/// A connection that answered this recently is taken to be alive, unless its socket says otherwise.
-constexpr std::chrono::seconds warm_time{1};
-
-}  // namespace
 
 Run::Run(std::shared_ptr<Pool> pool, Job job, Purpose purpose, Waiter waiter)
     : job_(std::move(job)), purpose_(purpose), waiter_(waiter), lease_(std::make_unique<Pool::Lease>(std::move(pool))) {
@@ -49,7 +43,7 @@ bool Run::settle() {
     failure_ = std::current_exception();
   }
   step_.reset();
-  if (failure_ || has_succeeded_) end();
+  if (failure_ || job_.succeeded) end();
   if (failure_) std::rethrow_exception(failure_);
   return true;
 }
@@ -61,7 +55,7 @@ void Run::end() noexcept {
 
 void Run::fetch() {
   wait();
-  if (!has_succeeded_) step_.emplace(receive());
+  if (!job_.succeeded) step_.emplace(receive());
 }
 
 void Run::write(const Block& block) {
@@ -71,17 +65,17 @@ void Run::write(const Block& block) {
 
 void Run::finish() {
   wait();
-  if (!has_succeeded_) step_.emplace(commit());
+  if (!job_.succeeded) step_.emplace(commit());
 }
 
 Task<> Run::open() {
   job_.watch.check();
   co_await lease_->wait_for_turn(job_);
-  while (const std::optional<Clock::duration> rest = lease_->reuse()) {
+  while (lease_->reuse()) {
     // Starting rewrites both.
     std::string sql = job_.statement.sql;
     std::map<std::string, std::string> params = job_.options.params;
-    const std::optional<Error> error = co_await attempt(resume(*rest));
+    const std::optional<Error> error = co_await attempt(resume());
     if (!error) co_return;
     if (!is_unreachable(*error, job_) || !connection().died_resting(job_)) throw Error(*error);
     lease_->discard();
@@ -95,16 +89,16 @@ Task<> Run::open() {
   co_await start();
 }
 
-Task<> Run::resume(Clock::duration rest) {
+Task<> Run::resume() {
   job_.info->server = connection().server();
-  co_await connection().resume(job_, rest > warm_time && purpose_ != Purpose::ping);
+  co_await connection().resume(job_, lease_->is_doubtful() && purpose_ != Purpose::ping);
   co_await start();
 }
 
 Task<> Run::start() {
   if (purpose_ == Purpose::ping) co_await connection().ping(job_);
-  has_succeeded_ = purpose_ == Purpose::ping || purpose_ == Purpose::connection;
-  if (has_succeeded_) co_return;
+  job_.succeeded = purpose_ == Purpose::ping || purpose_ == Purpose::connection;
+  if (job_.succeeded) co_return;
 
   job_.info->timezone = co_await connection().timezone_for(job_);
   write_parameters(job_, lease_->pool().options());
@@ -123,12 +117,12 @@ Task<> Run::receive() {
   const Statement::Leaves leaves = job_.statement.leaves;
   if (leaves == Statement::Leaves::database || leaves == Statement::Leaves::settings)
     lease_->pool().keep(job_.statement);
-  has_succeeded_ = true;
+  job_.succeeded = true;
 }
 
 Task<> Run::commit() {
   co_await connection().finish_insert(job_);
-  has_succeeded_ = true;
+  job_.succeeded = true;
 }
 
 }  // namespace colwire::client

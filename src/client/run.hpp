@@ -42,7 +42,7 @@ class Run {
   const Schema& schema() const { return schema_; }
 
   /// Whether the server has said that the job succeeded.
-  bool has_succeeded() const { return has_succeeded_; }
+  bool has_succeeded() const { return job_.succeeded; }
 
  private:
   Connection& connection() const { return *lease_->connection(); }
@@ -50,7 +50,7 @@ class Run {
   void end() noexcept;
 
   Task<> open();
-  Task<> resume(Clock::duration rest);
+  Task<> resume();
   Task<> start();
   Task<> receive();
   Task<> commit();
@@ -64,7 +64,6 @@ class Run {
   std::exception_ptr failure_;
   std::optional<Block> block_;
   Schema schema_;
-  bool has_succeeded_ = false;
 };
 
 }  // namespace colwire::client

@@ -56,7 +56,7 @@ class TcpConnection final : public Connection {
 
   Task<> ping(Job& job) override {
     link_.talk().ping();
-    co_await expect(destination_.connect_timeout(), job);
+    co_await await_pong(job.watch);
   }
 
   // The server tells a TCP client its own zone, but not the session's.
@@ -109,22 +109,28 @@ class TcpConnection final : public Connection {
   State state() const { return link_.talk().state(); }
   bool has(Feature feature) const { return tcp::has(server_.revision, feature); }
 
-  /// For a Hello or a Pong.
-  Task<> expect(Deadline deadline, Job& job) {
-    tcp::ServerPacket packet = co_await link_.receive(deadline, job.watch);
-    deliver(std::move(packet), job, server_.timezone);
+  Task<> receive_hello(Deadline deadline, Job& job) {
+    const tcp::ServerPacket packet = co_await link_.receive(deadline, job.watch);
+    if (const auto* refusal = std::get_if<ServerException>(&packet)) throw refusal->to_error();
+  }
+
+  Task<> await_pong(Watch& watch) {
+    const tcp::ServerPacket packet = co_await link_.receive(destination_.connect_timeout(), watch);
+    if (const auto* farewell = std::get_if<ServerException>(&packet)) {
+      fail(ErrorCode::io, "the server has ended the connection: {}", farewell->message);
+    }
   }
 
   // A service that is waking is silent for long, and so is the wrong port.
   Task<> await_hello(Deadline handshake, Job& job) {
     const Deadline usual(std::chrono::seconds(3), "");
     const bool is_patient = handshake.end() > usual.end();
-    std::optional<Error> error = co_await attempt(expect(is_patient ? usual : handshake, job));
+    std::optional<Error> error = co_await attempt(receive_hello(is_patient ? usual : handshake, job));
     const auto is_silence = [&] { return error && error->code() == ErrorCode::timeout && !job.watch.has_ended(); };
     if (is_patient && is_silence()) {
       const bool is_http = co_await speaks_http(destination_, job.watch);
       if (is_http) net::fail_by_setup("expected ClickHouse's TCP protocol, found HTTP; try http://");
-      error = co_await attempt(expect(handshake, job));
+      error = co_await attempt(receive_hello(handshake, job));
     }
     if (is_silence()) fail(error->code(), "{}; if this is the HTTP port, try http://", error->reason());
     if (error) throw Error(*error);
@@ -151,8 +157,7 @@ class TcpConnection final : public Connection {
   Task<> send_query(const tcp::Query& query, Job& job, Watch& watch) {
     if (!std::exchange(pings_with_query_, false)) co_return link_.talk().start(query, job.options.external_tables);
     link_.talk().ping_and_start(query, job.options.external_tables);
-    tcp::ServerPacket pong = co_await link_.receive(destination_.connect_timeout(), watch);
-    deliver(std::move(pong), job, server_.timezone);
+    co_await await_pong(watch);
   }
 
   // The next block of rows, or nothing once the server has said that the job succeeded.
