@@ -3,7 +3,7 @@ find_package(CURL REQUIRED)
 add_executable(colwire_bench
   bare.cpp chart.cpp checksum.cpp clickhouse.cpp client_rows.cpp dataset.cpp driver.cpp growth_rows.cpp main.cpp
   measure.cpp native_rows.cpp peak_memory.cpp peers.cpp report.cpp stream_rows.cpp streams.cpp text.cpp text_rows.cpp
-  thread_rows.cpp)
+  thread_rows.cpp waiting_rows.cpp)
 colwire_configure(colwire_bench)
 target_compile_definitions(colwire_bench PRIVATE
   COLWIRE_BENCH_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}"
@@ -13,6 +13,11 @@ target_compile_definitions(colwire_bench PRIVATE
 target_link_libraries(colwire_bench PRIVATE
   colwire::core colwire::formats colwire::client CURL::libcurl hwy::hwy
   PkgConfig::colwire_lz4 PkgConfig::colwire_zstd)
+
+add_executable(colwire_select_one select_one.cpp)
+colwire_configure(colwire_select_one)
+target_link_libraries(colwire_select_one PRIVATE colwire::client)
+add_dependencies(colwire_bench colwire_select_one)
 
 add_custom_target(run_benchmarks
   COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" -- $<TARGET_FILE:colwire_bench>

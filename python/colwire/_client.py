@@ -1,11 +1,12 @@
 """Queries and inserts."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Unpack
 
 from colwire import _core, _insert
 from colwire._result import Result
-from colwire._types import ArrowBatch, ArrowStream, InputOptions, Limits, Path, Progress
+from colwire._types import ArrowBatch, ArrowStream, InputOptions, Limits, Path, PoolCounters, Progress
 
 OnProgress = Callable[[Progress], object]
 
@@ -14,6 +15,7 @@ class Client:
     """A pool of connections to ClickHouse, which opens them when they are needed. Threads can share it.
 
     `params` are the values of `{name:Type}`, which the server binds. If `on_progress` raises, the query is cancelled.
+    So it is once it has taken `timeout` seconds, unless that is 0. `trace_parent` is a W3C `traceparent`.
     """
 
     def __init__(self, url: str, *, password: str | None = None, **limits: Unpack[Limits]) -> None:
@@ -27,13 +29,15 @@ class Client:
         settings: Mapping[str, object] | None = None,
         query_id: str = "",
         on_progress: OnProgress | None = None,
+        timeout: float = 0,
+        trace_parent: str = "",
         lossless: bool = False,
         binary_strings: bool | None = None,
         dictionaries: bool = True,
         threads: int = 1,
     ) -> Result:
         """Returns once the columns are known. The result holds a connection until it is read, closed or dropped."""
-        rows = self._client.query(sql, _options(params, settings, query_id, on_progress))
+        rows = self._client.query(sql, _options(params, settings, query_id, on_progress, timeout, trace_parent))
         return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries, threads))
 
     def execute(
@@ -44,9 +48,11 @@ class Client:
         settings: Mapping[str, object] | None = None,
         query_id: str = "",
         on_progress: OnProgress | None = None,
+        timeout: float = 0,
+        trace_parent: str = "",
     ) -> None:
         """Runs a statement to its end, and drops any rows."""
-        self._client.execute(sql, _options(params, settings, query_id, on_progress))
+        self._client.execute(sql, _options(params, settings, query_id, on_progress, timeout, trace_parent))
 
     def insert(
         self,
@@ -58,6 +64,8 @@ class Client:
         settings: Mapping[str, object] | None = None,
         query_id: str = "",
         on_progress: OnProgress | None = None,
+        timeout: float = 0,
+        trace_parent: str = "",
         **options: Unpack[InputOptions],
     ) -> int:
         """Converts `data` to the table's types, column by column and by name, and returns the number of rows.
@@ -70,8 +78,16 @@ class Client:
 
         After an error the server may keep some of the rows.
         """
-        query = _options(None, settings, query_id, on_progress)
+        query = _options(None, settings, query_id, on_progress, timeout, trace_parent)
         return _insert.insert(self._client, table, data, query, null_as_default, create, options)
+
+    def ping(self, *, timeout: float = 0) -> None:
+        """Returns once a server has answered, and raises if none does."""
+        self._client.ping(_options(None, None, "", None, timeout, ""))
+
+    def counters(self) -> PoolCounters:
+        """The state of the pool."""
+        return PoolCounters(*self._client.counters())
 
 
 def connect(url: str, *, password: str | None = None, **limits: Unpack[Limits]) -> Client:
@@ -84,10 +100,14 @@ def _options(
     settings: Mapping[str, object] | None,
     query_id: str,
     on_progress: OnProgress | None,
+    timeout: float,
+    trace_parent: str,
 ) -> _core.QueryOptions:
     return _core.QueryOptions(
         dict(params or {}),
         {name: str(int(value) if isinstance(value, bool) else value) for name, value in (settings or {}).items()},
         query_id,
         (lambda *counters: on_progress(Progress(*counters))) if on_progress else None,
+        math.ceil(timeout * 1000),
+        trace_parent,
     )

@@ -26,9 +26,20 @@ class ErrorCode(enum.Enum):
     SERVER = 9
 
 
+class Delivery(enum.Enum):
+    """What has become of a statement whose query or insert failed. The numbers are those of the C++ enum."""
+
+    UNSENT = 0
+    REFUSED = 1
+    UNCONFIRMED = 2
+
+
 @dataclass(eq=False)
 class Error(Exception):
-    """Bad data, a failed query or a wrong option. The parts of the location that are not known are empty."""
+    """Bad data, a failed query or a wrong option. The parts of the location that are not known are empty.
+
+    `transient` says that a query or insert may succeed if it is tried again, and `delivery` whether that is safe.
+    """
 
     message: str
     code: ErrorCode
@@ -41,9 +52,12 @@ class Error(Exception):
     offset: int | None = None
     frame_offset: int | None = None
     row: int | None = None
+    delivery: Delivery | None = None
+    transient: bool = False
 
     def __post_init__(self) -> None:
         self.code = ErrorCode(self.code)
+        self.delivery = None if self.delivery is None else Delivery(self.delivery)
 
     def __str__(self) -> str:
         return self.message
@@ -71,6 +85,20 @@ class Progress:
     written_bytes: int = 0
     total_rows_to_read: int = 0
     elapsed_seconds: float = 0
+
+
+@dataclass(frozen=True)
+class PoolCounters:
+    """The queries that have or await their turn and the connections at rest, then totals since the client was made."""
+
+    busy: int
+    waiting: int
+    idle: int
+    opened: int
+    reused: int
+    replaced: int
+    failed: int
+    timed_out: int
 
 
 class ArrowStream(Protocol):

@@ -17,8 +17,13 @@ using namespace nb::literals;
 using OptionalText = std::optional<std::string>;
 
 QueryOptions query_options(const nb::dict& params, Settings settings, std::string query_id,
-                           const std::optional<nb::callable>& on_progress) {
-  QueryOptions options{.settings = std::move(settings), .query_id = std::move(query_id), .on_wait = check_signals};
+                           const std::optional<nb::callable>& on_progress, std::int64_t timeout_ms,
+                           std::string trace_parent) {
+  QueryOptions options{.settings = std::move(settings),
+                       .query_id = std::move(query_id),
+                       .on_wait = check_signals,
+                       .timeout = std::chrono::milliseconds(timeout_ms),
+                       .trace_parent = std::move(trace_parent)};
   bind_parameters(options, params);
   if (on_progress) {
     options.on_progress = [callback = hold(*on_progress)](const Progress& now) {
@@ -42,7 +47,8 @@ Rows query_rows(const Client& client, const std::string& sql, const QueryOptions
 
 void define_client(nb::module_& module) {
   nb::class_<QueryOptions>(module, "QueryOptions")
-      .def(nb::new_(&query_options), "params"_a, "settings"_a, "query_id"_a, "on_progress"_a.none());
+      .def(nb::new_(&query_options), "params"_a, "settings"_a, "query_id"_a, "on_progress"_a.none(), "timeout_ms"_a,
+           "trace_parent"_a);
 
   nb::class_<Client>(module, "Client")
       .def(nb::new_([](const std::string& url, const OptionalText& password, const nb::dict& limits) {
@@ -53,6 +59,17 @@ void define_client(nb::module_& module) {
            }),
            "url"_a, "password"_a.none(), "limits"_a)
       .def("query", query_rows)
+      .def("ping",
+           [](const Client& client, const QueryOptions& options) {
+             const WithoutGil unlocked;
+             client.ping(options);
+           })
+      .def("counters",
+           [](const Client& client) {
+             const PoolCounters now = client.counters();
+             return nb::make_tuple(now.busy, now.waiting, now.idle, now.opened, now.reused, now.replaced, now.failed,
+                                   now.timed_out);
+           })
       .def("execute", [](const Client& client, const std::string& sql, const QueryOptions& options) {
         const WithoutGil unlocked;
         client.execute(sql, options);

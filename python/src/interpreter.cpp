@@ -74,10 +74,11 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const Error& unspelled) {
     const Error error = unspelled.spelled(as_keyword);
     const Location& at = error.location();
+    const nb::object delivery = error.delivery() ? nb::cast(static_cast<int>(*error.delivery())) : nb::none();
     const nb::object type = nb::module_::import_("colwire._types").attr("Error");
-    const nb::object value =
-        type(text(error.what()), static_cast<int>(error.code()), text(error.reason()), error.server_code(),
-             text(at.source), at.block, at.line, text(at.column), at.offset, at.frame_offset, at.row);
+    const nb::object value = type(text(error.what()), static_cast<int>(error.code()), text(error.reason()),
+                                  error.server_code(), text(at.source), at.block, at.line, text(at.column), at.offset,
+                                  at.frame_offset, at.row, delivery, error.transient());
     PyErr_SetObject(type.ptr(), value.ptr());
   }
 }

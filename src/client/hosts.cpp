@@ -16,7 +16,7 @@ std::vector<std::size_t> Hosts::next_order() {
 
 void Hosts::note_success(std::size_t host) {
   avoided_until_[host] = {};
-  if (balance_ == Balance::failover) first_ = host;
+  first_ = balance_ == Balance::failover ? host : host + 1;
 }
 
 void Hosts::note_failure(std::size_t host) { avoided_until_[host] = Clock::now() + std::chrono::seconds(30); }

@@ -103,6 +103,7 @@ Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& co
   check_external_tables(options.external_tables);
   options.settings.merge(kept->still_holding(common.settings));
   if (options.query_id.empty()) options.query_id = random_id();
+  if (options.timeout.count() < 0) fail(ErrorCode::invalid_argument, "expected a timeout of 0 or more");
   if (!options.trace_parent.empty()) TraceParent::parse(options.trace_parent);
   std::string token = options.login ? "" : common.token;
   Login login = std::exchange(options.login, std::nullopt).value_or(login_for(statement, common, *kept));

@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/split.hpp"
 #include "client/far_days.hpp"
+#include "client/http_form.hpp"
 #include "client/parameter_text.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
@@ -174,10 +175,10 @@ std::string text_to_send(const Written& written, const CastOptions& options) {
   return parameter_text(cast_value(*written.with_far_day, counts, options), counts, options);
 }
 
-// The SQL that stands for `placeholder`, if its text is sent under `name`.
-std::string placeholder_sql(const Placeholder& placeholder, std::string_view name, const Written& written,
+// The SQL that stands for `placeholder`. `declared_as` gives that of the text which is sent, read as some type.
+template <typename Declare>
+std::string placeholder_sql(const Placeholder& placeholder, const Declare& declared_as, const Written& written,
                             const Statement& statement) {
-  const auto declared_as = [name](std::string_view type) { return fmt::format("{{{}:{}}}", name, type); };
   const std::vector<Type>& route = written.route;
   if (route.empty()) return declared_as(placeholder.type);
   std::string sql = declared_as(route.front().name());
@@ -230,6 +231,21 @@ class SentParameters {
   std::map<std::string, std::string> texts_;
 };
 
+// Over HTTP a server takes no long value, so one goes in pieces. Returns the SQL that joins them and reads them.
+std::string add_in_pieces(SentParameters& sent, const std::string& name, const std::string& text, std::string_view type,
+                          const Limits& limits) {
+  const std::optional<Type> known = known_type(type, limits);
+  const bool is_escaped = known && types::unwrapped(*known).layout() == Layout::string;
+  const std::string plain = is_escaped ? unescape_parameter(text) : text;
+  constexpr std::size_t piece_bytes = most_field_bytes / 2;  // Each byte may be escaped.
+  std::string pieces;
+  for (std::size_t at = 0; at < plain.size(); at += piece_bytes) {
+    const std::string piece = escape_parameter(std::string_view(plain).substr(at, piece_bytes));
+    pieces += fmt::format(", {{{}:String}}", sent.add(name, piece));
+  }
+  return fmt::format("CAST(concat(''{}), {})", pieces, quote_text(type));
+}
+
 }  // namespace
 
 void resolve_assignments(Job& job, const ClientOptions& common) {
@@ -259,9 +275,15 @@ void write_parameters(Job& job, const ClientOptions& common) {
       std::optional<Written> written = write_parameter(placeholder, job.options, options);
       if (!written && !common.session) written = kept_parameter(placeholder, *job.kept);
       if (!written) continue;
-      const std::string name = sent.add(placeholder.name, text_to_send(*written, options));
+      const std::string text = text_to_send(*written, options);
+      const bool in_pieces = common.transport == Transport::http && text.size() > most_field_bytes;
+      const std::string name = in_pieces ? "" : sent.add(placeholder.name, text);
+      const auto declared_as = [&](std::string_view type) {
+        return in_pieces ? add_in_pieces(sent, placeholder.name, text, type, common.limits)
+                         : fmt::format("{{{}:{}}}", name, type);
+      };
       if (name != placeholder.name || !written->route.empty()) {
-        known->second = placeholder_sql(placeholder, name, *written, job.statement);
+        known->second = placeholder_sql(placeholder, declared_as, *written, job.statement);
       }
     }
     if (known->second.empty()) continue;

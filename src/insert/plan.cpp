@@ -73,6 +73,13 @@ class BlockFeed final : public Feed {
   std::optional<Block> block_;
 };
 
+/// An error tells the delivery of one statement, which may be a question of ours or the last of several INSERTs.
+Error of_whole_insert(const Error& error, std::uint64_t sent_rows, std::uint64_t confirmed_rows) {
+  if (error.delivery() == Delivery::refused) return error;
+  const bool is_unsent = sent_rows == 0 || (error.delivery() == Delivery::unsent && confirmed_rows == 0);
+  return error.with(is_unsent ? Delivery::unsent : Delivery::unconfirmed, error.transient());
+}
+
 }  // namespace
 
 Plan::Plan(const Client& client, std::string table, InsertOptions options)
@@ -82,7 +89,7 @@ Plan::Plan(const Client& client, std::string table, InsertOptions options)
   options_.null_as_default |= asked != settings.end() && parse_flag(asked->second).value_or(false);
 }
 
-Plan Plan::for_table(const Client& client, std::string_view table, InsertOptions options) {
+Plan Plan::for_table(const Client& client, std::string_view table, InsertOptions options) try {
   Plan plan(client, client::quote_table(table), std::move(options));
   if (plan.options_.create) {
     Result exists = client.query("EXISTS TABLE " + plan.table_, plan.side_query());
@@ -91,6 +98,8 @@ Plan Plan::for_table(const Client& client, std::string_view table, InsertOptions
   }
   if (!plan.is_missing_) plan.describe();
   return plan;
+} catch (const Error& error) {
+  throw of_whole_insert(error, 0, 0);
 }
 
 Plan Plan::for_statement(const Client& client, const std::string& sql, InsertOptions options) {
@@ -129,7 +138,9 @@ QueryOptions Plan::side_query() const {
                     .login = query.login,
                     .on_start = query.on_start,
                     .on_wait = query.on_wait,
-                    .stop = query.stop};
+                    .stop = query.stop,
+                    .timeout = query.timeout,
+                    .trace_parent = query.trace_parent};
   for (const auto& [name, value] : all_settings()) {
     // These would add rows to an answer, or leave some out.
     if (name.starts_with("describe_") || name == "limit" || name == "offset") side.settings[name] = "0";
@@ -260,6 +271,11 @@ void Plan::run_statement() {
   Settings in_force = selects || rows_ != 0 ? server_settings() : Settings();
   const std::string zone = selects && !in_force["session_timezone"].empty() ? server_zone() : "";
   QueryOptions query = options_.query;
+  if (!selects && !sent_.empty()) {
+    std::vector<Field> described;
+    for (const Sent& sent : sent_) described.push_back(sent.field);
+    query.insert_schema = Schema(std::move(described));
+  }
   const std::string clause = adapt_settings(in_force, query.settings);
   const std::string statement = insert_statement(table_, info_, sent_, clause, zone);
   insert_.emplace(std::get<Insert>(client_->run(statement, std::move(query))));
@@ -341,6 +357,7 @@ void Plan::write(Batch batch, std::size_t rows) {
 void Plan::finish_statement() {
   if (!insert_) return;
   insert_->finish();
+  confirmed_rows_ = rows_;
   const Progress& ended = insert_->info().progress;
   const Progress before = std::exchange(progress_, ended);
   for (const auto counter : {&Progress::read_rows, &Progress::read_bytes, &Progress::written_rows,
@@ -350,7 +367,7 @@ void Plan::finish_statement() {
   insert_.reset();
 }
 
-std::uint64_t Plan::send(Feed& feed) {
+std::uint64_t Plan::send(Feed& feed) try {
   while (feed.next()) {
     std::vector<std::string> names = feed.names();
     if (is_missing_ && !names.empty()) create(feed);
@@ -370,6 +387,8 @@ std::uint64_t Plan::send(Feed& feed) {
   }
   finish_statement();
   return rows_;
+} catch (const Error& error) {
+  throw of_whole_insert(error, rows_, confirmed_rows_);
 }
 
 std::uint64_t Plan::send(Reader reader) {

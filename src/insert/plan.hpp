@@ -90,6 +90,7 @@ class Plan {
   std::optional<Insert> insert_;
   std::vector<Sent> sent_;
   std::uint64_t rows_ = 0;
+  std::uint64_t confirmed_rows_ = 0;
   Progress progress_;
 };
 

@@ -13,12 +13,12 @@ class NativeSource final : public BlockSource {
   NativeSource(std::unique_ptr<Source> source, DecodeOptions options, BlockObserver observe)
       : threads_(options.compressed ? 1 : thread_count(options.threads)),  // Frames are already opened ahead.
         source_(std::move(source)),
-        decoder_(std::move(options)),
+        decoder_(new Decoder(std::move(options))),
         observe_(std::move(observe)) {}
 
   std::optional<Block> next() override {
     std::optional<Block> block = pull();
-    const std::uint64_t bytes = decoder_.offset() - offset_;
+    const std::uint64_t bytes = decoder_->offset() - offset_;
     const bool zeros = block && is_zeros(*block, bytes);
     ++blocks_;
     if (zeros && after_zeros_) {
@@ -26,8 +26,8 @@ class NativeSource final : public BlockSource {
                   {.source = name(), .block = blocks_ - 1, .offset = offset_ - bytes});
     }
     after_zeros_ = zeros;
-    offset_ = decoder_.offset();
-    if (block && observe_) observe_(*block, decoder_);
+    offset_ = decoder_->offset();
+    if (block && observe_) observe_(*block, *decoder_);
     if (block && bytes >= least_bytes_for_a_job && is_owned_ && threads_ > 1) decode_ahead();
     return block;
   }
@@ -42,15 +42,15 @@ class NativeSource final : public BlockSource {
     if (std::exchange(is_ahead_, false)) workers_->wait_for_oldest();
     if (ahead_) return std::exchange(ahead_, std::nullopt);
     while (true) {
-      if (std::optional<Block> block = decoder_.next()) return block;
-      const std::span<char> room = decoder_.wide_room();
+      if (std::optional<Block> block = decoder_->next()) return block;
+      const std::span<char> room = decoder_->wide_room();
       const std::string_view bytes = room.empty() ? source_->read() : source_->read_into(room);
       if (bytes.empty()) break;
       Owner owner = source_->owner();
       is_owned_ = owner != nullptr;
-      decoder_.feed(bytes, std::move(owner));
+      decoder_->feed(bytes, std::move(owner));
     }
-    decoder_.finish();
+    decoder_->finish();
     return std::nullopt;
   } catch (const Error& error) {
     throw error.within({.source = name()});
@@ -59,13 +59,13 @@ class NativeSource final : public BlockSource {
   /// It goes only as far as the bytes that were fed, so the source stays with the caller's thread.
   void decode_ahead() {
     if (!workers_) workers_ = std::make_unique<Workers>(threads_);
-    workers_->submit([this] { ahead_ = decoder_.next(); });
+    workers_->submit([this] { ahead_ = decoder_->next(); });
     is_ahead_ = true;
   }
 
   unsigned threads_;
   std::unique_ptr<Source> source_;
-  Decoder decoder_;
+  ProcessBound<Decoder> decoder_;  // A fork may come in the middle of its job.
   BlockObserver observe_;
   std::uint64_t blocks_ = 0;
   std::uint64_t offset_ = 0;

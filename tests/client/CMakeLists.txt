@@ -1,2 +1,3 @@
-colwire_add_test(client SOURCES client_test.cpp offline_test.cpp LIBRARIES colwire::client
+colwire_add_test(client SOURCES client_test.cpp offline_test.cpp pending_test.cpp pool_test.cpp
+  LIBRARIES colwire::client
   LABEL server SERVERS 18.16 26.7 26.9)

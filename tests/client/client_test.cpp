@@ -1,105 +1,12 @@
-// What only the library can show, against the server in COLWIRE_SERVER. tests/e2e has the types, TLS and broken links.
-
-#include <colwire/builder.hpp>
-#include <colwire/client.hpp>
-
-#include <arpa/inet.h>
-#include <gtest/gtest.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
+// What only the library can show, against a real server. tests/e2e has the types, TLS and broken links.
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
-#include <thread>
 
-#include "support/bytes.hpp"
+#include "client/link.hpp"
 
-namespace colwire {
+namespace colwire::test {
 namespace {
-
-using namespace std::literals;
-using test::error_from;
-using Numbers = std::vector<std::uint64_t>;
-
-constexpr std::string_view endless = "SELECT number FROM system.numbers";
-constexpr std::string_view silent = "SELECT sum(sleep(0.05)) FROM system.numbers SETTINGS max_block_size = 1";
-
-Numbers numbers_of(Reader&& reader) {
-  Numbers all;
-  while (const std::optional<Block> block = reader.next()) {
-    for (std::size_t row = 0; row < block->rows(); ++row) all.push_back(block->column(0).at(row).get<std::uint64_t>());
-  }
-  return all;
-}
-
-std::string text_of(Reader&& reader) { return std::string(reader.next().value().column(0).at(0).string()); }
-
-Block block_of(const Numbers& numbers) {
-  BlockBuilder builder(Schema::parse("n UInt64"));
-  builder.column<std::uint64_t>("n").extend(numbers);
-  return builder.finish();
-}
-
-class Link : public testing::TestWithParam<Transport> {
- protected:
-  void SetUp() override {
-    const char* address = std::getenv("COLWIRE_SERVER");
-    ASSERT_NE(address, nullptr) << "run this through tools/clickhouse_server.py";
-    const std::string text = address;
-    const std::string port = text.substr((tcp() ? text.rfind(':') : text.find(':')) + 1);
-    options.transport = GetParam();
-    options.endpoints = {{text.substr(0, text.find(':')), static_cast<std::uint16_t>(std::stoi(port))}};
-    options.max_connections = 1;  // So that each query meets whatever the one before it left.
-    options.read_timeout = 30s;
-    server = Client(options).server();
-  }
-
-  static bool tcp() { return GetParam() == Transport::tcp; }
-  bool old() const { return server.version.starts_with("18."); }
-  bool has_events() const { return tcp() || server.version.starts_with("26.9"); }
-
-  /// A client with a session and one without: they recover in different ways.
-  std::array<Client, 2> both_clients() const {
-    ClientOptions with_session = options;
-    with_session.session = true;
-    return {Client(options), Client(with_session)};
-  }
-
-  void create_table(std::string_view columns = "n UInt64") const {
-    Client(options).execute("DROP TABLE IF EXISTS client_test");
-    Client(options).execute("CREATE TABLE client_test (" + std::string(columns) + ") ENGINE = Memory");
-  }
-
-  Numbers stored() const { return numbers_of(Client(options).query("SELECT n FROM client_test ORDER BY n")); }
-
-  bool ends_on_server(const std::string& id) const {
-    const Client watcher(options);
-    for (int tries = 0; tries < 1000; ++tries, std::this_thread::sleep_for(20ms)) {
-      if (numbers_of(watcher.query("SELECT 1 FROM system.processes WHERE query_id = '" + id + "'")).empty())
-        return true;
-    }
-    return false;
-  }
-
-  /// This process's open sockets to the server, by their local ports.
-  std::map<int, int> sockets() const {
-    std::map<int, int> found;
-    for (int descriptor = 0; descriptor < 256; ++descriptor) {
-      sockaddr_in address{};
-      socklen_t size = sizeof address;
-      auto* generic = reinterpret_cast<sockaddr*>(&address);
-      if (getpeername(descriptor, generic, &size) != 0 || ntohs(address.sin_port) != server.endpoint.port) continue;
-      getsockname(descriptor, generic, &size);
-      found[ntohs(address.sin_port)] = descriptor;
-    }
-    return found;
-  }
-
-  ClientOptions options;
-  ServerInfo server;
-};
 
 INSTANTIATE_TEST_SUITE_P(Client, Link, testing::Values(Transport::tcp, Transport::http),
                          [](const auto& run) { return run.param == Transport::tcp ? "Tcp" : "Http"; });
@@ -209,15 +116,33 @@ TEST_P(Link, WritesTextParametersForTheirTypesAfterValuesToo) {
   EXPECT_EQ(stored(), Numbers{1});
 }
 
-TEST_P(Link, SendsExternalTablesOverTcp) {
-  const auto sum = [this] {
-    return numbers_of(Client(options).query(
-        "SELECT sum(n) FROM ids", {.external_tables = {{"ids", {block_of({1, 2}), block_of({}), block_of({4})}}}}));
-  };
-  if (tcp()) {
-    EXPECT_EQ(sum(), Numbers{7});
-  } else {
-    EXPECT_EQ(error_from(sum).code(), ErrorCode::unsupported);
+TEST_P(Link, SendsExternalTables) {
+  const Client client(options);
+  const QueryOptions tables{
+      .external_tables = {{"ids", {block_of({1, 2}), block_of({}), block_of({4})}}, {"none", {block_of({})}}}};
+  EXPECT_EQ(numbers_of(client.query("SELECT sum(n) FROM ids", tables)), Numbers{7});
+  Result empty = client.query("SELECT n FROM none", tables);
+  EXPECT_EQ(empty.schema(), Schema::parse("n UInt64"));
+  EXPECT_FALSE(empty.next());
+}
+
+TEST_P(Link, SendsParametersOfAnySize) {
+  if (old()) GTEST_SKIP() << "18.16 has no parameters";
+  options.settings["date_time_output_format"] = "unix_timestamp";  // A form makes the server pass over this name.
+  const Client client(options);
+  for (const std::size_t count : {1'000, 100'000}) {
+    Numbers ids(count);
+    std::iota(ids.begin(), ids.end(), 0);
+    std::string text;
+    for (const std::uint64_t id : ids) text += std::to_string(id) + "\\\t'\n";
+    const QueryOptions values =
+        QueryOptions{}.bind("ids", ids).bind("text", text).bind("texts", std::array{text, text});
+    const auto ask = [&](const std::string& sql) { return client.query("SELECT " + sql, values); };
+    EXPECT_EQ(numbers_of(ask("count() FROM numbers(200000) WHERE number IN {ids:Array(UInt64)}")), Numbers{count});
+    EXPECT_TRUE(text_of(ask("{text:String} AS text")) == text);
+    EXPECT_TRUE(text_of(ask("{texts:Array(String)}[2] AS text")) == text);
+    EXPECT_EQ(text_of(ask("toString(getSetting('date_time_output_format')), length({text:String})")), "unix_timestamp");
+    EXPECT_EQ(ask("{text:String} AS text WHERE 0").schema(), Schema::parse("text String"));
   }
 }
 
@@ -462,57 +387,5 @@ TEST_P(Link, NeverLendsOneLoginsConnectionToAnother) {
   EXPECT_EQ(error.reason().find("barley"), std::string::npos);
 }
 
-TEST_P(Link, ReusesItsSocketUntilThatIsStale) {
-  const Client client(options);
-  client.execute("SELECT 1");
-  const std::map<int, int> first = sockets();
-  client.execute("SELECT 2");
-  ASSERT_EQ(first.size(), 1U);
-  EXPECT_EQ(sockets(), first);
-
-  create_table();
-  shutdown(first.begin()->second, SHUT_RDWR);
-  Insert insert = client.insert("client_test");
-  insert.write(block_of({1}));
-  insert.finish();
-  EXPECT_EQ(stored(), Numbers{1});
-}
-
-TEST_P(Link, SharesNoSocketWithAForkedChild) {
-  const Client client(options);
-  client.execute("SELECT 1");
-  const pid_t child = fork();
-  if (child == 0) _exit(numbers_of(client.query("SELECT 7")) == Numbers{7} && sockets().size() == 2 ? 0 : 1);
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
-  EXPECT_EQ(numbers_of(client.query("SELECT 8")), Numbers{8});
-}
-
-TEST_P(Link, ServesMoreThreadsThanItHasConnections) {
-  options.max_connections = 3;
-  const Client client(options);
-  std::vector<std::jthread> threads;
-  threads.reserve(8);
-  for (std::uint64_t thread = 0; thread < 8; ++thread) {
-    threads.emplace_back([&client, thread] {
-      for (std::uint64_t n = thread * 10; n < thread * 10 + 10; ++n) {
-        EXPECT_EQ(numbers_of(client.query("SELECT " + std::to_string(n))), Numbers{n});
-      }
-    });
-  }
-  threads.clear();
-  EXPECT_LE(sockets().size(), 3U);
-}
-
-TEST_P(Link, SaysWhenAnOpenResultHoldsTheLastConnection) {
-  options.connect_timeout = 1s;
-  const Client client(options);
-  const Result open = client.query(endless);
-  const Error error = error_from([&] { client.query("SELECT 1"); });
-  EXPECT_EQ(error.code(), ErrorCode::timeout);
-  EXPECT_NE(error.reason().find("max_connections"), std::string::npos);
-}
-
 }  // namespace
-}  // namespace colwire
+}  // namespace colwire::test

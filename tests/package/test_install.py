@@ -115,6 +115,17 @@ def test_pkg_config_gives_flags_that_link(prefix, tmp_path, two_rows, urls):
     assert not re.search("curl|ssl|utf8proc", run("pkg-config", "--libs", "colwire-core", env=environment))
 
 
+@pytest.mark.parametrize("configuration", ["BOOST_ASIO_DISABLE_EPOLL", "BOOST_ASIO_DISABLE_THREADS"])
+def test_a_program_brings_its_own_asio(prefix, tmp_path, urls, configuration):
+    for library in prefix.rglob("libcolwire_*"):
+        assert "boost::" not in run("nm", "--demangle", library)
+    [folder] = prefix.rglob("pkgconfig")
+    environment = {"PKG_CONFIG_PATH": str(folder), "LD_LIBRARY_PATH": str(folder.parent)}
+    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "colwire", env=environment))
+    run("c++", "-std=c++20", f"-D{configuration}", PROJECT / "asio.cpp", "-o", tmp_path / "asio", *flags)
+    assert {run(tmp_path / "asio", url, env=environment) for url in urls} == {"20 2000001000000\n"}
+
+
 def test_debian_packages_have_their_files_and_dependencies(prefix, tmp_path, two_rows):
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     depends = {}
