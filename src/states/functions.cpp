@@ -107,7 +107,8 @@ Shape uniq_up_to(const Call& call) {
   const auto kept = static_cast<std::uint64_t>(most);
   std::size_t width = std::min<std::size_t>(key_width(call, 8), 8);
   if (only_kind(call) == TypeKind::ipv4) width = 8;
-  if (only_kind(call) == TypeKind::uuid) width = 16;
+  // Of the wide values, only these two are kept whole. The others, UInt128 too, are hashed.
+  if (only_kind(call) == TypeKind::uuid || only_kind(call) == TypeKind::int128) width = 16;
   const Shape values = repeated(bytes(width));
   return sequence({number(1), choice({{0, kept, values}, {kept + 1, kept + 1, {}}})});
 }

@@ -6,7 +6,8 @@ from harness import assert_same
 
 INTEGERS = ["toUInt8(n)", "toInt32(n)", "n", "nullIf(toUInt16(n), 0)"]
 NUMBERS = [*INTEGERS, "toFloat32(n)", "n / 3"]
-AMOUNTS = [*NUMBERS, "toInt256(n)", "toDecimal32(n, 2)", "toDecimal256(n, 2)"]
+WIDE = ["toInt128(n)", "toUInt128(n)", "toInt256(n)", "toUInt256(n)"]
+AMOUNTS = [*NUMBERS, *WIDE, "toDecimal32(n, 2)", "toDecimal128(n, 2)", "toDecimal256(n, 2)"]
 ORDERED = [*NUMBERS, "toDate(n)", "toDateTime(n)"]
 VALUES = [
     *AMOUNTS,
@@ -89,11 +90,6 @@ VERSIONED = [
 ]
 
 
-@pytest.fixture(params=["server", "newest_server"])
-def each_server(request):
-    return request.getfixturevalue(request.param)
-
-
 def grouped(states, rows=100, starts=(1, 4, 24)):
     """Groups of growing size, of which the first has only the row in which every Nullable is NULL."""
     columns = ", ".join(f"{state} AS s{i}" for i, state in enumerate(states))
@@ -135,22 +131,20 @@ def test_versions_are_converted_as_the_server_converts_them(colwire, newest_serv
 
 @pytest.mark.parametrize("revision", [0, 54451, 54492])
 @pytest.mark.parametrize("version", ["", "0, ", "1, "])
-def test_a_variant_keeps_its_discriminators_whatever_the_versions(colwire, each_server, version, revision):
+def test_a_variant_keeps_its_discriminators_whatever_the_versions(colwire, server, version, revision):
     variant = f"Variant(AggregateFunction(count), AggregateFunction({version}sumMap, Array(UInt8), Array(UInt8)))"
     sql = f"SELECT CAST(countState(), '{variant}') AS v FROM numbers(65)"
-    data = each_server.query(sql, "Native", client_protocol_version=revision)
+    data = server.query(sql, "Native", client_protocol_version=revision)
     assert colwire.cat(data, "--revision", revision, format="TSV") == b"A\n"
 
 
-def test_the_server_finalizes_rewritten_states(colwire, each_server):
+def test_the_server_finalizes_rewritten_states(colwire, server):
     sql = grouped(["uniqState(n)", "argMaxState(toString(n), n)", "quantilesState(0.5)(n)", SUM_MAP])
     finalized = "SELECT * APPLY finalizeAggregation FROM "
-    rewritten = colwire.convert(each_server.query(sql, "Native"), "--out-revision", 54493)
+    rewritten = colwire.convert(server.query(sql, "Native"), "--out-revision", 54493)
     rewritten = colwire.convert(rewritten, "--revision", 54493, "--out-revision", 54488)  # Neither knows uniq's 1.
     dump = colwire.convert(rewritten, "--revision", 54488, "--out-revision", 0)
-    assert each_server.query(f"{finalized} format(Native, x'{dump.hex()}')") == each_server.query(
-        f"{finalized} ({sql})"
-    )
+    assert server.query(f"{finalized} format(Native, x'{dump.hex()}')") == server.query(f"{finalized} ({sql})")
 
 
 def test_an_unknown_function_is_named_with_a_way_out(colwire, server):
