@@ -16,7 +16,7 @@ using formats::Format;
 bool OutputArguments::has_native_options() const {
   const EncodeOptions& native = options.native;
   return native.revision != 0 || native.binary_types || native.dynamic_layout != DynamicLayout::by_revision ||
-         native.json_as_string || native.choose_sparse;
+         native.json_as_string || native.choose_sparse || !native.server_version.empty();
 }
 
 Format output_format(const std::string& path, const OutputArguments& arguments) {

@@ -52,6 +52,10 @@ struct DecodeOptions {
   /// fed together, so they gain only from chunks of some MiB, as `open` reads them from a file. From bytes that have
   /// an owner, `open` also has one decode the next block while the caller uses the last.
   unsigned threads = 1;
+
+  /// The version of the ClickHouse that wrote it, such as `24.5`. Before 24.8, Variant and Dynamic had layouts that
+  /// neither the bytes nor the revision tell apart. Empty means 24.8 or later.
+  std::string server_version{};
 };
 
 /// What one column took on the wire.
@@ -104,7 +108,7 @@ class Decoder {
   std::unique_ptr<Impl> impl_;
 };
 
-/// How Dynamic and JSON columns are written. ClickHouse reads each of them at any revision.
+/// How Dynamic and JSON columns are written. A server that knows a layout reads it at any revision.
 enum class DynamicLayout {
   by_revision,  ///< As the server would: V1, or V2 from revision 54473.
   v1,
@@ -133,6 +137,10 @@ struct EncodeOptions {
 
   /// How many threads compress the frames of a block, the caller's included; 0 means one for each core.
   unsigned threads = 1;
+
+  /// Writes Variant, Dynamic and JSON as this version of ClickHouse does, such as `24.5`. Empty suits 24.8 and later.
+  /// An earlier server takes those bytes for other values, and may not notice.
+  std::string server_version{};
 };
 
 /// Turns blocks into bytes. One thread at a time.

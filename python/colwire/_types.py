@@ -123,6 +123,7 @@ class InputOptions(Limits, total=False):
     rejects: Path | None
     revision: int
     binary_types: bool
+    server_version: str
     compressed: bool
     threads: int
 
@@ -144,6 +145,7 @@ class OutputOptions(Limits, total=False):
     compression: str | None
     revision: int
     binary_types: bool
+    server_version: str
     dynamic_layout: Literal["flattened", "v1", "v2"] | None
     json_as_string: bool
     choose_sparse: bool

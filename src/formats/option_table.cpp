@@ -72,6 +72,8 @@ std::vector<BoundOption> option_table(InputOptions& input) {
         "",
         "Its types are in the binary encoding",
         {{"input_format_native_decode_types_in_binary_format"}}}},
+      {&native.server_version,
+       {"server_version", "--server-version", "X.Y", "The ClickHouse that wrote it, if that is before 24.8"}},
       {&native.compressed, {"compressed", "--compressed", "", "It is in compression frames, as with compress=1"}},
       {&threads, {"threads", "--threads", "N", "To read, convert and write with (one for each core)"}},
   };
@@ -140,6 +142,8 @@ std::vector<BoundOption> option_table(OutputOptions& output) {
         "",
         "Write types in the binary encoding",
         {{"output_format_native_encode_types_in_binary_format"}}}},
+      {&native.server_version,
+       {"server_version", "--out-server-version", "X.Y", "The ClickHouse that will read it, if that is before 24.8"}},
       {&native.dynamic_layout,
        {"dynamic_layout",
         "--dynamic-layout",

@@ -29,7 +29,8 @@ BlockReader::BlockReader(const DecodeOptions& options)
       buffers_schema_(options.buffers_schema),
       context_{.limits = options.limits,
                .string_offsets = revision_.has(Feature::string_offsets) && !buffers_schema_,
-               .types = TypeReader(options.binary_types, options.limits)} {}
+               .types = TypeReader(options.binary_types, options.limits),
+               .server = ServerVersion(options.server_version)} {}
 
 Task<Block> BlockReader::read(Input& in) {
   extents_.clear();

@@ -20,6 +20,11 @@ class BlockReader {
   /// The column at which the last `read` waits or failed; empty between columns.
   const std::string& column() const { return context_.path; }
 
+  /// Whether it has read a layout that differs for old servers, without being told which server wrote it.
+  bool assumed_version() const {
+    return context_.met_variant && !context_.server.is_known() && !revision_.has(Feature::dynamic_v2);
+  }
+
   std::span<const ColumnExtent> extents() const { return extents_; }
 
  private:

@@ -1,12 +1,24 @@
 #include "native/codec.hpp"
 
+#include <algorithm>
+
 #include "base/budget.hpp"
 #include "native/families.hpp"
+#include "types/type_node.hpp"
 
 namespace colwire::native {
 
+// Given the count, 24.8 takes the column for full and sends the types and paths of later blocks to its shared part.
+// Newer servers write the count and ignore the number, so the limit suits every reader.
+std::uint64_t WriteContext::v1_limit(const Type& type, std::uint64_t count, std::uint64_t most, bool has_shared) const {
+  if (has_shared) return count;  // It is full: what has been shared must not get a column of its own as well.
+  const bool repeats_count = server.is_known() ? server.has(Change::v1_limit_ignored) : type.node().dynamic.came_full;
+  return repeats_count ? count : std::max(count, most);
+}
+
 ReaderPtr make_reader(const Type& type, ReadContext& context) {
   Budget::charge(256);  // About what a reader takes.
+  context.met_variant |= type.layout() == Layout::variant;
   switch (type.kind()) {
     case TypeKind::string: return string_reader(type, string_layout(context.string_offsets), context.limits);
     case TypeKind::nullable: return nullable_reader(type, make_reader(type.child(0), context));

@@ -10,6 +10,7 @@
 
 #include "base/input.hpp"
 #include "base/output.hpp"
+#include "native/revision.hpp"
 #include "native/wire_type.hpp"
 
 // A column is written in two phases: the state prefixes of its whole type tree, then all of its data. Each family of
@@ -22,6 +23,10 @@ struct ReadContext {
   Limits limits;
   bool string_offsets;
   TypeReader types;
+  ServerVersion server;
+
+  /// Whether anything has been read whose layout depends on `server`.
+  bool met_variant = false;
 
   /// The column being read, as `doc.user.id`. A failure leaves it as it is, for the message.
   std::string path{};
@@ -56,6 +61,10 @@ struct WriteContext {
   DynamicLayout dynamic_layout;  // Never `by_revision`.
   bool json_as_string;
   std::string_view timezone;
+  ServerVersion server;
+
+  /// The first number of V1, for a Dynamic or JSON `type` that lists `count` types or paths and allows `most`.
+  std::uint64_t v1_limit(const Type& type, std::uint64_t count, std::uint64_t most, bool has_shared) const;
 };
 
 /// Writes the one column that it was made for. Whatever can fail on the column's account fails in the constructor.

@@ -137,7 +137,10 @@ class Decoder::Impl {
     }
     const bool first = block_number_ == 1 && !options_.buffers_schema;
     const Error placed = rewrapped(error, error.code(), error.reason(), std::move(where));
-    return first ? native::with_likely_cause(placed, start_, options_) : placed;
+    if (!first) return placed;
+    const Error explained = native::with_likely_cause(placed, start_, options_);
+    if (!explained.advice().empty() || !blocks_.assumed_version()) return explained;
+    return explained.with({"if ClickHouse wrote it before 24.8", "server_version"});
   }
 
   struct FrameStart {

@@ -1,5 +1,6 @@
 // Dynamic: a list of types, then a Variant of them. In V1 and V2 the list is short, and values of all other types go
-// into one more alternative, the shared variant. FLATTENED lists every type.
+// into one more alternative, the shared variant. FLATTENED lists every type. So does the first V1, of 24.5 to 24.7, in
+// the name of a Variant.
 
 #include <algorithm>
 #include <numeric>
@@ -16,6 +17,8 @@ namespace colwire::native {
 namespace {
 
 enum Version : std::uint64_t { v1 = 1, v2 = 2, flattened = 3 };
+
+constexpr std::string_view variant_of_nothing = "Variant()";  // No type, but what the first V1 says of NULLs alone.
 
 /// No Dynamic holds a Dynamic, so that type is free to stand for the shared variant.
 bool is_shared(const Type& alternative) { return alternative.kind() == TypeKind::dynamic; }
@@ -41,15 +44,29 @@ class DynamicReader final : public ColumnReader {
     if (version < v1 || version > flattened) {
       fail_at(start, ErrorCode::corrupt, "expected Dynamic version 1, 2 or 3, found {}", version);
     }
-    if (version == v1) co_await in.varuint();  // Meant for max_types, and ignored by the server too.
-    std::vector<Type> listed = co_await read_types(in, version);
+    const bool names_variant = version == v1 && !context_->server.has(Change::shared_variant);
+    std::optional<std::uint64_t> limit;
+    std::vector<Type> listed;
+    if (names_variant) {
+      listed = co_await read_variant_name(in);
+    } else {
+      if (version == v1) limit = co_await in.varuint();
+      listed = co_await read_types(in, version);
+    }
+    const bool full = limit == listed.size();
 
     const std::uint64_t outer_depth = context_->depth;
     for (const Type& type : listed) context_->depth = std::max(context_->depth, outer_depth + type.node().depth);
     if (context_->depth > context_->limits.max_depth) {
       fail_limit("the nesting of types in a Dynamic", "max_depth", context_->limits.max_depth, start);
     }
-    if (!values_ || version != version_ || listed != listed_) prepare(version, std::move(listed));
+    if (!values_ || version != version_ || full != full_ || listed != listed_) {
+      version_ = version;
+      full_ = full;
+      listed_ = listed;
+      const bool has_shared = version != flattened && !names_variant;
+      prepare(has_shared ? in_discriminator_order(std::move(listed), type_) : listed_);
+    }
     co_await values_->read_prefix(in);
     context_->depth = outer_depth;
   }
@@ -81,18 +98,26 @@ class DynamicReader final : public ColumnReader {
     co_return listed;
   }
 
-  void prepare(std::uint64_t version, std::vector<Type> listed) {
-    version_ = version;
-    listed_ = listed;
-    if (version != flattened) listed = in_discriminator_order(std::move(listed), type_);
+  Task<std::vector<Type>> read_variant_name(Input& in) {
+    const std::uint64_t start = in.offset();
+    const std::string name = co_await in.string(context_->limits.max_type_bytes, "max_type_bytes");
+    if (name == variant_of_nothing) co_return std::vector<Type>();
+    const Type variant = context_->types.from_text(name, start);
+    if (variant.kind() != TypeKind::variant) {
+      fail_at(start, ErrorCode::corrupt, "expected the Variant type of a Dynamic, found {}", excerpt(name));
+    }
+    co_return std::vector<Type>(variant.children().begin(), variant.children().end());
+  }
+
+  void prepare(const std::vector<Type>& alternatives) {
     std::vector<ReaderPtr> readers;
-    readers.reserve(listed.size());
-    for (const Type& type : listed) {
+    readers.reserve(alternatives.size());
+    for (const Type& type : alternatives) {
       readers.push_back(is_shared(type) ? shared_values_reader(string_layout(context_->string_offsets), *context_)
                                         : make_reader(type, *context_));
     }
-    const Discriminators style = version == flattened ? Discriminators::flattened : Discriminators::variant;
-    values_ = alternatives_reader(type_, style, std::move(readers));
+    const Discriminators style = version_ == flattened ? Discriminators::flattened : variant_style(context_->server);
+    values_ = alternatives_reader(full_ ? types::came_full(type_) : type_, style, std::move(readers));
   }
 
   Type type_;
@@ -100,6 +125,7 @@ class DynamicReader final : public ColumnReader {
 
   // Kept for the next block, which mostly has the same types.
   std::uint64_t version_ = 0;
+  bool full_ = false;
   std::vector<Type> listed_;
   ReaderPtr values_;
 };
@@ -194,38 +220,90 @@ Arrangement arrange_with_shared_variant(const Column& column) {
   return result;
 }
 
+/// A server before 24.8 keeps one place for String, and itself turns values into text when the others are taken.
+void require_room_before_shared_variant(const Type& dynamic, std::span<const Type> held) {
+  const std::uint64_t most = std::max<std::uint64_t>(dynamic.node().dynamic.max_types, 1) - 1;
+  const std::uint64_t count = held.size() - std::ranges::count(held, types::plain(TypeKind::string));
+  if (count <= most) return;
+  fail(ErrorCode::unsupported,
+       "before ClickHouse 24.8, {} holds String and at most {} other types in a block, found {}", dynamic.name(), most,
+       count);
+}
+
+Arrangement arrange_as_variant(const Column& source) {
+  const Column column = unshared(source);
+  std::vector<Type> order;
+  for (const Column& child : column.children()) {
+    if (child.size() != 0) order.push_back(child.type());
+  }
+  require_room_before_shared_variant(column.type(), order);
+  std::ranges::sort(order, {}, spelling);
+
+  Arrangement result{std::vector<Column>(order.size()), nullptr};
+  std::vector<std::uint64_t> new_index;
+  for (const Column& child : column.children()) {
+    new_index.push_back(std::ranges::find(order, child.type()) - order.begin());
+    if (new_index.back() < order.size()) result.alternatives[new_index.back()] = child;
+  }
+  new_index.push_back(UINT64_MAX);
+  result.discriminators = renumber(column, new_index, 1);
+  return result;
+}
+
 class DynamicWriter final : public ColumnWriter {
  public:
   DynamicWriter(const Column& column, const WriteContext& context)
-      : layout_(context.dynamic_layout), binary_types_(context.binary_types) {
+      : layout_(context.dynamic_layout),
+        binary_types_(context.binary_types),
+        names_variant_(layout_ == DynamicLayout::v1 && !context.server.has(Change::shared_variant)) {
     const bool flat = layout_ == DynamicLayout::flattened;
-    Arrangement arrangement = flat ? arrange_flattened(column) : arrange_with_shared_variant(column);
+    Arrangement arrangement = arrange(column);
     std::vector<WriterPtr> writers;
+    bool has_shared = false;
     for (const Column& alternative : arrangement.alternatives) {
       if (is_shared(alternative.type())) {
         writers.push_back(shared_values_writer(alternative, string_layout(context.string_offsets)));
+        has_shared = alternative.size() != 0;
       } else {
         writers.push_back(make_writer(alternative, context));
         listed_.push_back(alternative.type());
       }
     }
-    values_ = alternatives_writer(flat ? Discriminators::flattened : Discriminators::variant,
+    limit_ = context.v1_limit(column.type(), listed_.size(), column.type().node().dynamic.max_types, has_shared);
+    values_ = alternatives_writer(flat ? Discriminators::flattened : variant_style(context.server),
                                   std::move(arrangement.discriminators), std::move(writers));
   }
 
   void write_prefix(Output& out) const override {
     out.fixed(layout_ == DynamicLayout::v1 ? v1 : layout_ == DynamicLayout::v2 ? v2 : flattened);
-    if (layout_ == DynamicLayout::v1) out.varuint(listed_.size());  // The server, too, repeats the count here.
-    out.varuint(listed_.size());
-    for (const Type& type : listed_) write_type(type, binary_types_, out);
+    if (names_variant_) {
+      out.string(variant_name());
+    } else {
+      if (layout_ == DynamicLayout::v1) out.varuint(limit_);
+      out.varuint(listed_.size());
+      for (const Type& type : listed_) write_type(type, binary_types_, out);
+    }
     values_->write_prefix(out);
   }
 
   void write_data(Output& out) const override { values_->write_data(out); }
 
  private:
+  Arrangement arrange(const Column& column) const {
+    if (layout_ == DynamicLayout::flattened) return arrange_flattened(column);
+    return names_variant_ ? arrange_as_variant(column) : arrange_with_shared_variant(column);
+  }
+
+  std::string variant_name() const {
+    std::string names;
+    for (const Type& type : listed_) names.append(names.empty() ? "" : ", ").append(spelling(type));
+    return "Variant(" + names + ')';
+  }
+
   DynamicLayout layout_;
   bool binary_types_;
+  bool names_variant_;
+  std::uint64_t limit_ = 0;
   std::vector<Type> listed_;
   WriterPtr values_;
 };

@@ -45,7 +45,8 @@ class Encoder::Impl {
                  .binary_types = options_.binary_types,
                  .dynamic_layout = options_.dynamic_layout,
                  .json_as_string = options_.json_as_string,
-                 .timezone = options_.timezone} {
+                 .timezone = options_.timezone,
+                 .server = native::ServerVersion(options_.server_version)} {
     if (context_.dynamic_layout == DynamicLayout::by_revision) {
       context_.dynamic_layout = revision_.has(Feature::dynamic_v2) ? DynamicLayout::v2 : DynamicLayout::v1;
     }

@@ -38,10 +38,23 @@ WriterPtr shared_paths_writer(const Column& shared) {
   return array_writer(shared, tuple_writer(entries.size(), std::move(entry)));
 }
 
+Column from_texts(const Column& texts, const Type& type, const Limits& limits, std::uint64_t start) try {
+  return with_source(parse::json_column(texts, type, limits), texts);
+} catch (const Error& error) {
+  const ErrorCode code = error.code() == ErrorCode::limit_exceeded ? error.code() : ErrorCode::corrupt;
+  throw rewrapped(error, code, error.reason(), {.offset = start});
+}
+
+WriterPtr text_writer(const Column& column, const WriteContext& context) {
+  const std::optional<Column>& source = column.data().source;
+  return string_writer(source ? *source : print::json_text(column, context.timezone), StringLayout::lengths);
+}
+
 class JsonReader final : public ColumnReader {
  public:
   JsonReader(Type type, ReadContext& context)
       : type_(std::move(type)),
+        full_type_(types::came_full(type_)),
         context_(&context),
         path_type_(types::dynamic(type_.node().dynamic.max_types)),
         text_(text_reader(context.limits)),
@@ -56,8 +69,10 @@ class JsonReader final : public ColumnReader {
       fail_at(start, ErrorCode::corrupt, "expected JSON version 0 to 3, found {}", version_);
     }
     if (version_ == json_as_text) co_return;
-    if (version_ == json_v1) co_await in.varuint();  // Meant for max_dynamic_paths, and ignored by the server too.
+    std::optional<std::uint64_t> limit;
+    if (version_ == json_v1) limit = co_await in.varuint();
     co_await read_paths(in);
+    full_ = limit == paths_.size() - type_.children().size();
     for (std::size_t i = 0; i < paths_.size(); ++i) {
       const std::size_t outer = context_->enter(paths_[i]);
       co_await columns_[i]->read_prefix(in);
@@ -82,7 +97,7 @@ class JsonReader final : public ColumnReader {
       check_shared_paths(shared, columns, start);
       columns.push_back(std::move(shared));
     }
-    co_return make_object(type_, paths_, std::move(columns));
+    co_return make_object(full_ ? full_type_ : type_, paths_, std::move(columns));
   }
 
   Task<> skip_data(Input& in, std::uint64_t rows) override {
@@ -114,12 +129,7 @@ class JsonReader final : public ColumnReader {
   Task<Column> read_text(Input& in, std::uint64_t rows) {
     const std::uint64_t start = in.offset();
     const Column texts = co_await text_->read_data(in, rows);
-    try {
-      co_return with_source(parse::json_column(texts, type_, context_->limits), texts);
-    } catch (const Error& error) {
-      const ErrorCode code = error.code() == ErrorCode::limit_exceeded ? error.code() : ErrorCode::corrupt;
-      throw rewrapped(error, code, error.reason(), {.offset = start});
-    }
+    co_return from_texts(texts, type_, context_->limits, start);
   }
 
   /// ClickHouse finds a shared path by binary search, and only if the path has no column.
@@ -144,11 +154,13 @@ class JsonReader final : public ColumnReader {
   }
 
   Type type_;
+  Type full_type_;
   ReadContext* context_;
   Type path_type_;
   ReaderPtr text_;
   ReaderPtr shared_;
   std::uint64_t version_ = json_v1;
+  bool full_ = false;
 
   // Typed paths first.
   std::vector<std::string> paths_;
@@ -176,12 +188,12 @@ class JsonWriter final : public ColumnWriter {
  public:
   JsonWriter(const Column& column, const WriteContext& context) : version_(version_for(context)) {
     if (version_ == json_as_text) {
-      const std::optional<Column>& source = column.data().source;
-      parts_.push_back(
-          string_writer(source ? *source : print::json_text(column, context.timezone), StringLayout::lengths));
+      parts_.push_back(text_writer(column, context));
       return;
     }
     column_ = arranged(column, version_ == json_flattened);
+    limit_ = context.v1_limit(column_.type(), listed_paths(column_).size(), column_.type().node().dynamic.max_paths,
+                              /*has_shared=*/column_.children().back().child(0).size() != 0);
     for (std::size_t i = 0; i < column_.paths().size(); ++i) parts_.push_back(make_writer(column_.child(i), context));
     if (version_ != json_flattened) parts_.push_back(shared_paths_writer(column_.children().back()));
   }
@@ -190,7 +202,7 @@ class JsonWriter final : public ColumnWriter {
     out.fixed(version_);
     if (version_ == json_as_text) return;
     const std::span<const std::string> listed = listed_paths(column_);
-    if (version_ == json_v1) out.varuint(listed.size());  // The server, too, repeats the count here.
+    if (version_ == json_v1) out.varuint(limit_);
     out.varuint(listed.size());
     for (const std::string& path : listed) out.string(path);
     for (const WriterPtr& part : parts_) part->write_prefix(out);
@@ -208,15 +220,78 @@ class JsonWriter final : public ColumnWriter {
   }
 
   JsonVersion version_;
+  std::uint64_t limit_ = 0;
   Column column_;
   std::vector<WriterPtr> parts_;
 };
 
+// Object('json'): one byte, and then a Tuple with its type, or the text of each value. Servers send the first.
+enum ObjectLayout : std::uint8_t { object_as_tuple = 0, object_as_text = 1 };
+
+bool announces_types(const Type& type) {
+  return type.kind() == TypeKind::dynamic || type.kind() == TypeKind::json ||
+         std::ranges::any_of(type.children(), announces_types);
+}
+
+class ObjectReader final : public ColumnReader {
+ public:
+  ObjectReader(Type type, ReadContext& context) : type_(std::move(type)), context_(&context) {}
+
+  Task<> read_prefix(Input& in) override {
+    const std::uint64_t start = in.offset();
+    const auto layout = co_await in.fixed<std::uint8_t>();
+    if (layout > object_as_text) fail_at(start, ErrorCode::corrupt, "expected Object layout 0 or 1, found {}", layout);
+    if (layout == object_as_text) {
+      values_ = text_reader(context_->limits);
+      co_return;
+    }
+    const std::string name = co_await in.string(context_->limits.max_type_bytes, "max_type_bytes");
+    const Type tuple = context_->types.from_text(name, start + 1);
+    if (tuple.kind() != TypeKind::tuple || tuple.child_names().empty() || announces_types(tuple)) {
+      fail_at(start + 1, ErrorCode::corrupt, "expected the Tuple type of an Object, found {}", excerpt(name));
+    }
+    values_ = make_reader(tuple, *context_);
+    co_await values_->read_prefix(in);
+  }
+
+  Task<Column> read_data(Input& in, std::uint64_t rows) override {
+    const std::uint64_t start = in.offset();
+    const Column values = co_await values_->read_data(in, rows);
+    const bool is_text = values.type().kind() == TypeKind::string;
+    co_return from_texts(is_text ? values : print::json_text(values, "UTC"), type_, context_->limits, start);
+  }
+
+  Task<> skip_data(Input& in, std::uint64_t rows) override { return values_->skip_data(in, rows); }
+
+ private:
+  Type type_;
+  ReadContext* context_;
+  ReaderPtr values_;
+};
+
+class ObjectWriter final : public ColumnWriter {
+ public:
+  explicit ObjectWriter(WriterPtr texts) : texts_(std::move(texts)) {}
+
+  void write_prefix(Output& out) const override { out.fixed(object_as_text); }
+  void write_data(Output& out) const override { texts_->write_data(out); }
+
+ private:
+  WriterPtr texts_;
+};
+
 }  // namespace
 
-ReaderPtr json_reader(const Type& type, ReadContext& context) { return std::make_unique<JsonReader>(type, context); }
+ReaderPtr json_reader(const Type& type, ReadContext& context) {
+  if (type.node().alias == Alias::object) return std::make_unique<ObjectReader>(type, context);
+  return std::make_unique<JsonReader>(type, context);
+}
 
 WriterPtr json_writer(const Column& column, const WriteContext& context) {
+  if (column.type().node().alias == Alias::object) return std::make_unique<ObjectWriter>(text_writer(column, context));
+  if (!context.server.has(Change::shared_variant)) {
+    fail(ErrorCode::unsupported, "ClickHouse has no JSON type before 24.8; use String or Object('json')");
+  }
   return std::make_unique<JsonWriter>(column, context);
 }
 

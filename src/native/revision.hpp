@@ -3,8 +3,11 @@
 #include <colwire/native.hpp>
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 #include "base/fail.hpp"
+#include "base/split.hpp"
 
 namespace colwire::native {
 
@@ -49,6 +52,35 @@ class Revision {
 
  private:
   std::uint64_t number_;
+};
+
+/// What changed with no new revision, each with the first release known to have it: 2407 is 24.7.
+enum class Change : unsigned {
+  variant_mode = 2407,        ///< The word in the prefix of a Variant, and of the one inside a Dynamic.
+  shared_variant = 2408,      ///< Before it, a Dynamic names a whole Variant type, and there is no JSON type.
+  v1_limit_ignored = 2411,    ///< Before it, the first number of Dynamic and JSON V1 is the most types or paths.
+  any_parameter_name = 2607,  ///< Before it, TCP takes no query parameter that is named like a setting.
+};
+
+class ServerVersion {
+ public:
+  /// From `24.8` or `24.8.4.1`. Empty is unknown, and has every change.
+  explicit ServerVersion(std::string_view text = {}) {
+    if (text.empty()) return;
+    std::string_view rest = text;
+    const auto major = parse_number<std::uint16_t>(take_until(rest, '.'));
+    const auto minor = parse_number<std::uint8_t>(take_until(rest, '.'));
+    if (!major || !minor) {
+      fail(ErrorCode::invalid_argument, "expected a server's version such as 24.8, found {}", excerpt(text));
+    }
+    number_ = *major * 100U + *minor;
+  }
+
+  bool is_known() const { return number_.has_value(); }
+  bool has(Change change) const { return !number_ || *number_ >= static_cast<unsigned>(change); }
+
+ private:
+  std::optional<unsigned> number_;
 };
 
 }  // namespace colwire::native

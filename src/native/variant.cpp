@@ -61,7 +61,7 @@ class AlternativesReader final : public ColumnReader {
       discriminators = with_null_as_ones(Indexes(discriminators.data(), rows, width_));
     }
     count(Indexes(discriminators.data(), rows, width_));
-    if (style_ == Discriminators::variant) require_known(discriminators.as<std::uint8_t>(), start);
+    if (style_ != Discriminators::flattened) require_known(discriminators.as<std::uint8_t>(), start);
     co_return discriminators;
   }
 
@@ -158,13 +158,13 @@ WriterPtr alternatives_writer(Discriminators style, SharedBuffer discriminators,
 ReaderPtr variant_reader(const Type& type, ReadContext& context) {
   std::vector<ReaderPtr> alternatives;
   for (const Type& alternative : type.children()) alternatives.push_back(make_reader(alternative, context));
-  return alternatives_reader(type, Discriminators::variant, std::move(alternatives));
+  return alternatives_reader(type, variant_style(context.server), std::move(alternatives));
 }
 
 WriterPtr variant_writer(const Column& column, const WriteContext& context) {
   std::vector<WriterPtr> alternatives;
   for (const Column& alternative : column.children()) alternatives.push_back(make_writer(alternative, context));
-  return alternatives_writer(Discriminators::variant, column.data().bytes, std::move(alternatives));
+  return alternatives_writer(variant_style(context.server), column.data().bytes, std::move(alternatives));
 }
 
 }  // namespace colwire::native

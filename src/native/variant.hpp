@@ -10,9 +10,14 @@
 namespace colwire::native {
 
 enum class Discriminators {
-  variant,    ///< After a mode in the prefix; one byte each, and 255 is NULL.
-  flattened,  ///< As wide as need be, and the number of alternatives is NULL.
+  variant,       ///< After a mode in the prefix; one byte each, and 255 is NULL.
+  without_mode,  ///< The same with no mode.
+  flattened,     ///< As wide as need be, and the number of alternatives is NULL.
 };
+
+inline Discriminators variant_style(ServerVersion server) {
+  return server.has(Change::variant_mode) ? Discriminators::variant : Discriminators::without_mode;
+}
 
 ReaderPtr alternatives_reader(const Type& type, Discriminators style, std::vector<ReaderPtr> alternatives);
 

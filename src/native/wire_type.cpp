@@ -20,7 +20,11 @@ Task<Type> TypeReader::read(Input& in) {
   if (binary_) co_return co_await read_binary_type(in, limits_);
   const std::uint64_t start = in.offset();
   const std::string text = co_await in.string(limits_.max_type_bytes, "max_type_bytes");
-  if (const auto known = known_.find(text); known != known_.end()) co_return known->second;
+  co_return from_text(text, start);
+}
+
+Type TypeReader::from_text(const std::string& text, std::uint64_t start) {
+  if (const auto known = known_.find(text); known != known_.end()) return known->second;
   try {
     Type type = parse(text);
     if (known_bytes_ > most_remembered_bytes) {
@@ -29,7 +33,7 @@ Task<Type> TypeReader::read(Input& in) {
     }
     known_bytes_ += text.size();
     known_.emplace(text, type);
-    co_return type;
+    return type;
   } catch (const Error& error) {
     // The text is the stream's, not a caller's argument.
     const ErrorCode code = error.code() == ErrorCode::invalid_argument ? ErrorCode::corrupt : error.code();

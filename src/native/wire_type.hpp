@@ -20,6 +20,9 @@ class TypeReader {
 
   Task<Type> read(Input& in);
 
+  /// For a type that is text even where others are binary. `start` is where it was found.
+  Type from_text(const std::string& text, std::uint64_t start);
+
  private:
   Type parse(const std::string& text) const;
 

@@ -75,17 +75,22 @@ class VariantParser final : public ParserOf<VariantParser> {
   std::vector<std::size_t> order_if_quoted_;
 };
 
+/// `Object('json')` has no dates, and gets its values as text, in which a date would be spelled anew.
+bool is_object(const std::optional<Type>& json_type) { return json_type && json_type->node().alias == Alias::object; }
+
 class DynamicParser final : public ParserOf<DynamicParser> {
  public:
   DynamicParser(const Type& type, Context& context, const std::optional<Type>& json_type)
       : ParserOf(type, context),
         json_type_(json_type),
-        guess_(json_type ? Guess::For::document : Guess::For::dynamic, context),
+        guess_(json_type ? Guess::For::document : Guess::For::dynamic, context, /*finds_times=*/!is_object(json_type)),
         string_(reading_for(types::plain(TypeKind::string))),
         takes_plain_text_(context.settings.date_format.empty()) {
     if (!json_type) return;
     const DynamicSettings& outer = json_type->node().dynamic;
-    inner_object_ = types::json({.max_types = outer.max_types / 2, .max_paths = outer.max_paths / 4});
+    inner_object_ = is_object(json_type)
+                        ? *json_type
+                        : types::json({.max_types = outer.max_types / 2, .max_paths = outer.max_paths / 4});
   }
 
   [[gnu::always_inline]] bool read(const Token& token, Builder& builder) {

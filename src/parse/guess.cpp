@@ -168,7 +168,7 @@ bool Guess::add_members(Scanner& in) {
 }
 
 Guess& Guess::part(std::size_t index) {
-  while (parts_.size() <= index) parts_.emplace_back(purpose_, *context_);
+  while (parts_.size() <= index) parts_.emplace_back(purpose_, *context_, finds_times_);
   return parts_[index];
 }
 
@@ -206,7 +206,7 @@ std::uint32_t Guess::classify_number(std::string_view text) const {
 std::uint32_t Guess::classify_time(std::string_view text, bool in_field) const {
   constexpr std::ptrdiff_t fewest_digits = 3;  // As in 1-Jan-24.
   constexpr std::size_t longest = 64;
-  if (text.size() > longest) return saw::text;
+  if (!finds_times_ || text.size() > longest) return saw::text;
   Moment moment;
   const Problem problem = read_moment_as_set(text, context_->settings, moment);
   if (problem == Problem::malformed || moment.finer_than_nanoseconds) return saw::text;

@@ -32,7 +32,9 @@ class Guess {
     document,  ///< A path of a JSON column. Scalars in arrays are Nullable, and an object is a JSON.
   };
 
-  Guess(For purpose, Context& context) : purpose_(purpose), context_(&context) {}
+  /// Without `finds_times`, text that looks like a date stays text.
+  Guess(For purpose, Context& context, bool finds_times = true)
+      : purpose_(purpose), finds_times_(finds_times), context_(&context) {}
 
   void add(const Token& token);
 
@@ -72,6 +74,7 @@ class Guess {
   Type inner_type(const Type& object) const;
 
   For purpose_;
+  bool finds_times_;
   Context* context_;
   std::uint32_t seen_ = 0;
   std::vector<Guess> parts_;  // An array's items, a map's keys and values, or the elements of a tuple or an object.

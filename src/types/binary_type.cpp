@@ -27,7 +27,7 @@ enum Tag : std::uint8_t {
 constexpr std::uint8_t tag_of(TypeKind kind) { return facts(kind).binary_tag; }
 
 std::uint8_t tag_of(const TypeNode& node) {
-  if (node.alias == Alias::geo) return by_name;
+  if (node.alias == Alias::geo || node.alias == Alias::object) return by_name;
   if (node.alias == Alias::nested) return nested;
   if (node.alias == Alias::simple_aggregate) return simple_aggregate;
   if (!node.timezone.empty()) return node.kind == TypeKind::datetime ? zoned_datetime : zoned_datetime64;
@@ -181,6 +181,9 @@ class BinaryTypeReader {
 
   static Type named(const std::string& name) {
     if (std::optional<Type> geo = types::geo(name)) return *geo;
+    for (const bool nullable : {false, true}) {
+      if (Type object = types::object(nullable); object.name() == name) return object;
+    }
     fail(ErrorCode::unsupported, "unknown type {}", excerpt(name));
   }
 
@@ -289,7 +292,8 @@ void write_binary_type(const Type& type, Buffer& out) {
   const TypeNode& node = type.node();
   out.append_fixed(tag_of(node));
   switch (node.alias) {
-    case Alias::geo: return out.append_string(node.name);
+    case Alias::geo:
+    case Alias::object: return out.append_string(node.name);
     case Alias::nested: return write_arguments(type.child(0).node(), out);
     case Alias::simple_aggregate: return write_call(node.simple_call, node.aliased, out);
     case Alias::none: return write_arguments(node, out);

@@ -14,11 +14,11 @@
 namespace colwire::types {
 namespace {
 
-/// Fills in what follows from the rest. Only geo types come with a name.
+/// Fills in what follows from the rest. Only geo types and Object come with a name.
 Type seal(TypeNode node) {
   if (node.width == 0) node.width = facts(node.kind).width;
   for (const Type& child : node.children) node.depth = std::max(node.depth, child.node().depth + 1);
-  if (node.alias != Alias::geo) node.name = canonical_name(node);
+  if (node.alias != Alias::geo && node.alias != Alias::object) node.name = canonical_name(node);
   Budget::charge(sizeof(TypeNode) + node.name.size());
   return Type(std::make_shared<const TypeNode>(std::move(node)));
 }
@@ -71,10 +71,10 @@ bool holds_state(const Type& type) {
   return type.kind() == TypeKind::aggregate_function || std::ranges::any_of(type.children(), holds_state);
 }
 
-/// ClickHouse 26.9 puts these in backticks, and 26.7 does not.
+/// ClickHouse 26.9 puts these in backticks, and some earlier version does not.
 bool holds_new_keyword(const Type& type) {
   const auto is_new_keyword = [](std::string_view name) {
-    constexpr std::array keywords{"false", "inf", "infinity", "nan", "some", "top", "true"};
+    constexpr std::array keywords{"false", "from", "inf", "infinity", "nan", "select", "some", "top", "true", "values"};
     return std::ranges::any_of(keywords, [&](const char* word) { return equal_ignoring_case(name, word); });
   };
   return std::ranges::any_of(type.child_names(), is_new_keyword) ||
@@ -240,6 +240,18 @@ Type json(DynamicSettings settings, std::vector<Type> typed, std::vector<std::st
     node.children.push_back(std::move(typed[i]));
     node.child_names.push_back(std::move(paths[i]));
   }
+  return seal(std::move(node));
+}
+
+Type object(bool nullable) {
+  return seal({.kind = TypeKind::json,
+               .alias = Alias::object,
+               .name = nullable ? "Object(Nullable('json'))" : "Object('json')"});
+}
+
+Type came_full(const Type& type) {
+  TypeNode node = type.node();
+  node.dynamic.came_full = true;
   return seal(std::move(node));
 }
 

@@ -43,6 +43,12 @@ Type announced_variant(std::vector<Type> alternatives);
 Type dynamic(std::uint64_t max_types = DynamicSettings::default_types);
 Type json(DynamicSettings settings = {}, std::vector<Type> typed = {}, std::vector<std::string> paths = {});
 
+/// `Object('json')`, which JSON replaced. With `nullable`, a server fills in NULL for what a row lacks.
+Type object(bool nullable);
+
+/// The same Dynamic or JSON, with `DynamicSettings::came_full`.
+Type came_full(const Type& type);
+
 Type aggregate_function(AggregateCall call, std::vector<Type> arguments, std::uint64_t state_version);
 Type simple_aggregate_function(AggregateCall call, Type value);
 

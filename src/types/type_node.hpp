@@ -40,10 +40,14 @@ struct DynamicSettings {
 
   /// The binary encoding of the paths and patterns in their sender's order, which is that of its hash tables.
   std::string wire_lists{};
+
+  /// Of a column that was read from V1 with its count in the place of the limit, so that it is written back alike.
+  bool came_full = false;
 };
 
 /// How a type that has another's values and bytes is named.
-enum class Alias { none, geo, nested, simple_aggregate };
+/// `object` is `Object('json')`, which has the values of JSON but bytes of its own.
+enum class Alias { none, geo, nested, simple_aggregate, object };
 
 /// What a `Type` points to. Only the functions of make_type.hpp create one.
 struct TypeNode {

@@ -61,6 +61,7 @@ class TypeParser {
     if (name == "Variant") return variant();
     if (name == "Dynamic") return dynamic();
     if (name == "JSON") return json();
+    if (name == "Object") return object();
     if (name == "QBit") return qbit();
     if (name == "FixedString") return types::fixed_string(one_number());
     if (name == "Enum" || name == "Enum8" || name == "Enum16") return enumeration(name);
@@ -182,6 +183,18 @@ class TypeParser {
       typed.types.push_back(type());
     });
     return types::json(std::move(settings), std::move(typed.types), std::move(typed.names));
+  }
+
+  Type object() {
+    in_.expect("(");
+    const bool nullable = in_.accept_word("Nullable");
+    if (nullable) in_.expect("(");
+    if (const std::string format = in_.string(); !equal_ignoring_case(format, "json")) {
+      fail(ErrorCode::unsupported, "expected an Object of 'json', found one of {}", excerpt(format));
+    }
+    if (nullable) in_.expect(")");
+    in_.expect(")");
+    return types::object(nullable);
   }
 
   Type qbit() {

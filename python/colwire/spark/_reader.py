@@ -20,7 +20,16 @@ from colwire.spark._paths import find_files, locate
 
 SPLIT_BYTES = 128 << 20
 
-_KNOWN = ("columns", "split_bytes", "compressed", "revision", "binary_types", "binary_strings", "truncate_times")
+_KNOWN = (
+    "columns",
+    "split_bytes",
+    "compressed",
+    "revision",
+    "binary_types",
+    "server_version",
+    "binary_strings",
+    "truncate_times",
+)
 _CODECS = {"gz": "gzip", "zst": "zstd", "lz4": "lz4"}
 
 
@@ -60,6 +69,7 @@ class NativeReader(DataSourceReader):
         self._inferred = inferred
         self._revision = self._options.number("revision")
         self._binary_types = self._options.flag("binary_types")
+        self._server_version = self._options.text("server_version") or ""
         self._compressed = self._options.flag("compressed")
 
     def infer_schema(self) -> StructType:
@@ -121,7 +131,11 @@ class NativeReader(DataSourceReader):
         wanted = self._options.number("split_bytes", SPLIT_BYTES)
         if size <= wanted or self._compressed or file.codec:
             return [file]
-        layout: dict[str, object] = {"revision": self._revision, "binary_types": self._binary_types}
+        layout: dict[str, object] = {
+            "revision": self._revision,
+            "binary_types": self._binary_types,
+            "server_version": self._server_version,
+        }
         with file.system.open_input_file(file.path) as stream:
             ends = _core.block_ends(lambda: stream.read(CHUNK_BYTES), file.path, layout, self._schema.names[0])
         splits, start = [], 0
@@ -148,6 +162,7 @@ class NativeReader(DataSourceReader):
                 compressed=self._compressed,
                 revision=self._revision,
                 binary_types=self._binary_types,
+                server_version=self._server_version,
                 binary_strings=self._options.flag("binary_strings"),
                 dictionaries=False,
             ) as rows,

@@ -104,6 +104,7 @@ Task<ServerPacketDecoder::Result> ServerPacketDecoder::read_hello() {
   const std::uint64_t minor = co_await in_.varuint();
   const std::uint64_t server_revision = co_await in_.varuint();
   hello.version = fmt::format("{}.{}", major, minor);
+  server_version_ = hello.version;
   hello.revision = revision_ = std::min(server_revision, newest_revision);
   if (!has(Feature::client_info)) fail(ErrorCode::unsupported, "protocol revision {} is too old", revision_);
 
@@ -199,7 +200,10 @@ Task<ServerPacketDecoder::Result> ServerPacketDecoder::read_block(std::optional<
                                                                   bool compressed) {
   co_await skip_strings(in_, 1);  // A table's name, for blocks that go the other way.
   std::optional<Decoder>& decoder = compressed ? compressed_blocks_ : plain_blocks_;
-  if (!decoder) decoder.emplace(DecodeOptions{.revision = revision_, .compressed = compressed, .limits = limits_});
+  if (!decoder) {
+    decoder.emplace(DecodeOptions{
+        .revision = revision_, .compressed = compressed, .limits = limits_, .server_version = server_version_});
+  }
   std::optional<Block> block;
   while (!block) {
     co_await in_.more();

@@ -95,6 +95,7 @@ class ServerPacketDecoder {
 
   Limits limits_;
   std::uint64_t revision_ = 0;
+  std::string server_version_;
   bool compressed_ = false;
   std::optional<Decoder> plain_blocks_;
   std::optional<Decoder> compressed_blocks_;
