@@ -17,7 +17,7 @@ namespace colwire::client {
 inline constexpr std::uint64_t http_revision = 54453;
 
 /// From `FORMAT Native` at `http_revision` or at 0.
-std::unique_ptr<BlockSource> native_blocks(HttpResponse& response, const Limits& limits);
+std::unique_ptr<BlockSource> native_blocks(HttpResponse& response, const Limits& limits, std::string server_version);
 
 /// From TSVWithNamesAndTypes with CRLF line ends, for totals and extremes, which no binary format carries.
 std::unique_ptr<BlockSource> text_blocks(HttpResponse& response, const QueryInfo& info, const Limits& limits);

@@ -98,8 +98,8 @@ class HttpConnection final : public Connection, private Sink {
     request.body = job.statement.sql;
     request.repeatable = job.statement.read_only();
     start(job, std::move(request));
-    blocks_ =
-        as_text ? text_blocks(*response_, *job.info, options_->limits) : native_blocks(*response_, options_->limits);
+    blocks_ = as_text ? text_blocks(*response_, *job.info, options_->limits)
+                      : native_blocks(*response_, options_->limits, server_.version);
     has_schema_ = false;
   }
 
@@ -137,7 +137,8 @@ class HttpConnection final : public Connection, private Sink {
     if (compressed) request.arguments["decompress"] = "1";
     start(job, std::move(request));
     encoder_ = Encoder({.compression = compressed ? std::optional(options_->compression) : std::nullopt,
-                        .timezone = job.info->timezone});
+                        .timezone = job.info->timezone,
+                        .server_version = server_.version});
     return schema;
   }
 
@@ -197,7 +198,7 @@ class HttpConnection final : public Connection, private Sink {
     const bool compressed = arguments.contains("compress");
     channel_.start({.arguments = std::move(arguments), .body = std::move(sql), .repeatable = true});
     HttpResponse response(channel_, job, deadline, compressed, options_->limits);
-    const std::unique_ptr<BlockSource> source = native_blocks(response, options_->limits);
+    const std::unique_ptr<BlockSource> source = native_blocks(response, options_->limits, server_.version);
     std::vector<Block> blocks;
     while (std::optional<Block> block = source->next()) blocks.push_back(std::move(*block));
     if (info != nullptr && !job.info->timezone.empty()) info->timezone = job.info->timezone;

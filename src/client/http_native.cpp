@@ -15,7 +15,8 @@ bool starts_with_block_info(std::string_view bytes) {
 
 class NativeBlocks final : public BlockSource {
  public:
-  NativeBlocks(HttpResponse& response, const Limits& limits) : response_(&response), limits_(limits) {}
+  NativeBlocks(HttpResponse& response, const Limits& limits, std::string server_version)
+      : response_(&response), limits_(limits), server_version_(std::move(server_version)) {}
 
   std::optional<Block> next() override {
     if (!decoder_) start();
@@ -34,8 +35,9 @@ class NativeBlocks final : public BlockSource {
     for (std::string_view bytes = "-"; !bytes.empty() && first_bytes_.size() < block_info.size();) {
       first_bytes_ += bytes = response_->read();
     }
-    decoder_.emplace(
-        DecodeOptions{.revision = starts_with_block_info(first_bytes_) ? http_revision : 0, .limits = limits_});
+    decoder_.emplace(DecodeOptions{.revision = starts_with_block_info(first_bytes_) ? http_revision : 0,
+                                   .limits = limits_,
+                                   .server_version = server_version_});
     decoder_->feed(first_bytes_);
   }
 
@@ -49,14 +51,15 @@ class NativeBlocks final : public BlockSource {
 
   HttpResponse* response_;
   Limits limits_;
+  std::string server_version_;
   std::string first_bytes_;
   std::optional<Decoder> decoder_;
 };
 
 }  // namespace
 
-std::unique_ptr<BlockSource> native_blocks(HttpResponse& response, const Limits& limits) {
-  return std::make_unique<NativeBlocks>(response, limits);
+std::unique_ptr<BlockSource> native_blocks(HttpResponse& response, const Limits& limits, std::string server_version) {
+  return std::make_unique<NativeBlocks>(response, limits, std::move(server_version));
 }
 
 }  // namespace colwire::client

@@ -45,8 +45,9 @@ class TcpConnection final : public Connection, private Sink {
     if (chunking.receive) chunks_.emplace();
 
     server_ = {endpoint, hello_.version, hello_.display_name, hello_.timezone, hello_.revision};
-    encoder_ = Encoder(
-        {.revision = hello_.revision, .compression = compressed() ? std::optional(options.compression) : std::nullopt});
+    encoder_ = Encoder({.revision = hello_.revision,
+                        .compression = compressed() ? std::optional(options.compression) : std::nullopt,
+                        .server_version = hello_.version});
     if (!options.session) {
       for (const std::string& sql : job.kept->set_statements(options.settings)) ask(sql);
     }
