@@ -33,6 +33,9 @@ class InsertData final : public Source {
 Progress stream_insert(const Client& client, QueryRequest& request, Response& response, const Limits& limits) {
   formats::InputOptions input = input_options(request);
   input.limits = limits;
+  if (input.format->family == formats::Family::native) {
+    input.native.server_version = client.server(request.options).version;  // Clients go by the version that they see.
+  }
   Progress progress;
   std::uint64_t inserted_bytes = 0;
   QueryOptions options = request.options;

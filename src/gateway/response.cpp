@@ -109,6 +109,7 @@ void Response::send(Result& result) {
   const QueryInfo& info = result.info();
   formats::OutputOptions options = *output_;
   options.timezone = info.timezone;
+  options.native.server_version = info.server.version;  // Clients go by the version that they see.
   options.limits = gateway_->limits;
   options.statistics = [&info] { return client::statistics_of(info); };
   if (is_framed()) {
