@@ -1,6 +1,7 @@
 #include "client/parameters.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "base/split.hpp"
 #include "client/far_days.hpp"
 #include "client/parameter_text.hpp"
+#include "native/revision.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
 #include "types/type_name.hpp"
@@ -190,28 +192,32 @@ std::string placeholder_sql(const Placeholder& placeholder, std::string_view nam
   return fmt::format("CAST({}, {})", sql, quote_text(placeholder.type));
 }
 
+// To ask the server would cost a round trip. Its settings are words joined by underscores, or one of a few words.
+bool may_name_a_setting(std::string_view name) {
+  constexpr std::array<std::string_view, 9> single_words{"compatibility", "dialect",  "extremes", "final",   "limit",
+                                                         "offset",        "priority", "readonly", "workload"};
+  return name.find('_') != std::string_view::npos || std::ranges::find(single_words, name) != single_words.end();
+}
+
 /// The parameters of one statement, by the names under which they are sent.
 class SentParameters {
  public:
-  SentParameters(const Job& job, const ClientOptions& common) {
-    // Over TCP, 24.8 and 25.8 refuse a parameter that is named like a setting. These two are in common use.
-    // A view that is being defined must keep its names.
-    if (common.transport == Transport::tcp && job.statement.kind != Statement::Kind::other) {
-      unusable_ = {"limit", "offset"};
-    }
+  SentParameters(const Job& job, const ClientOptions& common)
+      : avoids_settings_(common.transport == Transport::tcp && !job.statement.defines_view &&
+                         !native::ServerVersion(job.info->server.version).has(native::Change::any_parameter_name)) {
     // In an HTTP session, the value from a SET would win over the query's own.
     if (common.transport == Transport::http && common.session) {
       for (const auto& kept : job.kept->params()) unusable_.insert(kept.first);
     }
     for (const Placeholder& placeholder : job.statement.placeholders) declared_.insert(placeholder.name);
     for (const auto& given : job.options.params) {
-      if (!declared_.contains(given.first)) texts_.insert(given);
+      if (!declared_.contains(given.first) && !is_refused(given.first)) texts_.insert(given);
     }
   }
 
   /// Returns the name that it gets, which is `wanted` where that can be.
   std::string add(const std::string& wanted, const std::string& text) {
-    if (take(wanted, text)) return wanted;
+    if (!is_refused(wanted) && take(wanted, text)) return wanted;
     for (std::size_t number = 2;; ++number) {
       std::string name = fmt::format("{}_{}", wanted, number);
       if (!declared_.contains(name) && take(name, text)) return name;
@@ -221,10 +227,14 @@ class SentParameters {
   std::map<std::string, std::string> texts() && { return std::move(texts_); }
 
  private:
+  // No setting ends in an underscore and a number, as the other names that `add` tries do.
+  bool is_refused(std::string_view name) const { return avoids_settings_ && may_name_a_setting(name); }
+
   bool take(const std::string& name, const std::string& text) {
     return !unusable_.contains(name) && texts_.try_emplace(name, text).first->second == text;
   }
 
+  bool avoids_settings_;
   std::set<std::string> unusable_;
   std::set<std::string> declared_;
   std::map<std::string, std::string> texts_;

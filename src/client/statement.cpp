@@ -18,6 +18,12 @@ Statement::Kind kind_of(Tokens tokens) {
   return is_any(tokens.next(), {"TEMPORARY"}) ? Kind::session : Kind::other;
 }
 
+bool starts_view(Tokens tokens) {
+  if (!is_any(tokens.next(), {"CREATE", "ATTACH"})) return false;
+  while (is_any(tokens.peek(), {"OR", "REPLACE", "TEMPORARY"})) tokens.next();
+  return is_any(tokens.next(), {"VIEW", "DEFINER", "SQL"});  // The last two can come before VIEW.
+}
+
 bool is_at_end(Tokens tokens) {
   while (tokens.accept(";")) {
   }
@@ -125,7 +131,8 @@ std::optional<Placeholder> read_placeholder(std::string_view text) {
   return Placeholder{std::string(name), std::string(through(first, last)), 0, text.size() - tokens.rest().size() + 1};
 }
 
-Statement::Statement(std::string_view text) : kind(kind_of(Tokens(text))), leaves(left_by(Tokens(text))) {
+Statement::Statement(std::string_view text)
+    : kind(kind_of(Tokens(text))), leaves(left_by(Tokens(text))), defines_view(starts_view(Tokens(text))) {
   read_clauses(text);
   if (leaves == Leaves::database || leaves == Leaves::settings) assignments = read_set_or_use(text);
   if (leaves != Leaves::database) {

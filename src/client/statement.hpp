@@ -61,6 +61,7 @@ struct Statement {
   Settings settings;  ///< The same, as text by name.
 
   std::vector<Placeholder> placeholders;  ///< In order. Those among the rows after VALUES too.
+  bool defines_view = false;              ///< Then its placeholders may be the view's parameters.
   bool with_totals = false;
   bool into_outfile = false;
   bool from_infile = false;

@@ -51,9 +51,11 @@ void append_client_info(std::uint64_t revision, Buffer& out) {
   zeros_if(Feature::current_roles, 1);
 }
 
-void append_settings(const std::map<std::string, std::string>& settings, bool all_custom, Buffer& out) {
+// Only the server knows the prefixes of its custom settings. It takes its own settings as custom ones too, and refuses
+// a name that is neither.
+void append_settings(const std::map<std::string, std::string>& settings, std::uint64_t revision, Buffer& out) {
+  const bool custom = has(revision, Feature::custom_settings);
   for (const auto& [name, value] : settings) {
-    const bool custom = all_custom || name.starts_with("custom_") || name.starts_with("SQL_");
     out.append_string(name);
     out.append_varuint(custom ? custom_flag : important_flag);
     out.append_string(custom ? quote_text(value) : value);
@@ -85,13 +87,13 @@ void append_query(const Query& query, std::uint64_t revision, Buffer& out) {
   append_code(ClientCode::query, out);
   out.append_string(query.id);
   if (has(revision, Feature::client_info)) append_client_info(revision, out);
-  append_settings(query.settings, /*all_custom=*/false, out);
+  append_settings(query.settings, revision, out);
   if (has(revision, Feature::external_roles)) out.append_string({"\0", 1});  // An empty list.
   if (has(revision, Feature::interserver_secret)) out.append_string("");
   out.append_varuint(complete_stage);
   out.append_varuint(query.compressed ? 1 : 0);
   out.append_string(query.sql);
-  if (has(revision, Feature::parameters)) append_settings(query.parameters, /*all_custom=*/true, out);
+  if (has(revision, Feature::parameters)) append_settings(query.parameters, revision, out);
 }
 
 void append_data_header(std::string_view table, Buffer& out) {

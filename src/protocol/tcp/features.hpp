@@ -15,6 +15,7 @@ enum class Feature : std::uint64_t {
   version_patch = 54401,
   written_progress = 54420,
   settings_as_strings = 54429,
+  custom_settings = 54441,  ///< No gate of the protocol: the first revision whose servers all know that flag.
   interserver_secret = 54441,
   trace_context = 54442,
   distributed_depth = 54448,
