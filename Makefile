@@ -1,7 +1,7 @@
 # Short names for the presets in CMakePresets.json. Each target first installs what it lacks of packages.txt.
 
 .DEFAULT_GOAL := colwire
-.PHONY: colwire demo test sanitize races fuzz bench bench-docs bench-python wheel deb test-package lint packages release-tree
+.PHONY: colwire demo test test-servers sanitize races fuzz bench bench-docs bench-python wheel deb test-package lint packages release-tree
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -18,10 +18,13 @@ demo: colwire
 	build/colwire cat build/compressed.native --compressed --columns request_id,details --limit 3
 	@wc -c examples/sample.native build/sample.csv build/compressed.native | sed '$$d'
 
-test: release-tree
+# `test` starts ClickHouse 25.8 and 26.9. `test-servers` runs the tests that need another version, and only those.
+test: TESTS = --label-exclude more_servers
+test-servers: TESTS = --label-regex more_servers
+test test-servers: release-tree
 	@tools/install-packages test
 	cmake --build --preset release --parallel $(JOBS)
-	ctest --preset release --parallel $(JOBS)
+	ctest --preset release --parallel $(JOBS) $(TESTS)
 
 sanitize races: packages
 	cmake --preset $@

@@ -15,6 +15,6 @@ target_link_libraries(colwire_bench PRIVATE
   PkgConfig::colwire_lz4 PkgConfig::colwire_zstd)
 
 add_custom_target(run_benchmarks
-  COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" -- $<TARGET_FILE:colwire_bench>
+  COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" --version 26.7 -- $<TARGET_FILE:colwire_bench>
   DEPENDS colwire colwire_bench
   USES_TERMINAL)

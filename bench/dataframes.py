@@ -160,7 +160,7 @@ class Bench:
 
 
 def main() -> None:
-    with serve() as server, tempfile.TemporaryDirectory() as folder:
+    with serve("26.7") as server, tempfile.TemporaryDirectory() as folder:
         bench = Bench(server, Path(folder, "logs.native"))
         print(f"logs: {bench.rows} rows, {bench.file.stat().st_size / 1e6:.0f} MB as Native")
         bench.conversion()

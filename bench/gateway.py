@@ -132,13 +132,13 @@ def main() -> int:
     parser.add_argument("colwire", type=Path)
     colwire = parser.parse_args().colwire.resolve()
 
-    with serve(config=SERVER_CONFIG) as server:
+    with serve("26.7", config=SERVER_CONFIG) as server:
         port = server.address.tcp_port
         results = [first_packet_delay(colwire, server.address)]
         # The first stream stalls until the last is open, which on a busy machine takes longer than the default allows.
         with run_gateway(colwire, f"clickhouse://{HOST}:{port}", "--idle-timeout", "120") as gateway:
             results += [load(gateway, "load"), kill_under_load(gateway, server.process.kill)]
-            with serve(config=SERVER_CONFIG, tcp_port=port):
+            with serve("26.7", config=SERVER_CONFIG, tcp_port=port):
                 results.append(load(gateway, "upstream restarted"))
             print(f"the gateway's peak memory: {gateway.peak_mebibytes():.0f} MiB")
             results.append(gateway.peak_mebibytes() < MAX_MEBIBYTES)

@@ -3,7 +3,8 @@ find_package(GTest REQUIRED)
 add_custom_target(unit_tests)  # All that the sanitizers run, and so all that they have to build.
 
 # One program for each folder. `LABEL server` marks those that need a ClickHouse, and `SERVERS` runs the
-# program once beside each of these versions. `BORROWED` runs it a second time, on columns that borrow their bytes.
+# program once beside each of these versions; all but 25.8 and 26.9 are left to `make test-servers`. `BORROWED` runs
+# it a second time, on columns that borrow their bytes.
 function(colwire_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "BORROWED" "LABEL" "SOURCES;LIBRARIES;SERVERS")
   foreach(library IN LISTS arg_LIBRARIES)
@@ -25,7 +26,11 @@ function(colwire_add_test name)
   foreach(version IN LISTS arg_SERVERS)
     add_test(NAME ${name}_${version} COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" --version ${version} --
       $<TARGET_FILE:${name}_test> --gtest_brief=1)
-    set_tests_properties(${name}_${version} PROPERTIES LABELS ${arg_LABEL})
+    if(version MATCHES "^(25.8|26.9)$")
+      set_tests_properties(${name}_${version} PROPERTIES LABELS ${arg_LABEL})
+    else()
+      set_tests_properties(${name}_${version} PROPERTIES LABELS more_servers)
+    endif()
   endforeach()
   if(NOT arg_SERVERS)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)

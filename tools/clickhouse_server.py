@@ -215,7 +215,7 @@ def engine(version: str) -> tuple[list[str], str]:
 
 @contextlib.contextmanager
 def serve(
-    version: str = "26.7", *, config: str = "", http_port: int = 0, tcp_port: int = 0, tls: Tls = "none"
+    version: str = "26.9", *, config: str = "", http_port: int = 0, tcp_port: int = 0, tls: Tls = "none"
 ) -> Iterator[RunningServer]:
     """Runs a server with no data, and raises if it cannot start.
 
@@ -259,7 +259,7 @@ def serve(
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--version", choices=VERSIONS, default="26.7")
+    parser.add_argument("--version", choices=VERSIONS, default="26.9")
     parser.add_argument("--http", type=int, default=0, metavar="PORT", help="default: a free one")
     parser.add_argument("--tcp", type=int, default=0, metavar="PORT", help="default: a free one")
     parser.add_argument("--config", default="", metavar="XML", help="more elements for inside <clickhouse>")

@@ -1,2 +1,2 @@
 colwire_add_test(client SOURCES client_test.cpp offline_test.cpp LIBRARIES colwire::client
-  LABEL server SERVERS 18.16 26.7 26.9)
+  LABEL server SERVERS 18.16 24.5 24.8 25.8 26.7 26.9)

@@ -3,15 +3,18 @@ if(NOT TARGET colwire)
   return()
 endif()
 
-add_test(NAME e2e
-  COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -m pytest --quiet tests/e2e --ignore tests/e2e/python
-  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-set_tests_properties(e2e PROPERTIES LABELS server ENVIRONMENT "COLWIRE=${PROJECT_BINARY_DIR}/colwire")
-
-if(COLWIRE_BUILD_PYTHON)
-  add_test(NAME python
-    COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -m pytest --quiet tests/e2e/python
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(python PROPERTIES LABELS server ENVIRONMENT
+# Each test is in one of the two: NAME for `make test`, or NAME_more_servers for `make test-servers`.
+function(colwire_add_pytest name)
+  set(pytest "${PROJECT_SOURCE_DIR}/tools/python" -m pytest --quiet ${ARGN})
+  add_test(NAME ${name} COMMAND ${pytest} -m "not more_servers" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  add_test(NAME ${name}_more_servers COMMAND ${pytest} -m more_servers WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES LABELS server)
+  set_tests_properties(${name}_more_servers PROPERTIES LABELS more_servers)
+  set_tests_properties(${name} ${name}_more_servers PROPERTIES ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;COLWIRE=${PROJECT_BINARY_DIR}/colwire;CXX=${CMAKE_CXX_COMPILER}")
+endfunction()
+
+colwire_add_pytest(e2e tests/e2e --ignore tests/e2e/python)
+if(COLWIRE_BUILD_PYTHON)
+  colwire_add_pytest(python tests/e2e/python)
 endif()

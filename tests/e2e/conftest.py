@@ -1,9 +1,10 @@
 """Fixtures for tests that compare the colwire command with a real ClickHouse.
 
-COLWIRE                the command; build/colwire by default
-COLWIRE_SERVER         HOST:HTTP_PORT:TCP_PORT of a server to use in place of starting ClickHouse 26.7
-COLWIRE_NEWEST_SERVER  the same, in place of 26.9
-COLWIRE_OLDEST_SERVER  the same, in place of 18.16
+`make test` runs what needs no server, 25.8 or 26.9. Every other test is marked `more_servers`, for `make test-servers`.
+To run one version alone, pass `-k 24.8`.
+
+COLWIRE         the command; build/colwire by default
+COLWIRE_SERVER  HOST:HTTP_PORT:TCP_PORT of a server to use in place of starting the one of its version, as in 24.8
 
 A server of your own needs the user "default" with no password. One that cannot be started or reached fails the tests.
 """
@@ -15,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from clickhouse_server import Address, serve
+from clickhouse_server import EMBEDDED, VERSIONS, Address, serve
 from colwire_gateway import run_gateway
 from harness import ROOT, Colwire, Server
 
@@ -23,32 +24,61 @@ from harness import ROOT, Colwire, Server
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def provide_server(version, variable):
+EVERYDAY_VERSIONS = {"25.8", "26.9"}
+
+
+def versions_of(item):
+    """A test's servers are named by its parameters."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    return {value for value in parameters if isinstance(value, str) and value in VERSIONS}
+
+
+@pytest.hookimpl(tryfirst=True)  # Before -m chooses.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if versions_of(item) - EVERYDAY_VERSIONS:
+            item.add_marker("more_servers")
+
+
+@pytest.fixture(scope="session")
+def servers():
+    """Gives the server of a version, which is started on first use."""
+    started = {}
+    if own := os.environ.get("COLWIRE_SERVER"):
+        server = Server(Address.parse(own))
+        started[server.version] = server
     with contextlib.ExitStack() as stack:
-        own = os.environ.get(variable)
-        server = Server(Address.parse(own) if own else stack.enter_context(serve(version)).address)
-        if version == "18.16":
-            server.settings = {"max_threads": 1}  # It knows none of the others.
-        assert server.query("SELECT 1", "TSV") == b"1\n"
-        yield server
+
+        def provide(version):
+            if version not in started:
+                started[version] = Server(stack.enter_context(serve(version)).address)
+            return started[version]
+
+        yield provide
+
+
+@pytest.fixture(scope="session", params=EMBEDDED)
+def server(request, servers):
+    """26.7 and 26.9, which have every type and format that colwire has."""
+    return servers(request.param)
+
+
+@pytest.fixture(params=VERSIONS)
+def any_server(request, servers):
+    """Each version. `harness.on` and `harness.since` choose fewer."""
+    return servers(request.param)
 
 
 @pytest.fixture(scope="session")
-def server():
-    """ClickHouse 26.7."""
-    yield from provide_server("26.7", "COLWIRE_SERVER")
+def newest_server(servers):
+    """26.9, which has the framing formats and String offsets."""
+    return servers("26.9")
 
 
 @pytest.fixture(scope="session")
-def newest_server():
-    """ClickHouse 26.9, which has the framing formats and String offsets."""
-    yield from provide_server("26.9", "COLWIRE_NEWEST_SERVER")
-
-
-@pytest.fixture(scope="session")
-def oldest_server():
-    """ClickHouse 18.16, as Debian packages it."""
-    yield from provide_server("18.16", "COLWIRE_OLDEST_SERVER")
+def whole_server(servers):
+    """25.8, which unlike the embedded builds has logs and access control."""
+    return servers("25.8")
 
 
 @pytest.fixture(scope="session")
@@ -61,6 +91,6 @@ def colwire():
 
 @pytest.fixture(scope="session")
 def gateway(colwire, server):
-    """The port of `colwire serve` in front of 26.7, which has no framing of its own."""
+    """The port of `colwire serve` in front of `server`."""
     with run_gateway(colwire.path, server.tcp_url) as running:
         yield running.port

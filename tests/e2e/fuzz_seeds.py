@@ -239,7 +239,6 @@ def main():
     write("gateway_requests", gateway_requests(colwire))
     with serve("26.9") as new, serve("18.16") as old:
         newest, oldest = Server(new.address), Server(old.address)
-        oldest.settings = {}
         for make in (type_strings, binary_types, blocks, frames, framings, text_formats):
             write(make.__name__, make(newest))
         write("tcp_packets", [*tcp_packets(colwire, newest), *tcp_packets(colwire, oldest)])

@@ -9,11 +9,15 @@ import urllib.parse
 import uuid
 from pathlib import Path
 
+import pytest
+
+from clickhouse_server import VERSIONS
+
 ROOT = Path(__file__).resolve().parents[2]
 TSV = "TSVWithNamesAndTypes"
 TIMEOUT_SECONDS = 120
 
-# Sent with every query: rows come in one order, and every type is allowed.
+# Sent with every query, where the server has them: rows come in one order, and every type is allowed.
 SETTINGS = {
     "max_threads": 1,
     "session_timezone": "UTC",
@@ -23,6 +27,26 @@ SETTINGS = {
     "enable_nullable_tuple_type": 1,
     "flatten_nested": 0,
 }
+EXPERIMENTAL_TYPES = {
+    "24.5": ["variant", "dynamic"],
+    "24.8": ["variant", "dynamic", "json"],
+    "25.8": ["time_time64"],
+}
+
+
+def release(version):
+    return tuple(map(int, version.split(".")))
+
+
+def on(*versions):
+    """Gives a test only these as `any_server`."""
+    return pytest.mark.parametrize("any_server", versions, indirect=True)
+
+
+def since(first, reason):
+    """Gives a test every `any_server`, and skips those before `first` with the reason."""
+    skip = pytest.mark.skip(reason=f"before {first}, {reason}")
+    return on(*(pytest.param(each, marks=[skip] * (release(each) < release(first))) for each in VERSIONS))
 
 
 class ServerError(Exception):
@@ -39,7 +63,18 @@ class Server:
         self.host, self.http_port, self.tcp_port = address.host, address.http_port, address.tcp_port
         self.http_url = f"http://{self.host}:{self.http_port}"
         self.tcp_url = f"clickhouse://{self.host}:{self.tcp_port}"
-        self.settings = SETTINGS
+        self.settings = {}
+        self.version = ".".join(self.query("SELECT version()", "TSV").decode().split(".")[:2])
+        known = self.query("SELECT name FROM system.settings", "TSV").decode().split()
+        self.settings = {name: value for name, value in SETTINGS.items() if name in known}
+        self.settings |= {f"allow_experimental_{name}_type": 1 for name in EXPERIMENTAL_TYPES.get(self.version, [])}
+
+    def is_before(self, version):
+        return release(self.version) < release(version)
+
+    def options(self, **settings):
+        """The command's flags for the settings that `post` sends."""
+        return [f"--setting={name}={value}" for name, value in (self.settings | settings).items()]
 
     def post(self, body, **parameters):
         """The body of the answer to one HTTP request. Any status but 200 is a `ServerError`."""

@@ -10,20 +10,16 @@ import uuid
 
 import pytest
 
-from clickhouse_server import serve
+from clickhouse_server import VERSIONS, WHOLE, serve
 from corpus import each_case
 from gateways import SILENT
-from harness import SETTINGS, TIMEOUT_SECONDS, TSV, Server, ServerError, assert_same, is_running, table, wait_until
+from harness import TIMEOUT_SECONDS, TSV, Server, ServerError, assert_same, is_running, on, table, wait_until
 from proxies import HOST, Proxy, http_reply, listen, make_certificate, refusing_port, scripted_http
 
 BLOCKS = "SELECT number AS n, toString(number) AS s FROM numbers(12) SETTINGS max_block_size = 4"
 
 each_scheme = pytest.mark.parametrize("scheme", ["clickhouse", "http"])
-
-
-@pytest.fixture(params=["oldest_server", "server", "newest_server"])
-def any_server(request):
-    return request.getfixturevalue(request.param)
+all_but_fragile = on(*(each for each in VERSIONS if each != "26.7"))  # A failed login or a cut request can crash it.
 
 
 def port_of(server, scheme):
@@ -36,10 +32,6 @@ def url_of(server, scheme, login=""):
 
 def proxy_to(server, scheme, **behaviour):
     return Proxy(server.host, port_of(server, scheme), **behaviour)
-
-
-def setting_options(settings):
-    return [f"--setting={name}={value}" for name, value in (SETTINGS | settings).items()]
 
 
 @contextlib.contextmanager
@@ -58,11 +50,10 @@ def running(colwire, server, url, sql):
 
 
 @each_case("query")
-def test_prints_a_result_as_the_server_does(colwire, server, newest_server, case):
-    for source in (server, newest_server):
-        want = case.ask(source)
-        for url in (source.tcp_url, source.http_url):
-            assert_same(colwire("query", url, case.sql, "--format", TSV, *setting_options(case.settings)), want)
+def test_prints_a_result_as_the_server_does(colwire, server, case):
+    want = case.ask(server)
+    for url in (server.tcp_url, server.http_url):
+        assert_same(colwire("query", url, case.sql, "--format", TSV, *server.options(**case.settings)), want)
 
 
 NO_TABLE_HOLDS = {"nothing"}
@@ -75,7 +66,7 @@ def test_rows_survive_insert_and_select(colwire, server, case):
         with pytest.raises(ServerError, match="cannot be used in tables"), table(server, definition, **case.settings):
             pass
         return
-    dump, options = case.ask(server, "Native"), setting_options(case.settings)
+    dump, options = case.ask(server, "Native"), server.options(**case.settings)
     with table(server, definition, **case.settings) as name:
         select = f"SELECT * FROM {name}"
         server.post(dump, query=f"INSERT INTO {name} FORMAT Native", **case.settings)
@@ -93,8 +84,7 @@ def test_every_version_takes_and_gives_many_blocks(colwire, any_server, scheme, 
     columns = """number AS n, toLowCardinality(toString(n % 300)) AS l, range(n % 4) AS a, nullIf(n, 2) AS o,
                  toDateTime(n * 9000, 'Asia/Tokyo') AS t, toDecimal64(n, 0) AS d, (n, hex(sipHash64(n))) AS p"""
     rows = f"SELECT {columns} FROM numbers(30000)"
-    old = any_server.query("SELECT version()", "TSV").startswith(b"18.")
-    allow = {"allow_experimental_low_cardinality_type": 1} if old else {}
+    allow = {"allow_experimental_low_cardinality_type": 1} if any_server.version == "18.16" else {}
     url = f"{url_of(any_server, scheme)}?compression={compression}"
     with table(any_server, f"ENGINE = Memory AS {rows} LIMIT 0", **allow) as name:
         colwire("insert", url, name, stdin=any_server.query(rows, "Native", max_block_size=7000))
@@ -104,9 +94,7 @@ def test_every_version_takes_and_gives_many_blocks(colwire, any_server, scheme, 
         assert_same(colwire("query", url, select, "--format", "TSV"), any_server.query(select, "TSV"))
 
 
-@pytest.mark.parametrize("fixture", ["server", "newest_server"])
-def test_sparse_and_replicated_columns_arrive_over_tcp(colwire, request, fixture):
-    server = request.getfixturevalue(fixture)
+def test_sparse_and_replicated_columns_arrive_over_tcp(colwire, server):
     rows = "SELECT number AS n, if(n % 100 = 0, toString(n), '') AS rare, range(n % 4) AS a FROM numbers(1000)"
     with table(server, f"ENGINE = MergeTree ORDER BY n AS {rows}") as name:
         # The column's name and type, then that it has a kind, and which.
@@ -239,9 +227,9 @@ def test_refuses_rows_that_do_not_fit_the_table(colwire, server, scheme):
 
 
 @each_scheme
-@pytest.mark.parametrize("fixture", ["oldest_server", "newest_server"])
-def test_logs_in_without_showing_the_password(colwire, request, fixture, scheme):
-    server = request.getfixturevalue(fixture)
+@all_but_fragile
+def test_logs_in_without_showing_the_password(colwire, any_server, scheme):
+    server = any_server
     url = url_of(server, scheme, "reader@")
     assert colwire("query", url, "SELECT 1", env={"CLICKHOUSE_PASSWORD": "open sesame"}) == b"1\n"
     assert colwire("query", url_of(server, scheme, "reader:open%20sesame@"), "SELECT 1") == b"1\n"
@@ -267,8 +255,9 @@ def test_shows_progress_only_on_a_terminal(colwire, server):
     assert colwire.run(*arguments).stderr == b""
 
 
-def test_shows_the_servers_log(colwire, oldest_server):
-    done = colwire.run("query", oldest_server.tcp_url, "SELECT 1", "--setting", "send_logs_level=debug")
+@on("18.16", *WHOLE)  # The embedded builds send no log.
+def test_shows_the_servers_log(colwire, any_server):
+    done = colwire.run("query", any_server.tcp_url, "SELECT 1", "--setting", "send_logs_level=debug")
     assert done.stdout == b"1\n" and b"<Debug> executeQuery" in done.stderr
 
 
@@ -301,22 +290,9 @@ def statuses_for(proxy):
     return {1 if proxy.was_cut else 0}
 
 
-@pytest.fixture
-def own_server():
-    """A 26.7 that no other test needs, since a broken request can crash it."""
-    with serve() as own:
-        yield Server(own.address)
-
-
-@pytest.mark.parametrize(
-    ("any_server", "scheme", "compression"),
-    [
-        *(("oldest_server", scheme, "none") for scheme in ("clickhouse", "http")),
-        ("own_server", "http", "lz4"),  # chDB 26.7 can crash when a TCP client leaves in the middle of a result.
-        *(("newest_server", scheme, method) for scheme in ("clickhouse", "http") for method in ("none", "lz4")),
-    ],
-    indirect=["any_server"],
-)
+@each_scheme
+@all_but_fragile
+@pytest.mark.parametrize("compression", ["none", "lz4"])
 def test_a_cut_result_is_never_a_success(colwire, any_server, scheme, compression):
     def ask(**limit):
         with proxy_to(any_server, scheme, **limit) as proxy:
@@ -333,7 +309,7 @@ def test_a_cut_result_is_never_a_success(colwire, any_server, scheme, compressio
 
 
 @each_scheme
-@pytest.mark.parametrize("any_server", ["oldest_server", "newest_server"], indirect=True)
+@all_but_fragile
 @pytest.mark.parametrize("direction", ["up", "down"])
 def test_a_cut_insert_is_never_a_success_and_never_repeated(colwire, any_server, scheme, direction):
     dump = any_server.query(BLOCKS, "Native")

@@ -10,9 +10,10 @@ import zlib
 
 import pytest
 
+from clickhouse_server import WHOLE
 from colwire_gateway import run_gateway
 from gateways import BASE64, EVENTS, FRAMINGS, PAYLOADS, SILENT, STRING, ask, exchange, parse_packets, read_reply, sent
-from harness import assert_same, is_running, table, wait_until
+from harness import assert_same, is_running, on, table, wait_until
 from proxies import Proxy
 
 ROWS = "SELECT number AS n, ['é', '\\r\\n/'] AS a, toDateTime(n, 'UTC') AS t FROM numbers(5) SETTINGS max_block_size=2"
@@ -25,6 +26,7 @@ FINAL_COUNTERS = {"result_rows", "result_bytes", "memory_usage"}
 TEXT_FORMATS = ["TSV", "CSVWithNames", "JSONEachRow", "JSONCompactEachRowWithNamesAndTypes", "JSON", "Values", "Null"]
 
 each_framing = pytest.mark.parametrize("framing", FRAMINGS)
+sends_logs = on("18.16", *WHOLE)
 
 
 @pytest.fixture(scope="module")
@@ -33,10 +35,9 @@ def newest_gateway(colwire, newest_server):
         yield running.port
 
 
-@pytest.fixture(scope="module")
-def oldest_gateway(colwire, oldest_server):
-    """The one test server that sends its log."""
-    with run_gateway(colwire.path, oldest_server.tcp_url) as running:
+@pytest.fixture
+def any_gateway(colwire, any_server):
+    with run_gateway(colwire.path, any_server.tcp_url) as running:
         yield running.port
 
 
@@ -249,9 +250,10 @@ def test_profile_events_can_be_turned_off(gateway):
     assert not ask(gateway, "SELECT 1 SETTINGS send_profile_events = 0", framing=STRING).of("profile_events")
 
 
-def test_logs_follow_their_level_and_source(oldest_gateway):
+@sends_logs
+def test_logs_follow_their_level_and_source(any_gateway):
     def sources(sql="SELECT 1", **settings):
-        reply = ask(oldest_gateway, sql, framing=STRING, **settings)
+        reply = ask(any_gateway, sql, framing=STRING, **settings)
         assert reply.payload == b"1\n" and reply.kinds[-1] == "progress"
         return {entry["source"] for entry in reply.of("log")}
 
@@ -261,8 +263,9 @@ def test_logs_follow_their_level_and_source(oldest_gateway):
     assert sources("SELECT 1 SETTINGS send_logs_source_regexp = 'Query$'", send_logs_level="trace") == {"executeQuery"}
 
 
-def test_logs_precede_the_exception(oldest_gateway):
-    reply = ask(oldest_gateway, "SELECT nope", framing=EVENTS, send_logs_level="trace", query_id=b"a\xff")
+@sends_logs
+def test_logs_precede_the_exception(any_gateway):
+    reply = ask(any_gateway, "SELECT nope", framing=EVENTS, send_logs_level="trace", query_id=b"a\xff")
     assert reply.kinds[-2:] == ["log", "exception"] and reply.of("log")[0]["query_id"] == "a\ufffd"
 
 
@@ -435,8 +438,8 @@ def test_a_bad_or_cut_insert_is_not_confirmed(gateway, server):
         assert server.query(f"SELECT count() FROM {name}", "TSV") == b"0\n"
 
 
-def test_inserts_into_the_oldest_server(oldest_gateway, oldest_server):
-    with table(oldest_server, COLUMNS) as name:
-        reply = ask(oldest_gateway, f"INSERT INTO {name} (n, s) VALUES (1, 'a')", framing=STRING)
+def test_inserts_into_every_version(any_gateway, any_server):
+    with table(any_server, COLUMNS) as name:
+        reply = ask(any_gateway, f"INSERT INTO {name} (n, s) VALUES (1, 'a')", framing=STRING)
         assert reply.packets[-1][1]["result_rows"] == "1"
-        assert ask(oldest_gateway, query=f"SELECT * FROM {name}", framing=EVENTS).payload == b"1\ta\t7\n"
+        assert ask(any_gateway, query=f"SELECT * FROM {name}", framing=EVENTS).payload == b"1\ta\t7\n"

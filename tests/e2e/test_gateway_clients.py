@@ -97,8 +97,8 @@ def test_the_page_shows_a_running_query_and_cancels_it(page, server):
     wait_until(lambda: not is_running(server, query_id))
 
 
-def test_the_page_shows_the_log_and_logs_in(browser, colwire, oldest_server):
-    with run_gateway(colwire.path, oldest_server.tcp_url) as running:
+def test_the_page_shows_the_log_and_logs_in(browser, colwire, whole_server):
+    with run_gateway(colwire.path, whole_server.tcp_url) as running:
         browser.open(f"{running.url}/play")
         browser.evaluate("$('level').value = 'debug'")
         run(browser, "SELECT '<b>'", "Done")

@@ -27,9 +27,9 @@ def start(colwire, server):
 
 
 @pytest.fixture
-def logins(colwire, oldest_server):
+def logins(colwire, whole_server):
     """The gateway for logins that fail. The embedded build of 26.7 dies of one over TCP."""
-    with run_gateway(colwire.path, oldest_server.tcp_url) as running:
+    with run_gateway(colwire.path, whole_server.tcp_url) as running:
         yield running
 
 

@@ -36,11 +36,10 @@ class Wire:
         return ["--out-revision", self.revision, *["--out-binary-types"] * self.binary_types, *layout]
 
 
-@pytest.fixture(params=NEWEST_REVISION)
-def versioned(request):
+@pytest.fixture
+def versioned(server):
     """Each server, with the newest revision that it speaks."""
-    server = request.getfixturevalue("server" if request.param == "26.7" else "newest_server")
-    return server, NEWEST_REVISION[request.param]
+    return server, NEWEST_REVISION[server.version]
 
 
 def has_layouts(case):
@@ -186,12 +185,12 @@ def test_states_change_their_version_where_the_servers_do(colwire, newest_server
     assert_same(colwire.convert(after, "--revision", gate, "--out-revision", gate - 1), before)
 
 
-def test_reads_and_rewrites_a_dump_of_the_oldest_server(colwire, oldest_server):
+def test_reads_and_rewrites_a_dump_of_every_version(colwire, any_server):
     sql = """SELECT number, toString(number) AS s, nullIf(s, '1'), [s], (s, 0.5), toDate(number + 1),
                     toDecimal64(number, 0), CAST('a' AS Enum8('a' = 1)), toFixedString(s, 1) FROM numbers(3)"""
-    dump = oldest_server.query(f"{sql} FORMAT Native", "Native")
+    dump = any_server.query(f"{sql} FORMAT Native", "Native")
     assert_same(colwire.convert(dump), dump)
-    assert_same(colwire.cat(dump, format="TSV"), oldest_server.query(sql, "TSV"))
+    assert_same(colwire.cat(dump, format="TSV"), any_server.query(sql, "TSV"))
 
 
 @each_capture("native")

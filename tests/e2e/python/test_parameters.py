@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import colwire as cw
-from harness import Server, table
+from harness import Server, since, table
 
 BERLIN = zoneinfo.ZoneInfo("Europe/Berlin")
 AWKWARD = "C:\\new\t'); --\n\0\\N"
@@ -34,14 +34,12 @@ class Status(enum.IntEnum):
     FOUND = 302
 
 
-@pytest.fixture(params=["server", "newest_server"])
-def modern_server(request: pytest.FixtureRequest) -> Server:
-    return request.getfixturevalue(request.param)
+pytestmark = since("24.5", "there are no query parameters")
 
 
 @pytest.fixture(params=["tcp_url", "http_url"])
-def client(request: pytest.FixtureRequest, modern_server: Server) -> cw.Client:
-    return cw.connect(f"{getattr(modern_server, request.param)}?session_timezone=Asia/Tokyo")
+def client(request: pytest.FixtureRequest, any_server: Server) -> cw.Client:
+    return cw.connect(f"{getattr(any_server, request.param)}?session_timezone=Asia/Tokyo")
 
 
 def row(client: cw.Client, sql: str, **params: object) -> list[object]:
@@ -179,7 +177,7 @@ def test_a_value_that_does_not_fit_is_an_error_that_names_it(server: Server, typ
 
 
 @pytest.mark.parametrize("day", [dt.date(1850, 1, 1), dt.date(2300, 1, 1), dt.date.max])
-def test_a_far_day_is_not_clamped(client: cw.Client, modern_server: Server, day: dt.date) -> None:
+def test_a_far_day_is_not_clamped(client: cw.Client, any_server: Server, day: dt.date) -> None:
     count = (day - dt.date(1970, 1, 1)).days
     for type, value, part in [
         ("Date32", day, "c"),
@@ -189,7 +187,7 @@ def test_a_far_day_is_not_clamped(client: cw.Client, modern_server: Server, day:
         ("Map(Date32, Date32)", {day: day}, "c[mapKeys(c)[1]]"),
         ("Dynamic", day, "c.Date32"),
     ]:
-        with table(modern_server, f"(c {type}) ENGINE = Memory") as name:
+        with table(any_server, f"(c {type}) ENGINE = Memory") as name:
             client.execute(f"INSERT INTO {name} VALUES ({{v:{type}}})", {"v": value})
             assert row(client, f"SELECT toInt32({part}) FROM {name}") == [count], type
         assert row(client, f"SELECT toInt32({part}) FROM (SELECT {{v:{type}}} AS c)", v=value) == [count], type
@@ -206,11 +204,9 @@ def test_a_far_time_keeps_its_ticks(client: cw.Client, value: object) -> None:
 
 
 @pytest.mark.parametrize("count", [10_413_792_000, 253_402_300_799, 253_402_300_801])
-def test_the_server_says_whether_a_large_number_is_seconds(
-    client: cw.Client, modern_server: Server, count: int
-) -> None:
+def test_the_server_says_whether_a_large_number_is_seconds(client: cw.Client, any_server: Server, count: int) -> None:
     sql = "SELECT toUnixTimestamp64Milli({v:DateTime64(3)})"
-    expected = [int(modern_server.query(sql, "TSV", param_v=count))]
+    expected = [int(any_server.query(sql, "TSV", param_v=count))]
     assert row(client, sql, v=count) == row(client, sql, v=str(count)) == expected
 
 

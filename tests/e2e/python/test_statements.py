@@ -14,11 +14,6 @@ from harness import Server
 Connect = Callable[..., cw.Client]
 
 
-@pytest.fixture(params=["oldest_server", "server", "newest_server"])
-def any_server(request: pytest.FixtureRequest) -> Server:
-    return request.getfixturevalue(request.param)
-
-
 @pytest.fixture(params=["tcp_url", "http_url"])
 def transport(request: pytest.FixtureRequest) -> str:
     return request.param
