@@ -20,6 +20,6 @@ target_link_libraries(colwire_select_one PRIVATE colwire::client)
 add_dependencies(colwire_bench colwire_select_one)
 
 add_custom_target(run_benchmarks
-  COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" -- $<TARGET_FILE:colwire_bench>
+  COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" --version 26.7 -- $<TARGET_FILE:colwire_bench>
   DEPENDS colwire colwire_bench
   USES_TERMINAL)

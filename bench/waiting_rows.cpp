@@ -13,8 +13,8 @@
 #include "clickhouse.hpp"
 #include "driver.hpp"
 #include "net/socket.hpp"
-#include "peers.hpp"
 #include "row.hpp"
+#include "streams.hpp"
 
 namespace colwire::bench {
 namespace {

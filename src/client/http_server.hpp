@@ -47,8 +47,10 @@ class HttpServer {
   Task<Answer> ask(std::string_view sql, Settings arguments, Deadline patience, Watch& watch);
   Task<Answer> ask(HttpRequest request, Deadline patience, Watch& watch);
 
-  DecodeOptions decoding() const { return {.limits = options_->limits}; }
-  EncodeOptions encoding(const Job& job) const { return {.timezone = job.info->timezone}; }
+  DecodeOptions decoding() const { return {.limits = options_->limits, .server_version = info_.version}; }
+  EncodeOptions encoding(const Job& job) const {
+    return {.timezone = job.info->timezone, .server_version = info_.version};
+  }
 
  private:
   Task<> read_introduction(Deadline patience, Watch& watch);

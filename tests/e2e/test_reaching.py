@@ -12,9 +12,9 @@ import uuid
 
 import pytest
 
-from clickhouse_server import serve
-from harness import Server, table, wait_until
-from proxies import HOST, Proxy, http_reply, listen, scripted_http
+from clickhouse_server import WHOLE, serve
+from harness import Server, on, table, wait_until
+from proxies import HOST, Proxy, http_reply, listen, refusing_port, scripted_http
 
 each_scheme = pytest.mark.parametrize("scheme", ["clickhouse", "http"])
 each_secure_scheme = pytest.mark.parametrize("scheme", ["clickhouses", "https"])
@@ -200,6 +200,22 @@ def test_hides_the_secrets_that_a_proxy_quotes(colwire, whole):
             assert "HTTP status 403: \"Not ***" in colwire.fails("query", url, "SELECT 1")
 
 
+@each_scheme
+@on(*WHOLE)
+def test_times_are_in_the_zone_of_the_users_profile(colwire, any_server, scheme):
+    any_server.query("CREATE USER OR REPLACE eastern SETTINGS session_timezone = 'Asia/Tokyo'")
+    assert colwire("query", url_of(any_server, scheme, "eastern@"), "SELECT materialize(0)::DateTime") == (
+        b"1970-01-01 09:00:00\n"
+    )
+
+
+@each_scheme
+@on("24.5", "24.8", "25.8", "26.9")
+def test_a_read_only_user_may_ask_for_zstd(colwire, any_server, scheme):
+    url = f"{url_of(any_server, scheme, 'reader:open%20sesame@')}?compression=zstd"
+    assert colwire("query", url, "SELECT sum(number) FROM numbers(5)") == b"10\n"
+
+
 # Proxies
 
 CHPROXY = {"query", "database", "default_format", "client_protocol_version", "compress", "decompress"}
@@ -233,9 +249,9 @@ def test_an_insert_asks_for_its_table_once(colwire, whole):
 
 
 def test_goes_through_the_proxy_of_the_environment(colwire, whole):
-    with web_proxy(whole) as (url, seen):
-        assert colwire("query", f"http://{HOST}:1", "SELECT 1", env={"http_proxy": url, "no_proxy": ""}) == b"1\n"
-    assert seen[0].path.startswith(f"http://{HOST}:1/")
+    with web_proxy(whole) as (url, seen), refusing_port() as port:
+        assert colwire("query", f"http://{HOST}:{port}", "SELECT 1", env={"http_proxy": url, "no_proxy": ""}) == b"1\n"
+    assert seen[0].path.startswith(f"http://{HOST}:{port}/")
 
 
 def test_shows_where_a_redirect_leads(colwire, whole):

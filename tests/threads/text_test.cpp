@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <random>
@@ -175,6 +177,27 @@ TEST(TextInThreads, ReadsAheadOnlyFromASourceThatWillNotWait) {
   constexpr std::size_t one_read = 256 << 10;  // Of a reader's window, whose reads may fall in other places.
   for (std::size_t block = 0; block < alone.size(); ++block) EXPECT_LT(helped.at(block), alone[block] + one_read);
   EXPECT_GT(taken_at_each_block(Readiness::always, 2).at(1), alone.at(1) + one_read);
+}
+
+TEST(TextInThreads, CanBeDroppedByTheChildOfAFork) {
+  std::string text;
+  for (int row = 0; row < 200'000; ++row) text += "1\n";
+  std::optional<Reader> reader = formats::open(memory_source(text), {.format = formats::Format::parse("TSV"),
+                                                                     .structure = Schema::parse("n UInt8"),
+                                                                     .limits = small_stretches,
+                                                                     .threads = 3});
+  std::size_t rows = reader->next().value().rows();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    reader.reset();
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  while (const std::optional<Block> block = reader->next()) rows += block->rows();
+  EXPECT_EQ(rows, 200'000U);
 }
 
 TEST(TextInThreads, TakesAJobsRowsOnlyIfTheyStartWhereTheReaderIs) {

@@ -100,8 +100,9 @@ void Conversation::agree(const Hello& hello) {
   packets_.use_chunks(chunking.send);
   if (chunking.receive) chunks_.emplace();
   const bool compressed = options_.compression != Compression::none;
-  encoder_ = Encoder(
-      {.revision = hello.revision, .compression = compressed ? std::optional(options_.compression) : std::nullopt});
+  encoder_ = Encoder({.revision = hello.revision,
+                      .compression = compressed ? std::optional(options_.compression) : std::nullopt,
+                      .server_version = hello.version});
 }
 
 Conversation::State Conversation::after(const ServerPacket& packet, State before) {
