@@ -105,11 +105,13 @@ Job make_job(std::string_view sql, QueryOptions options, const ClientOptions& co
   if (options.query_id.empty()) options.query_id = random_id();
   if (options.timeout.count() < 0) fail(ErrorCode::invalid_argument, "expected a timeout of 0 or more");
   if (!options.trace_parent.empty()) TraceParent::parse(options.trace_parent);
-  std::string token = options.login ? "" : common.token;
+  const bool has_own_login = options.login.has_value();
+  std::string token = has_own_login ? "" : common.token;
   Login login = std::exchange(options.login, std::nullopt).value_or(login_for(statement, common, *kept));
   Watch watch(options);
   Job job{std::move(statement), std::move(options), std::move(watch),
           std::move(login),     std::move(token),   std::move(kept)};
+  job.has_own_login = has_own_login;
   resolve_assignments(job, common);
   read_parameters_in_statement_zone(job);
   check_settings(job);

@@ -24,7 +24,8 @@ struct Job {
   std::shared_ptr<QueryInfo> info = std::make_shared<QueryInfo>();
   std::optional<Block> totals{};
   std::optional<Block> extremes{};
-  bool sent = false;  ///< The server may have got enough of it to act on.
+  bool has_own_login = false;
+  bool sent = false;       ///< The server may have got enough of it to act on.
   bool succeeded = false;  ///< The server has said so.
 
   /// The value that the statement, or else the options, or else an earlier SET give a setting.

@@ -14,6 +14,13 @@
 namespace colwire::client {
 namespace {
 
+std::string digest_of(const std::string& password) {
+  std::string digest(SHA256_DIGEST_LENGTH, 0);
+  SHA256(reinterpret_cast<const unsigned char*>(password.data()), password.size(),
+         reinterpret_cast<unsigned char*>(digest.data()));
+  return digest;
+}
+
 Deadline handshake_deadline(const ClientOptions& options, bool is_last_host) {
   const Deadline connecting(options.connect_timeout, "connect_timeout");
   const bool is_chosen = options.connect_timeout != ClientOptions().connect_timeout;
@@ -65,23 +72,20 @@ void Pool::keep(const Statement& statement) {
   kept_ = std::move(changed);
 }
 
-Pool::Digest Pool::digest(const Job& job) const {
-  if (options_.session) return {};  // Its one connection has run each USE and SET itself.
+std::string Pool::identity(const Job& job) const {
   std::string text;
+  if (options_.session) return text;  // Its one connection has run each USE and SET itself.
   const auto add = [&text](std::string_view part) {
-    fmt::format_to(std::back_inserter(text), "{} {}", part.size(), part);
+    text.append(std::to_string(part.size())).append(" ").append(part);
   };
   add(job.login.user);
   add(job.login.database);
-  add(job.login.password);
-  add(job.token);
+  add(job.has_own_login ? digest_of(job.login.password) : "");
   for (const Assignment& setting : job.kept->settings()) {
     add(setting.name);
     add(setting.literal);
   }
-  Digest result{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), result.data());
-  return result;
+  return text;
 }
 
 bool Pool::has_expired(const Link& link, Clock::time_point now) const {
@@ -134,7 +138,7 @@ bool Pool::Lease::has_turn() const {
 
 Task<> Pool::Lease::wait_for_turn(Job& job) {
   const ClientOptions& options = pool_->options_;
-  login_ = pool_->digest(job);
+  identity_ = pool_->identity(job);
   if (const auto held = pool_->lock(); pool_->counters_.busy < options.max_connections) {
     ++pool_->counters_.busy;
     has_turn_ = true;
@@ -176,7 +180,7 @@ bool Pool::Lease::reuse() {
   const bool has_room = pool_->counters_.busy + idle.size() <= options.max_connections;
   const auto newest = [&](bool on_any_host) {
     return std::find_if(idle.rbegin(), idle.rend(), [&](const Link& link) {
-      return link.login == login_ && (on_any_host || link.host == hosts_.front());
+      return link.identity == identity_ && (on_any_host || link.host == hosts_.front());
     });
   };
   auto found = newest(options.balance == Balance::failover);
@@ -211,7 +215,7 @@ Task<> Pool::Lease::connect_to(std::size_t host, Job& job) {
   const Destination destination = pool_->destination(host, host == hosts_.back());
   const auto open = pool_->options_.transport == Transport::tcp ? connect_tcp : connect_http;
   std::unique_ptr<Connection> connection = co_await open(destination, job);
-  link_ = Link{ProcessBound<Connection>(connection.release()), login_, host, Clock::now(), Clock::now()};
+  link_ = Link{ProcessBound<Connection>(connection.release()), identity_, host, Clock::now(), Clock::now()};
   const auto held = pool_->lock();
   ++pool_->counters_.opened;
   pool_->hosts_.note_success(host);

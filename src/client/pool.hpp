@@ -2,7 +2,6 @@
 
 #include <colwire/client.hpp>
 
-#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -32,12 +31,9 @@ class Pool {
   void keep(const Statement& statement);
 
  private:
-  /// Stands for a login and the kept settings, so that the pool holds no password and comparing reveals none.
-  using Digest = std::array<unsigned char, 32>;
-
   struct Link {
     ProcessBound<Connection> connection;
-    Digest login{};
+    std::string identity;
     std::size_t host = 0;
     Clock::time_point opened;
     Clock::time_point last_used;
@@ -47,7 +43,9 @@ class Pool {
   /// Locks the pool. In the child of a fork, it first forgets the parent's connections and queries.
   std::unique_lock<ForkSafeMutex> lock();
 
-  Digest digest(const Job& job) const;
+  /// Stands for a login and the kept settings. It has no password, so that comparing reveals none.
+  std::string identity(const Job& job) const;
+
   bool has_expired(const Link& link, Clock::time_point now) const;
   Destination destination(std::size_t host, bool is_last);
   net::TlsContext tls();
@@ -107,7 +105,7 @@ class Pool::Lease {
   std::shared_ptr<Pool> pool_;
   std::optional<net::Bell> bell_;  // Only if it has had to wait.
   bool has_turn_ = false;          // The pool's mutex guards it.
-  Digest login_{};
+  std::string identity_;
   std::vector<std::size_t> hosts_;
   Link link_;
 };

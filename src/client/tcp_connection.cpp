@@ -45,9 +45,9 @@ class TcpConnection final : public Connection {
   // A firewall can drop a resting connection without a word, and only a round trip shows that. For a statement that
   // can do no harm by arriving, the ping and the statement share one.
   Task<> resume(Job& job, bool doubtful) override {
-    if (link_.try_receive(job.watch)) fail(ErrorCode::io, "the server has ended the connection");
     const bool is_harmless = job.statement.read_only() || job.statement.wants_rows;
     pings_with_query_ = is_harmless;
+    if (!is_harmless && link_.try_receive(job.watch)) fail(ErrorCode::io, "the server has ended the connection");
     if (doubtful && !is_harmless) co_await ping(job);
     if (std::exchange(profile_changed_, false)) co_await learn_profile(destination_.connect_timeout(), job.watch);
   }

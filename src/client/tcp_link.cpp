@@ -11,18 +11,25 @@ TcpLink::TcpLink(net::Socket socket, const tcp::Login& login, tcp::Conversation:
       talk_(login, std::move(options), outbox_) {}
 
 std::optional<tcp::ServerPacket> TcpLink::try_receive(Watch& watch) {
+  is_drained_ = false;
+  return next_packet(watch);
+}
+
+std::optional<tcp::ServerPacket> TcpLink::next_packet(Watch& watch) {
   constexpr std::size_t read_bytes = std::size_t{256} << 10;
   while (true) {
     if (std::optional<tcp::ServerPacket> packet = talk_.next()) {
       slabs_.end_block();
       return packet;
     }
+    if (std::exchange(is_drained_, false)) return std::nullopt;
     watch.check();
     Slabs::Room room = slabs_.room(read_bytes);
     const std::optional<std::size_t> count = socket_.read(room.bytes);
     if (!count) return std::nullopt;
     if (*count == 0) fail(ErrorCode::io, "the server closed the connection");
     has_moved_ = true;
+    is_drained_ = *count < read_bytes && !socket_.has_tls();
     slabs_.commit(*count);
     talk_.feed({room.bytes.data(), *count}, std::move(room.owner));
   }
@@ -36,7 +43,7 @@ Watch::Waiting TcpLink::wait(Deadline& deadline, Watch& watch) {
 
 Task<tcp::ServerPacket> TcpLink::receive(Deadline deadline, Watch& watch) {
   while (true) {
-    if (std::optional<tcp::ServerPacket> packet = try_receive(watch)) co_return std::move(*packet);
+    if (std::optional<tcp::ServerPacket> packet = next_packet(watch)) co_return std::move(*packet);
     has_moved_ |= outbox_.send();
     co_await wait(deadline, watch);
   }

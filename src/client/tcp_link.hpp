@@ -30,13 +30,15 @@ class TcpLink {
   Task<std::optional<tcp::ServerPacket>> send(Deadline deadline, Watch& watch);
 
  private:
+  std::optional<tcp::ServerPacket> next_packet(Watch& watch);
   Watch::Waiting wait(Deadline& deadline, Watch& watch);
 
   net::Socket socket_;
   Outbox outbox_;
   tcp::Conversation talk_;
   Slabs slabs_;
-  bool has_moved_ = false;  // Since the last wait.
+  bool has_moved_ = false;   // Since the last wait.
+  bool is_drained_ = false;  // By the last read, so that another is hardly worth its call before a wait.
 };
 
 /// Whether an HTTP server listens at `destination`, found by asking it. For a server that stays silent after Hello:

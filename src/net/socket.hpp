@@ -37,6 +37,7 @@ class Socket {
 
   /// From here on. The first read or write shakes hands, unless `shake_hands` has.
   void use_tls(TlsSession session) { tls_ = std::move(session); }
+  bool has_tls() const { return tls_ != nullptr; }
   bool shake_hands();
 
   /// How many bytes came: 0 at the end of the stream, and nothing if none has arrived.

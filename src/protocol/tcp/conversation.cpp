@@ -28,6 +28,13 @@ void Conversation::add_block(std::string_view table, const Block& block) {
   packets_.end_packet();
 }
 
+void Conversation::add_end_of_blocks() {
+  add_packet([&](Buffer& out) {
+    append_data_header("", out);
+    out.append(empty_block_);
+  });
+}
+
 void Conversation::add_query(Query query, const Tables& tables) {
   query.compressed = options_.compression != Compression::none;
   query.quota_key = options_.quota_key;
@@ -37,7 +44,7 @@ void Conversation::add_query(Query query, const Tables& tables) {
   for (const auto& [name, blocks] : tables) {
     for (const Block& block : blocks) add_block(name, block);
   }
-  add_block("", Block());
+  add_end_of_blocks();
 }
 
 Conversation::Conversation(const Login& login, Options options, Sink& wire)
@@ -68,7 +75,7 @@ void Conversation::send_rows(const Block& block) {
 }
 
 void Conversation::end_rows() {
-  say(state_ == State::inserting ? State::committing : State::idle, [&] { add_block("", Block()); });
+  say(state_ == State::inserting ? State::committing : State::idle, [&] { add_end_of_blocks(); });
 }
 
 void Conversation::cancel() {
@@ -103,6 +110,7 @@ void Conversation::agree(const Hello& hello) {
   encoder_ = Encoder({.revision = hello.revision,
                       .compression = compressed ? std::optional(options_.compression) : std::nullopt,
                       .server_version = hello.version});
+  empty_block_ = encoder_.encode(Block());
 }
 
 Conversation::State Conversation::after(const ServerPacket& packet, State before) {

@@ -71,6 +71,7 @@ class Conversation {
   template <typename Append>
   void add_packet(Append append);
   void add_block(std::string_view table, const Block& block);
+  void add_end_of_blocks();
   void add_query(Query query, const Tables& tables);
   void agree(const Hello& hello);
   State after(const ServerPacket& packet, State before);
@@ -83,6 +84,7 @@ class Conversation {
 
   PacketSink packets_;
   Encoder encoder_;
+  std::string empty_block_;  // Every query needs one, and a compressor is slow to start.
 
   std::string_view unread_;  // Fed, and not yet given to the decoder.
   Owner owner_;

@@ -1,6 +1,7 @@
 #include "protocol/tcp/server_packets.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace colwire::tcp {
 namespace {
@@ -45,9 +46,8 @@ Task<> skip_strings(Input& in, std::uint64_t count) {
 }  // namespace
 
 void ServerPacketDecoder::start_query(bool compressed) {
-  compressed_ = compressed;
-  plain_blocks_.reset();
-  compressed_blocks_.reset();
+  if (std::exchange(compressed_, compressed) != compressed) side_blocks_.reset();
+  result_blocks_.reset();
 }
 
 std::optional<ServerPacket> ServerPacketDecoder::next() {
@@ -79,12 +79,12 @@ Task<ServerPacketDecoder::Result> ServerPacketDecoder::read_packet() {
 
   const bool side_compressed = compressed_ && has(Feature::compressed_side_packets);
   switch (code) {
-    case ServerCode::data: co_return co_await read_block(Kind::data, compressed_);
-    case ServerCode::totals: co_return co_await read_block(Kind::totals, compressed_);
-    case ServerCode::extremes: co_return co_await read_block(Kind::extremes, compressed_);
-    case ServerCode::log: co_return co_await read_block(Kind::log, side_compressed);
-    case ServerCode::profile_events: co_return co_await read_block(Kind::profile_events, side_compressed);
-    case ServerCode::profile_traces: co_return co_await read_block(std::nullopt, side_compressed);
+    case ServerCode::data: co_return co_await read_block(Kind::data, result_blocks_, compressed_);
+    case ServerCode::totals: co_return co_await read_block(Kind::totals, result_blocks_, compressed_);
+    case ServerCode::extremes: co_return co_await read_block(Kind::extremes, result_blocks_, compressed_);
+    case ServerCode::log: co_return co_await read_block(Kind::log, side_blocks_, side_compressed);
+    case ServerCode::profile_events: co_return co_await read_block(Kind::profile_events, side_blocks_, side_compressed);
+    case ServerCode::profile_traces: co_return co_await read_block(std::nullopt, side_blocks_, side_compressed);
     case ServerCode::table_columns: co_return co_await skip_table_columns();
     case ServerCode::progress: co_return co_await read_progress();
     case ServerCode::profile_info: co_return co_await read_profile_info();
@@ -197,9 +197,8 @@ Task<ServerPacketDecoder::Result> ServerPacketDecoder::read_timezone() {
 
 // A block does not say how long it is: only its decoder knows where the next packet starts.
 Task<ServerPacketDecoder::Result> ServerPacketDecoder::read_block(std::optional<BlockPacket::Kind> kind,
-                                                                  bool compressed) {
+                                                                  std::optional<Decoder>& decoder, bool compressed) {
   co_await skip_strings(in_, 1);  // A table's name, for blocks that go the other way.
-  std::optional<Decoder>& decoder = compressed ? compressed_blocks_ : plain_blocks_;
   if (!decoder) {
     decoder.emplace(DecodeOptions{
         .revision = revision_, .compressed = compressed, .limits = limits_, .server_version = server_version_});

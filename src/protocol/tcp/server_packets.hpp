@@ -89,7 +89,7 @@ class ServerPacketDecoder {
   Task<Result> read_progress();
   Task<Result> read_profile_info();
   Task<Result> read_timezone();
-  Task<Result> read_block(std::optional<BlockPacket::Kind> kind, bool compressed);
+  Task<Result> read_block(std::optional<BlockPacket::Kind> kind, std::optional<Decoder>& decoder, bool compressed);
   Task<Result> skip_table_columns();
   Task<std::string> read_text();
 
@@ -97,8 +97,8 @@ class ServerPacketDecoder {
   std::uint64_t revision_ = 0;
   std::string server_version_;
   bool compressed_ = false;
-  std::optional<Decoder> plain_blocks_;
-  std::optional<Decoder> compressed_blocks_;
+  std::optional<Decoder> result_blocks_;  // Of one query, since an error counts its blocks and bytes.
+  std::optional<Decoder> side_blocks_;    // Kept: for a small query, parsing their types again is much of the work.
   Input in_;
   std::optional<Task<Result>> task_;
   FinalError error_;
