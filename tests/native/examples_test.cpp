@@ -46,7 +46,9 @@ void expect_both_ways(const std::vector<Example>& examples) {
   for (const Example& example : examples) {
     SCOPED_TRACE(example.type + " " + testing::PrintToString(example.rows));
     expect_read(example);
-    EXPECT_EQ(Encoder(example.options).encode(example.build()), example.bytes());
+    EncodeOptions options = example.options;
+    options.server_version = "26.7";  // It repeats the count in V1, as the examples do.
+    EXPECT_EQ(Encoder(options).encode(example.build()), example.bytes());
   }
 }
 
@@ -301,8 +303,39 @@ TEST(Examples, Blocks) {
 TEST(Examples, BinaryTypesInTheHeaderAndInADynamic) {
   const Example example{"Dynamic", {"hi"}, {}, {}, {"hi"}};
   const std::string bytes = hex("01 01 01 63 2b 20") + u64s({1}) + hex("01 01 15") + u64s({0}) + hex("01") + str("hi");
-  EXPECT_EQ(Encoder({.binary_types = true}).encode(example.build()), bytes);
+  EXPECT_EQ(Encoder({.binary_types = true, .server_version = "26.7"}).encode(example.build()), bytes);
   EXPECT_EQ(texts_of(decode({bytes}, {.binary_types = true}).at(0).column(0)), example.rows);
+}
+
+// The bytes are those of 24.5, 24.8 and 25.8.
+TEST(Examples, VariantAndDynamicFollowTheServersVersion) {
+  const std::string values = hex("00") + str("hi");
+  const std::string listed = str("String") + u64s({0}) + hex("01") + str("hi");
+  const std::vector<std::tuple<std::string, std::string, std::string>> layouts{
+      {"24.5.1.1", "Variant(String, UInt8)", values},
+      {"24.8", "Variant(String, UInt8)", u64s({0}) + values},
+      {"24.5", "Dynamic", u64s({1}) + str("Variant(String)") + values},
+      {"24.8", "Dynamic", u64s({1}) + hex("20 01") + listed},
+      {"25.8", "Dynamic", u64s({1}) + hex("01 01") + listed},
+  };
+  for (const auto& [version, type, body] : layouts) {
+    SCOPED_TRACE(testing::Message() << type << " of " << version);
+    const std::string bytes = one_column(type, 1, body);
+    BlockBuilder builder(Schema::parse("c " + type));
+    builder.append_row({"hi"});
+    EXPECT_EQ(Encoder({.server_version = version}).encode(builder.finish()), bytes);
+    for (const Chunks& chunks : every_split(bytes)) {
+      EXPECT_EQ(texts_of(decode(chunks, {.server_version = version}).at(0).column(0)), Lines{"hi"});
+    }
+  }
+}
+
+TEST(Examples, AnObjectComesAsATupleAndGoesAsText) {
+  const std::string tuple = one_column("Object('json')", 1, hex("00") + str("Tuple(a Int8)") + hex("01"));
+  const std::string text = one_column("Object('json')", 1, hex("01") + str(R"({"a":1})"));
+  for (const std::string& bytes : {tuple, text}) {
+    for (const Chunks& chunks : every_split(bytes)) EXPECT_EQ(Encoder().encode(decode(chunks).at(0)), text);
+  }
 }
 
 TEST(Examples, BuffersHasSizesAndNeverStringOffsets) {

@@ -445,6 +445,23 @@ TEST(Stream, DataMayLookLikeTheTrailer) {
   EXPECT_EQ(decode(chunks_of(block, 1)).at(0).columns().size(), 13U);
 }
 
+TEST(Stream, RefusesOldLayoutsThatNoServerWrites) {
+  const std::vector<std::tuple<std::string, std::string, std::string>> faults{
+      {"Variant(String, UInt8)", hex("02"), "a discriminator below 2"},
+      {"Dynamic", u64s({1}) + str("UInt8") + hex("00 07"), "the Variant type of a Dynamic"},
+      {"Dynamic", u64s({1}) + str("Variant()") + hex("00"), "a discriminator below 0"},
+      {"Object('json')", hex("02"), "Object layout 0 or 1"},
+      {"Object('json')", hex("00") + str("UInt8") + hex("07"), "the Tuple type of an Object"},
+      {"Object('json')", hex("00") + str("Tuple(a Object('json'))"), "the Tuple type of an Object"},
+  };
+  for (const auto& [type, body, words] : faults) {
+    const Error error = decode_error({one_column(type, 1, body)}, {.server_version = "24.5"});
+    EXPECT_TRUE(error.code() == ErrorCode::corrupt && mentions(error, words)) << error.what();
+  }
+  EXPECT_THROW(Decoder({.server_version = "24"}), Error);
+  EXPECT_THROW(Encoder({.server_version = "latest"}), Error);
+}
+
 TEST(Stream, WrongOptionsGetAHint) {
   const std::vector<std::tuple<std::string, DecodeOptions, std::string>> mistakes{
       {seven(54454), {}, "below 54480; to say which, set revision"},
