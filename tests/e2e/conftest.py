@@ -4,7 +4,7 @@
 To run one version alone, pass `-k 24.8`.
 
 COLWIRE         the command; build/colwire by default
-COLWIRE_SERVER  HOST:HTTP_PORT:TCP_PORT of a server to use in place of starting the one of its version, as in 24.8
+COLWIRE_SERVER  HOST:HTTP_PORT:TCP_PORT of a server to use in place of the test server of the same version
 
 A server of your own needs the user "default" with no password. One that cannot be started or reached fails the tests.
 """
