@@ -142,6 +142,10 @@ struct InputOptions {
   /// the first rows of JSON. Before each block is returned, it is called for each of its columns in which some rows
   /// are to get the DEFAULT: `missing` has a byte for each row, which is 1 for those. They hold zero or empty.
   std::function<void(const std::string& column, std::span<const std::uint8_t> missing)> on_missing{};
+
+  /// A last row that is a server's error message is data. Otherwise it is the failure of the query that was saved,
+  /// wherever the two have the same bytes.
+  bool errors_as_data = false;
 };
 
 /// Reads Native, Buffers, TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, Values or RowBinary, in constant memory.

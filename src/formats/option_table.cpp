@@ -8,7 +8,7 @@ namespace colwire::formats {
 std::vector<BoundOption> option_table(InputOptions& input) {
   auto& [format, structure, optional_columns, columns, timezone, csv_delimiter, decimal_comma, day_first,
          skip_unknown_columns, on_doubt, native, limits, threads, round, cut_times, null, skip_lines, thousands,
-         date_format, encoding, rename, max_errors, rejects, on_warning, on_missing] = input;
+         date_format, encoding, rename, max_errors, rejects, on_warning, on_missing, errors_as_data] = input;
   return {
       {&format,
        {"format", "--input-format", "FORMAT", "By default the extension decides, and failing that it is Native"}},
@@ -64,6 +64,8 @@ std::vector<BoundOption> option_table(InputOptions& input) {
         "Pass over up to this many bad rows of text (0)",
         {{"input_format_allow_errors_num"}}}},
       {&rejects, {"rejects", "--rejects", "FILE", "Keep those rows here, each with its line and reason"}},
+      {&errors_as_data,
+       {"errors_as_data", "--errors-as-data", "", "A last row that is a server's error message is a row"}},
 
       {&native.revision, {"revision", "--revision", "N", "The protocol revision that it was written at (0)"}},
       {&native.binary_types,

@@ -34,6 +34,10 @@ std::optional<bool> first_type_is_a_name(std::string_view block) {
   }
 }
 
+bool could_be_trailer(std::string_view bytes) {
+  return trailer_marker.starts_with(bytes.substr(0, trailer_marker.size())) || may_start_older_trailer(bytes);
+}
+
 }  // namespace
 
 Error with_likely_cause(const Error& error, std::string_view start, const DecodeOptions& options) {
@@ -76,20 +80,25 @@ Error with_likely_cause(const Error& error, std::string_view start, const Decode
 }
 
 void TrailerWatch::start_block(std::string_view bytes) {
-  watching_ = bytes.starts_with(trailer_marker.front());
+  watching_ = could_be_trailer(bytes);
   bytes_.clear();
   add(bytes);
 }
 
 void TrailerWatch::add(std::string_view bytes) {
   if (!watching_) return;
-  bytes_ += bytes.substr(0, max_trailer_bytes + 1 - bytes_.size());
-  watching_ = bytes_.size() <= max_trailer_bytes &&
-              trailer_marker.starts_with(std::string_view(bytes_).substr(0, trailer_marker.size()));
+  const std::size_t most =
+      may_start_older_trailer(bytes_.empty() ? bytes : bytes_) ? max_message_bytes : max_trailer_bytes;
+  bytes_ += bytes.substr(0, most + 1 - bytes_.size());
+  watching_ = bytes_.size() <= most && could_be_trailer(bytes_);
 }
 
 std::optional<Error> TrailerWatch::server_error(bool at_end) const {
   if (!watching_) return std::nullopt;
+  if (may_start_older_trailer(bytes_)) {  // It has no closing marker, so only the stream's end is its end.
+    const std::optional<ServerException> exception = at_end ? older_trailer_at(bytes_) : std::nullopt;
+    return exception ? std::optional(exception->to_error()) : std::nullopt;
+  }
   if (const std::optional<Trailer> whole = find_trailer(bytes_)) return whole->exception.to_error();
   const std::size_t tag_end = bytes_.find("\r\n", trailer_marker.size());
   if (!at_end || tag_end == std::string::npos) return std::nullopt;

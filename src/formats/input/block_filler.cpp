@@ -14,9 +14,7 @@ constexpr std::uint64_t block_bytes = std::uint64_t{8} << 20;
 }  // namespace
 
 BlockFiller::BlockFiller(std::unique_ptr<Source> source, InputOptions options)
-    : options_(std::move(options)),
-      window_(std::move(source), options_.limits),
-      budget_(options_.limits.max_block_bytes) {}
+    : options_(std::move(options)), window_(std::move(source), options_), budget_(options_.limits.max_block_bytes) {}
 
 std::optional<Block> BlockFiller::next() {
   const bool first = !std::exchange(started_, true);

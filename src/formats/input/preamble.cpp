@@ -23,10 +23,12 @@ void refuse_packed(std::string_view text) {
 }
 
 /// What is saved of a query that fails before its first row. It would do for a row of strings.
+/// The window has judged any message that is whole, so this is for one that is cut or reworded.
 void refuse_error_message(std::string_view whole_text) {
   if (!whole_text.starts_with("Code: ") || whole_text.find('\t') < whole_text.find('\n')) return;
+  if (ends_like_message(whole_text)) return;
   const std::optional<Trailer> message = find_bare_exception(whole_text);
-  if (message && message->offset == 0) throw message->exception.to_error();
+  if (message && message->offset == 0) throw with_advice_for_rows(message->exception.to_error());
 }
 
 /// Given a structure, the mark alone may be the first bytes of a String.
@@ -71,7 +73,7 @@ Preamble read_preamble(Window& window, const InputOptions& options, std::size_t 
   refuse_utf16(text, options);
   if (family != Family::tsv_raw) refuse_packed(text);
   const bool one_column = options.structure && options.structure->size() == 1;  // It may be one of messages.
-  if (window.is_last() && !one_column) refuse_error_message(text);
+  if (window.is_last() && !one_column && !options.errors_as_data) refuse_error_message(text);
   if (text.starts_with("\xef\xbb\xbf")) window.keep(text.substr(3));
 
   const bool has_delimiter_line = family == Family::csv && take_delimiter_line(window, preamble);

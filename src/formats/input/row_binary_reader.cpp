@@ -66,7 +66,7 @@ class RowBinaryReader final : public BlockFiller {
   /// False if the input is empty.
   bool read_header(std::vector<std::string>& names, std::vector<Type>& types) {
     while (window_.extend()) {
-      if (window_.bytes().empty()) continue;
+      if (window_.bytes().empty() || window_.stops_at_message()) continue;
       Cursor in(window_.bytes());
       try {
         names.clear();
@@ -98,6 +98,7 @@ class RowBinaryReader final : public BlockFiller {
     constexpr std::size_t rows_at_a_time = 256;
     for (std::size_t left = std::min(most, rows_at_a_time); left > 0; --left) {
       if (window_.bytes().empty()) return false;
+      if (is_first_of_older_trailer(window_.bytes().front()) && window_.stops_at_message()) return false;
       Cursor in(window_.bytes());
       if (!read_row(in)) {
         read_row_that_ends_like_a_trailer();

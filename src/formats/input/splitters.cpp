@@ -1,7 +1,5 @@
 #include "formats/input/splitters.hpp"
 
-#include <colwire/events.hpp>
-
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -195,7 +193,6 @@ class ObjectSplitter final : public Splitter {
     if (last && text.empty() && in_array_ == true) {
       fail(ErrorCode::truncated, "the input ends inside the array of rows; it is cut short");
     }
-    if (text.starts_with(exception_row) && !refuse_exception(text, last)) return false;
     parse::Scanner in(text, Form::json, max_depth_);
     row.assign(width_, Token{});
     std::size_t member = 0;
@@ -209,18 +206,6 @@ class ObjectSplitter final : public Splitter {
   bool has_passed_brackets() const override { return in_array_.has_value(); }
 
  private:
-  /// With `http_write_exception_in_output_format`, a failure is a last row. The server's own rows have no such space.
-  static constexpr std::string_view exception_row = R"({"exception": "Code: )";
-
-  /// Throws if `text` is only that row. False if it takes more text to tell.
-  bool refuse_exception(std::string_view text, bool last) {
-    parse::Scanner in(text.substr(text.find(':') + 1), Form::json, max_depth_);
-    Token message;
-    if (!in.value(message) || !in.accept('}') || !in.at_end()) return true;
-    if (last) throw ServerException::from_message(message.unescaped(scratch_)).to_error();
-    return false;
-  }
-
   /// Rows mostly have the keys of the row before, in the same order, and then no key is looked up.
   struct Key {
     std::string written;  // With its quotes and colon.

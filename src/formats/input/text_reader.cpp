@@ -210,7 +210,7 @@ class TextReader final : public BlockFiller {
     try {
       while (count < most && !has_ended_stretch_) {
         first = text.data();
-        if (!splitter_->split(text, window_.is_last(), row_)) break;
+        if (window_.awaits_message(text) || !splitter_->split(text, window_.is_last(), row_)) break;
         if (layout_->has_lines() && is_empty_line(row_) && !(keeps_empty_rows_ && has_fields_of_a_row())) {
           if (pass_empty_line(first, text, fault)) continue;
           break;

@@ -6,7 +6,6 @@
 
 #include "base/fail.hpp"
 #include "formats/input/encoding.hpp"
-#include "protocol/trailer.hpp"
 #include "simd/checks.hpp"
 
 namespace colwire::formats {
@@ -18,7 +17,29 @@ std::string_view tail_of(std::string_view bytes) {
   return bytes.substr(bytes.size() - std::min(bytes.size(), max_trailer_bytes));
 }
 
+RowSyntax row_syntax(Family family) {
+  switch (family) {
+    case Family::row_binary: return RowSyntax::binary;
+    case Family::tsv: return RowSyntax::escaped_lines;
+    case Family::values: return RowSyntax::tuples;
+    case Family::json_compact_each_row: return RowSyntax::json_arrays;
+    case Family::json:
+    case Family::json_each_row: return RowSyntax::json_objects;
+    default: return RowSyntax::lines;
+  }
+}
+
 }  // namespace
+
+Error with_advice_for_rows(const Error& error) {
+  return error.with({"if the query succeeded and this message is its last value", "errors_as_data"});
+}
+
+Window::Window(std::unique_ptr<Source> source, const InputOptions& options)
+    : source_(std::move(source)),
+      limits_(options.limits),
+      syntax_(row_syntax(options.format->family)),
+      errors_as_data_(options.errors_as_data) {}
 
 void Window::fill(std::size_t size) {
   read_more(size);
@@ -30,11 +51,29 @@ void Window::read_more(std::size_t size) {
   drop_passed_bytes();
   read_until(size + max_trailer_bytes);
   last_ = buffer_.size() - (ended_ ? 0 : max_trailer_bytes);
-  const std::string_view tail = tail_of(buffer_.view());
-  if (const std::optional<Trailer> trailer = ended_ ? find_trailer(tail) : std::nullopt) {
-    last_ -= tail.size() - trailer->offset;
-    failure_ = trailer->exception.to_error();
-  }
+  if (const std::optional<Trailer> trailer = ended_ ? find_saved_trailer(bytes(), syntax_) : std::nullopt)
+    hide(*trailer);
+}
+
+void Window::hide(const Trailer& trailer) {
+  if (trailer.may_be_data && errors_as_data_) return;
+  last_ = first_ + trailer.offset;
+  const Error error = trailer.exception.to_error();
+  failure_ = trailer.may_be_data ? with_advice_for_rows(error) : error;
+}
+
+bool Window::may_be_unfinished_message(std::string_view rest) const {
+  if (ended_ || rest.size() >= std::min<std::uint64_t>(max_message_bytes, limits_.max_line_bytes)) return false;
+  return may_start_older_trailer(buffer_.view().substr(rest.data() - buffer_.data()));
+}
+
+bool Window::stops_at_message() {
+  if (errors_as_data_ || has_trailer()) return false;
+  if (!ended_) return may_be_unfinished_message(bytes());
+  if (bytes().size() > max_message_bytes || !ends_like_message(bytes())) return false;
+  const std::optional<ServerException> exception = older_trailer_at(bytes());
+  if (exception) hide({.exception = *exception, .may_be_data = true});
+  return exception.has_value();
 }
 
 void Window::restart_at(std::uint64_t offset, std::uint64_t line) {
@@ -129,7 +168,8 @@ std::uint64_t Window::line_of(const char* at) const {
 Error Window::error_at(const char* at, const Error& error) const {
   if (has_thrown_failure_ || error.code() == ErrorCode::invalid_argument) return error.within({.source = name()});
   const std::string_view tail = tail_of(buffer_.view());
-  if (const std::optional<Trailer> bare = is_last() ? find_bare_exception(tail) : std::nullopt) {
+  const bool may_end_in_cut_message = is_last() && !errors_as_data_ && !ends_like_message(tail);
+  if (const std::optional<Trailer> bare = may_end_in_cut_message ? find_bare_exception(tail) : std::nullopt) {
     const bool starts_line = bare->offset == 0 || tail[bare->offset - 1] == '\n';
     if (starts_line && at >= tail.data() + bare->offset) return bare->exception.to_error().within({.source = name()});
   }

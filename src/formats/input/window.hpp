@@ -1,6 +1,7 @@
 #pragma once
 
 #include <colwire/error.hpp>
+#include <colwire/formats.hpp>
 #include <colwire/limits.hpp>
 #include <colwire/stream.hpp>
 
@@ -13,14 +14,19 @@
 #include <string_view>
 
 #include "base/buffer.hpp"
+#include "protocol/trailer.hpp"
 
 namespace colwire::formats {
+
+/// `error`, for a message that may also be a good last row.
+Error with_advice_for_rows(const Error& error);
 
 /// The next bytes of a source, in one piece. A server's exception trailer never shows among them: it is thrown, as a
 /// failure of the source is, when bytes after the last good one are asked for.
 class Window {
  public:
-  Window(std::unique_ptr<Source> source, const Limits& limits) : source_(std::move(source)), limits_(limits) {}
+  /// @pre `options.format` is set.
+  Window(std::unique_ptr<Source> source, const InputOptions& options);
 
   /// Padded, and valid until the next `fill` or `extend`.
   std::string_view bytes() const { return {buffer_.data() + first_, last_ - first_}; }
@@ -57,6 +63,17 @@ class Window {
   std::string_view bytes_with_trailer() const { return buffer_.view().substr(first_); }
   void consume_trailer();
 
+  /// Whether `rest`, which is the end of `bytes()` after a row, starts like an older server's message, and it takes
+  /// more bytes to tell if the source ends with it. Such a message can be longer than what is held back.
+  bool awaits_message(std::string_view rest) const {
+    if (rest.starts_with('\n')) rest.remove_prefix(1);  // A row of JSON ends before its line does.
+    return !rest.empty() && is_first_of_older_trailer(rest.front()) && may_be_unfinished_message(rest);
+  }
+
+  /// For a binary format, where a row or the header starts: an older server's message cannot be found from its end.
+  /// True if `bytes` are that message, or if it takes more of them to tell. Then `extend` throws it, or reads on.
+  bool stops_at_message();
+
   std::string name() const { return source_->name(); }
 
   /// Lines are counted by `line_end` from now on. @pre Nothing has been passed yet.
@@ -76,6 +93,8 @@ class Window {
   Error error_at(const char* at, const Error& error) const;
 
  private:
+  bool may_be_unfinished_message(std::string_view rest) const;
+  void hide(const Trailer& trailer);
   void throw_failure() const;
   void drop_passed_bytes();
   void read_more(std::size_t size);
@@ -84,6 +103,8 @@ class Window {
 
   std::unique_ptr<Source> source_;
   Limits limits_;
+  RowSyntax syntax_;
+  bool errors_as_data_;
   std::string_view unread_;  // Of the source's last chunk, which may be all of a large file.
   Buffer buffer_;
   std::size_t first_ = 0;
