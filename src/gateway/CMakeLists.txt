@@ -7,8 +7,8 @@ configure_file(page.hpp.in "${PROJECT_BINARY_DIR}/generated/gateway/page.hpp" @O
 
 # Only the command links it.
 add_library(colwire_gateway STATIC
-  access_log.cpp failure.cpp format_settings.cpp gateway.cpp http.cpp insert.cpp metrics.cpp origins.cpp pacer.cpp
-  request.cpp response.cpp response_body.cpp server.cpp socket.cpp sql.cpp upstream.cpp)
+  access_log.cpp external_tables.cpp failure.cpp form.cpp format_settings.cpp gateway.cpp http.cpp insert.cpp
+  metrics.cpp origins.cpp pacer.cpp request.cpp response.cpp response_body.cpp server.cpp socket.cpp sql.cpp upstream.cpp)
 colwire_configure(colwire_gateway)
 target_include_directories(colwire_gateway PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(colwire_gateway PUBLIC colwire::client

@@ -14,7 +14,7 @@ formats::OutputOptions output_options(const QueryRequest& request);
 /// Refuses a result whose names would put invalid UTF-8 into JSONEachPacketString.
 void check_header(const Schema& schema, const formats::Format& format, Framing framing);
 
-/// For the data of an INSERT.
-formats::InputOptions input_options(const QueryRequest& request);
+/// For the data of an INSERT, or of an external table.
+formats::InputOptions input_options(const QueryRequest& request, std::string_view format_name);
 
 }  // namespace colwire::gateway

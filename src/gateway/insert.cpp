@@ -31,7 +31,7 @@ class InsertData final : public Source {
 }  // namespace
 
 Progress stream_insert(const Client& client, QueryRequest& request, Response& response, const Limits& limits) {
-  formats::InputOptions input = input_options(request);
+  formats::InputOptions input = input_options(request, request.statement.format);
   input.limits = limits;
   Progress progress;
   std::uint64_t inserted_bytes = 0;

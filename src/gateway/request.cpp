@@ -6,6 +6,7 @@
 #include "client/job.hpp"
 #include "client/url.hpp"
 #include "gateway/failure.hpp"
+#include "gateway/form.hpp"
 #include "gateway/sql.hpp"
 #include "io/frame_streams.hpp"
 #include "io/stream_codec.hpp"
@@ -13,6 +14,8 @@
 
 namespace colwire::gateway {
 namespace {
+
+constexpr std::string_view parameter_prefix = "param_";
 
 // What the gateway acts on itself, or what means nothing over TCP. An old server would refuse many of these names.
 bool is_gateway_setting(std::string_view name) {
@@ -104,8 +107,10 @@ void refuse_unsupported(const RequestHead& head, const Settings& parameters) {
     if (parameters.contains(name)) refuse(cause::unsupported, "the gateway cannot pass on {}", name);
   }
   if (head.header("X-ClickHouse-Quota")) refuse(cause::unsupported, "the gateway cannot pass on X-ClickHouse-Quota");
-  if (head.header("Content-Type").value_or("").starts_with("multipart/")) {
-    refuse(cause::unsupported, "the gateway reads no multipart forms or external data; send the query as the body");
+  const std::string_view type = head.header("Content-Type").value_or("");
+  if (type.starts_with("multipart/") && !is_form(type)) {
+    refuse(cause::unsupported, "of multipart bodies the gateway reads only multipart/form-data, found {}",
+           excerpt(type));
   }
 }
 
@@ -151,6 +156,46 @@ std::unique_ptr<Source> open_body(HttpConnection& http, bool frames, const Limit
   return frames ? from_frames(std::move(body), limits) : std::move(body);
 }
 
+// A form may hold what would have fitted in the URL and a plain body together.
+std::vector<FormPart> read_form(HttpConnection& http, const Options& gateway) {
+  const std::unique_ptr<Source> source = open_body(http, /*frames=*/false, gateway.limits);
+  std::string body;
+  for (std::string_view bytes; !(bytes = source->read()).empty();) {
+    body += bytes;
+    if (body.size() > gateway.max_query_bytes && body.size() - gateway.max_query_bytes > gateway.max_header_bytes) {
+      refuse(cause::too_large, "the form exceeds --max-query-bytes = {} and --max-header-bytes = {} together",
+             gateway.max_query_bytes, gateway.max_header_bytes);
+    }
+  }
+  return parse_form(http.request().header("Content-Type").value_or(""), body);
+}
+
+// As in ClickHouse, the first value of a name counts, the URL's come first, and a form holds no settings.
+void take_form(std::vector<FormPart> parts, QueryRequest& request) {
+  Settings fields = request.settings;
+  for (const FormPart& part : parts) {
+    if (part.is_file) continue;
+    if (part.name == "query") request.sql += part.content;
+    if (part.name.starts_with(parameter_prefix)) request.settings.emplace(part.name, part.content);
+    fields.emplace(part.name, part.content);
+  }
+  for (FormPart& part : parts) {
+    if (!part.is_file) continue;
+    const auto option = [&](const std::string& name) {
+      if (name != "default_format") request.settings.erase(name);
+      return fields[name];
+    };
+    ExternalFile file{part.name, std::move(part.content), option(part.name + "_format"),
+                      option(part.name + "_structure"), option(part.name + "_types")};
+    if (file.structure.empty() && file.types.empty()) {
+      refuse(cause::bad_request, "expected {} or {} for the external table, found neither",
+             excerpt(file.table + "_structure"), excerpt(file.table + "_types"));
+    }
+    if (file.format.empty()) file.format = "TabSeparated";
+    request.files.push_back(std::move(file));
+  }
+}
+
 Delivery delivery_for(const QueryRequest& request, const RequestHead& head) {
   const auto microseconds = [](std::uint64_t count, std::uint64_t unit) {
     constexpr std::uint64_t longest = 1ULL << 40;  // Far from where a clock overflows.
@@ -194,19 +239,20 @@ QueryRequest::QueryRequest(HttpConnection& http, const Options& gateway, const C
   http.outcome().query_id = options.query_id;
   sql = take(settings, "query").value_or("");
   read_only = head.method != "POST";
+  const bool has_form = !read_only && is_form(head.header("Content-Type").value_or(""));
+  if (has_form) take_form(read_form(http, gateway), *this);
 
-  constexpr std::string_view parameter = "param_";
   options.escaped_params = true;
   for (const auto& [name, value] : settings) {
-    if (name.starts_with(parameter)) options.params[name.substr(parameter.size())] = value;
+    if (name.starts_with(parameter_prefix)) options.params[name.substr(parameter_prefix.size())] = value;
   }
-  std::erase_if(settings, [parameter](const auto& entry) { return entry.first.starts_with(parameter); });
+  std::erase_if(settings, [](const auto& entry) { return entry.first.starts_with(parameter_prefix); });
   settings.insert(defaults.settings.begin(), defaults.settings.end());
   options.settings = settings;
   std::erase_if(options.settings, [](const auto& entry) { return is_gateway_setting(entry.first); });
 
-  if (!sql.empty()) sql += '\n';
-  if (!read_only) more_data = open_body(http, flag("decompress"), gateway.limits);
+  if (!sql.empty() && !has_form) sql += '\n';
+  if (!read_only && !has_form) more_data = open_body(http, flag("decompress"), gateway.limits);
   while (more_data && sql.size() <= gateway.max_query_bytes) {
     const std::string_view bytes = more_data->read();
     if (bytes.empty()) more_data.reset();

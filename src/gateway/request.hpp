@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "client/statement.hpp"
 #include "compress/stream_magic.hpp"
@@ -30,6 +31,15 @@ struct Delivery {
   std::string log_sources{};  ///< A regular expression.
 };
 
+/// A file of a multipart form, and what the request says of its table.
+struct ExternalFile {
+  std::string table;
+  std::string content;
+  std::string format;
+  std::string structure;  ///< If empty, `types` is not.
+  std::string types;
+};
+
 /// A request in ClickHouse's HTTP interface.
 struct QueryRequest {
   /// Reads the body up to `Options::max_query_bytes`. `defaults` are the upstream URL's. Both must outlive this.
@@ -45,6 +55,8 @@ struct QueryRequest {
   client::Statement statement{""};      ///< Of the text as it came.
   std::string data{};                   ///< What has been read of an INSERT's data.
   std::unique_ptr<Source> more_data{};  ///< The rest, or null if there is none.
+
+  std::vector<ExternalFile> files{};  ///< Not yet in `options`.
 
   Settings settings{};     ///< All of them: the upstream URL's, then the request's, then the statement's.
   QueryOptions options{};  ///< With only the settings that are for the server.

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "client/url.hpp"
+#include "gateway/external_tables.hpp"
 #include "gateway/insert.hpp"
 #include "gateway/response.hpp"
 #include "gateway/sql.hpp"
@@ -73,6 +74,7 @@ Progress run_query(const Client& client, QueryRequest& request, Response& respon
   check_allowed(request);
   response.listen_to(request.options);
   if (request.statement.read_only()) response.choose_format();
+  read_external_tables(client, request, limits);
   if (must_stream(client, request)) return stream_insert(client, request, response, limits);
   Result result = request.read_only ? start_read_only(client, request.sql, request.options)
                                     : client.query(request.sql + request.data, request.options);

@@ -149,7 +149,7 @@ def test_the_querys_own_settings_choose_the_framing(gateway, clause):
         ({"send_logs_source_regexp": "("}, 400, "send_logs_source_regexp"),
         ({"role": "admin"}, 501, "role"),
         ({"headers": {"Content-Encoding": "br"}}, 501, "gzip, zstd or lz4"),
-        ({"headers": {"Content-Type": "multipart/form-data"}}, 501, "multipart"),
+        ({"headers": {"Content-Type": "multipart/mixed"}}, 501, "multipart"),
         ({"path": "/nothing"}, 404, "/play"),
         ({"method": "PUT"}, 405, "GET or POST"),
     ],
