@@ -1,7 +1,5 @@
 // `query`.
 
-#include <colwire/options.hpp>
-
 #include <fmt/core.h>
 
 #include <atomic>
@@ -9,10 +7,12 @@
 #include <mutex>
 #include <utility>
 
-#include "base/workers.hpp"
+#include "base/fail.hpp"
+#include "client/script.hpp"
 #include "client/statement.hpp"
-#include "client/statistics.hpp"
+#include "results.hpp"
 #include "server_commands.hpp"
+#include "types/sql_tokens.hpp"
 
 namespace colwire::cli {
 namespace {
@@ -52,12 +52,28 @@ void draw(ProgressLine& line, const Progress& progress) {
                                     byte_size(bytes / seconds)));
 }
 
-std::string read_statement(const std::string& argument) {
-  if (argument != "-") return argument;
+struct Text {
   std::string sql;
-  const std::unique_ptr<Source> source = file_source("-");
-  for (std::string_view bytes; !(bytes = source->read()).empty();) sql += bytes;
-  return sql;
+  std::string name{};  ///< Of its file, if any.
+};
+
+Text read_text(const QueryArguments& arguments) {
+  if (!arguments.sql && !arguments.queries_file) fail(ErrorCode::invalid_argument, "SQL or --queries-file is required");
+  if (arguments.sql && *arguments.sql != "-") return {*arguments.sql};
+  const std::unique_ptr<Source> source = file_source(arguments.queries_file.value_or("-"));
+  Text text{{}, source->name()};
+  for (std::string_view bytes; !(bytes = source->read()).empty();) text.sql += bytes;
+  return text;
+}
+
+std::vector<client::ScriptStatement> statements_of(const Text& text, bool is_file) try {
+  auto statements =
+      client::split_script(text.sql, is_file ? client::TextIs::script : client::TextIs::maybe_one_statement);
+  if (!is_file && statements.size() <= 1) return {{text.sql, 1}};  // As it is, with its comments.
+  if (statements.empty()) fail(ErrorCode::invalid_argument, "expected a statement, found none");
+  return statements;
+} catch (const Error& error) {
+  throw error.within({.source = text.name});
 }
 
 std::vector<Block> read_table(const std::string& path) {
@@ -67,76 +83,41 @@ std::vector<Block> read_table(const std::string& path) {
   return blocks;
 }
 
-/// The progress line, for the thread that receives and the one that writes.
-struct SharedLine {
-  void wipe() {
-    const std::scoped_lock lock(mutex);
-    line.wipe();
+bool mentions(std::string_view sql, const std::string& name) {
+  for (Tokens tokens(sql); !tokens.rest().empty();) {
+    const std::string_view token = tokens.next();
+    if (name_in(token) == name || string_in(token) == name) return true;
   }
+  return false;
+}
 
-  std::mutex mutex;
-  ProgressLine line{true};
-  std::atomic<bool> has_write_failed = false;
-};
+/// For the statement with that number, of several.
+QueryOptions options_in_script(QueryOptions options, std::string_view sql, std::size_t number) {
+  if (!options.query_id.empty()) options.query_id += fmt::format("-{}", number);
+  // Each would be sent again with every statement. A parameter may name any of them.
+  const auto is_unused = [sql](const auto& table) {
+    return !mentions(sql, table.first) && !mentions(sql, "Identifier");
+  };
+  std::erase_if(options.external_tables, is_unused);
+  return options;
+}
 
-/// Another thread receives each block while this one writes the one before.
-void copy_blocks(Result& result, Writer& writer, unsigned threads, bool to_screen, SharedLine& shared) {
-  std::optional<Block> next = result.next();
-  Workers workers(thread_count(threads));
-  while (const std::optional<Block> block = std::exchange(next, std::nullopt)) {
-    workers.submit([&] { next = result.next(); });
-    try {
-      std::unique_lock lock(shared.mutex, std::defer_lock);
-      if (to_screen) {
-        lock.lock();
-        shared.line.wipe();
-      }
-      writer.write(*block);
-    } catch (...) {
-      shared.has_write_failed = true;  // The next block may be long in coming.
-      throw;
-    }
-    workers.wait_for_oldest();
+/// Flags go with every statement, where they would undo a SET.
+void drop_what_is_set(QueryOptions& options, const client::Statement& statement) {
+  constexpr std::string_view parameter = "param_";
+  if (statement.leaves != client::Statement::Leaves::settings) return;
+  for (const auto& [name, value] : statement.settings) {
+    options.settings.erase(name);
+    if (name.starts_with(parameter)) options.params.erase(name.substr(parameter.size()));
   }
 }
 
-void write_result(Result& result, const QueryArguments& arguments, const Settings& settings, SharedLine& line) {
-  const QueryInfo& info = result.info();
-  OutputArguments output = arguments.output;
-  if (!output.options.format && !info.format.empty()) output.options.format = formats::Format::parse(info.format);
-  const formats::Format format = output_format(arguments.to, output);
-  output.options.format = format;
-  line.wipe();
-  for (const formats::IgnoredSetting& setting : formats::apply_settings(settings, format, output.options)) {
-    complain(message_of(setting.warning()));
-  }
-  output.options.timezone = info.timezone;
-  output.options.statistics = [&info] { return client::statistics_of(info); };
-  Writer writer = create_output(arguments.to, result.schema(), output);
-  copy_blocks(result, writer, output.options.threads, arguments.to == "-", line);
-  line.wipe();
-  if (const std::optional<Block> totals = result.totals()) writer.write_totals(*totals);
-  if (const std::optional<Block> extremes = result.extremes()) writer.write_extremes(*extremes);
-  writer.finish();
-}
+void run(const Client& client, std::string_view sql, Settings settings, QueryOptions options, bool is_last,
+         Results& results) {
+  // As on a server, the statement's come before the flags', and those before the URL's.
+  settings.insert(options.settings.begin(), options.settings.end());
+  settings.merge(client.settings());
 
-/// As on a server, the statement's come before the flags', and those before the URL's.
-Settings settings_of(const QueryArguments& arguments, const std::string& sql) {
-  Settings settings = client::Statement(sql).settings;
-  settings.insert(arguments.options.settings.begin(), arguments.options.settings.end());
-  settings.merge(ClientOptions::from_url(arguments.url).settings);
-  return settings;
-}
-
-}  // namespace
-
-ExitStatus query(const QueryArguments& arguments) {
-  const Client client = connect(arguments.url, arguments.limits);
-  const std::string sql = read_statement(arguments.sql);
-  QueryOptions options = arguments.options;
-  for (const auto& [name, path] : arguments.external_files) options.external_tables[name] = read_table(path);
-
-  const DeferredInterrupt interrupt;
   SharedLine line;
   Progress latest;
   options.on_progress = [&latest](const Progress& progress) { latest = progress; };
@@ -152,8 +133,37 @@ ExitStatus query(const QueryArguments& arguments) {
     if (lock && line.line.is_due()) draw(line.line, latest);
   };
   Result result = client.query(sql, std::move(options));
-  if (!result.schema().empty() || arguments.to != "-") {
-    write_result(result, arguments, settings_of(arguments, sql), line);
+  results.write(result, settings, is_last, line);
+}
+
+}  // namespace
+
+ExitStatus query(const QueryArguments& arguments) {
+  ClientOptions connection = ClientOptions::from_url(arguments.url);
+  connection.limits = arguments.limits;
+  const Text text = read_text(arguments);
+  const std::vector<client::ScriptStatement> statements = statements_of(text, arguments.queries_file.has_value());
+  const bool has_several = statements.size() > 1;
+  connection.session |= has_several;
+  const Client client(std::move(connection));
+  QueryOptions options = arguments.options;
+  for (const auto& [name, path] : arguments.external_files) options.external_tables[name] = read_table(path);
+
+  const DeferredInterrupt interrupt;
+  Results results(arguments.to, arguments.output);
+  std::size_t number = 0;
+  for (const auto& [sql, line] : statements) {
+    try {
+      DeferredInterrupt::check();
+      const client::Statement statement(sql);
+      ++number;
+      run(client, sql, statement.settings, has_several ? options_in_script(options, sql, number) : options,
+          number == statements.size(), results);
+      drop_what_is_set(options, statement);
+    } catch (const Error& error) {
+      if (!has_several && !arguments.queries_file) throw;
+      throw Error(error.code(), message_of(error), {.source = text.name, .line = line}, error.server_code());
+    }
   }
   return success;
 }

@@ -3,6 +3,7 @@
 #include <colwire/client.hpp>
 
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -20,7 +21,8 @@ inline Client connect(std::string_view url, const Limits& limits) {
 
 struct QueryArguments {
   std::string url;
-  std::string sql;
+  std::optional<std::string> sql;  ///< This or the next.
+  std::optional<std::string> queries_file;
   std::string to = "-";
   std::map<std::string, std::string> external_files;  ///< By the name of their table.
   QueryOptions options;

@@ -125,12 +125,18 @@ void add_framing_commands(CLI::App& app, Action& chosen) {
 
 void add_client_commands(CLI::App& app, Action& chosen) {
   const Command<QueryArguments> ask(
-      app, chosen, "query", "Run a statement on a server, and print or save its result",
+      app, chosen, "query", "Run statements on a server, and print or save their results",
       "  colwire query clickhouse://localhost 'SELECT {n:UInt8} + 1' --param n=7\n"
+      "  colwire query clickhouse://localhost --queries-file schema.sql\n"
       "  CLICKHOUSE_PASSWORD=... colwire query https://me@host 'SELECT * FROM t' --output t.native",
       query);
   add_server_options(ask.options, ask.arguments->url, ask.arguments->options);
-  ask.options.add_option("SQL", ask.arguments->sql, "The statement, or - for standard input")->required();
+  QueryArguments& asked = *ask.arguments;
+  CLI::Option* sql = add_parsed(ask.options, "SQL", "TEXT", "Statements with ; between them, or - for standard input",
+                                [&asked](const std::string& text) { asked.sql = text; });
+  add_parsed(ask.options, "--queries-file", "FILE", "Run the statements of this file, up to the first failure",
+             [&asked](const std::string& path) { asked.queries_file = path; })
+      ->excludes(sql);
   add_pairs(ask.options, "--param", "NAME=VALUE", "A value for {NAME:Type}", ask.arguments->options.params);
   add_pairs(ask.options, "--external", "TABLE=FILE", "A table for this query alone (TCP)",
             ask.arguments->external_files);

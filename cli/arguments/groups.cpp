@@ -4,6 +4,7 @@
 
 #include "base/time_zone.hpp"
 #include "base/workers.hpp"
+#include "protocol/trace_parent.hpp"
 #include "values.hpp"
 
 namespace colwire::cli {
@@ -62,6 +63,15 @@ std::string zone_problem(const std::string& name) try {
   return error.reason();
 }
 
+/// Read as the times in a URL are.
+std::chrono::milliseconds parse_timeout(const std::string& text) try {
+  ClientOptions options;
+  options.set("read_timeout", text);
+  return options.read_timeout;
+} catch (const Error&) {
+  fail(ErrorCode::invalid_argument, "expected a number of seconds, found {}", excerpt(text));
+}
+
 }  // namespace
 
 void add_threads(CLI::App& command, unsigned& threads) {
@@ -110,6 +120,13 @@ void add_server_options(CLI::App& command, std::string& url, QueryOptions& optio
   command.add_option("URL", url, "clickhouse://user:password@host/db; also clickhouses, http, https")->required();
   add_pairs(command, "--setting", "NAME=VALUE", "A ClickHouse setting", options.settings);
   command.add_option("--query-id", options.query_id, "Its name on the server (a random one)")->type_name("ID");
+  add_parsed(command, "--timeout", "SECONDS", "Cancel a statement that takes longer (no limit)",
+             [&options](const std::string& text) { options.timeout = parse_timeout(text); });
+  add_parsed(command, "--trace-parent", "HEADER", "The W3C traceparent under which the server records its spans",
+             [&options](const std::string& text) {
+               TraceParent::parse(text);
+               options.trace_parent = text;
+             });
 }
 
 }  // namespace colwire::cli
