@@ -1,7 +1,8 @@
 # Short names for the presets in CMakePresets.json. Each target first installs what it lacks of packages.txt.
 
 .DEFAULT_GOAL := colwire
-.PHONY: colwire demo test test-servers sanitize races fuzz bench bench-docs bench-python wheel deb test-package lint packages release-tree
+.PHONY: colwire demo test test-servers sanitize races fuzz bench bench-docs bench-python wheel deb test-package lint packages
+.PHONY: release-tree sanitize-tree races-tree
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -26,10 +27,13 @@ test test-servers: release-tree
 	cmake --build --preset release --parallel $(JOBS)
 	ctest --preset release --parallel $(JOBS) $(TESTS)
 
-sanitize races: packages
-	cmake --preset $@
-	cmake --build --preset $@ --parallel $(JOBS)
+sanitize races: %: %-tree
+	@tools/install-packages test
 	ctest --preset $@ --parallel $(JOBS)
+
+sanitize-tree races-tree: %-tree: packages
+	cmake --preset $*
+	cmake --build --preset $* --parallel $(JOBS)
 
 # make fuzz FUZZ_SECONDS=600 FUZZ_TARGETS='blocks frames'. Without targets it runs each in turn.
 FUZZ_SECONDS ?= 60

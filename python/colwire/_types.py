@@ -154,6 +154,7 @@ class InputOptions(Limits, total=False):
     server_version: str
     compressed: bool
     threads: int
+    errors_as_data: bool
 
 
 class OutputOptions(Limits, total=False):

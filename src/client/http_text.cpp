@@ -70,7 +70,8 @@ class TextBlocks final : public HttpBlocks {
     return formats::open(memory_source(text),
                          {.format = formats::Format{formats::Family::tsv, formats::Header::names_and_types},
                           .timezone = info_->timezone,
-                          .limits = limits_});
+                          .limits = limits_,
+                          .errors_as_data = true});
   }
 
   void read_header() {

@@ -1,3 +1,7 @@
 colwire_add_test(client SOURCES client_test.cpp offline_test.cpp pending_test.cpp pool_test.cpp
   LIBRARIES colwire::client
   LABEL server SERVERS 18.16 24.5 24.8 25.8 26.7 26.9)
+
+if(TARGET client_test)
+  set_property(TEST client_26.9 APPEND PROPERTY LABELS links)  # For the sanitizers.
+endif()

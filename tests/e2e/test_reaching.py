@@ -197,7 +197,7 @@ def test_hides_the_secrets_that_a_proxy_quotes(colwire, whole):
 
     with listen(refuse) as port:
         for url in (f"http://{HOST}:{port}?token=barley&header.X-Key=rye", f"http://me:barley@{HOST}:{port}"):
-            assert "HTTP status 403: \"Not ***" in colwire.fails("query", url, "SELECT 1")
+            assert 'HTTP status 403: "Not ***' in colwire.fails("query", url, "SELECT 1")
 
 
 @each_scheme
