@@ -176,9 +176,14 @@ std::string text_to_send(const Written& written, const CastOptions& options) {
   return parameter_text(cast_value(*written.with_far_day, counts, options), counts, options);
 }
 
+bool server_has(const Job& job, native::Change change) {
+  return native::ServerVersion(job.info->server.version).has(change);
+}
+
 // The SQL that stands for `placeholder`, if its text is sent under `name`.
 std::string placeholder_sql(const Placeholder& placeholder, std::string_view name, const Written& written,
-                            const Statement& statement) {
+                            const Job& job) {
+  const Statement& statement = job.statement;
   const auto declared_as = [name](std::string_view type) { return fmt::format("{{{}:{}}}", name, type); };
   const std::vector<Type>& route = written.route;
   if (route.empty()) return declared_as(placeholder.type);
@@ -189,6 +194,9 @@ std::string placeholder_sql(const Placeholder& placeholder, std::string_view nam
                            only_reads);
   }
   for (const Type& type : std::span(route).subspan(1)) sql = fmt::format("CAST({}, {})", sql, quote_text(type.name()));
+  if (!server_has(job, native::Change::dynamic_constants) && types::holds_dynamic(Type::parse(placeholder.type))) {
+    sql = fmt::format("materialize({})", sql);
+  }
   return fmt::format("CAST({}, {})", sql, quote_text(placeholder.type));
 }
 
@@ -204,7 +212,7 @@ class SentParameters {
  public:
   SentParameters(const Job& job, const ClientOptions& common)
       : avoids_settings_(common.transport == Transport::tcp && !job.statement.defines_view &&
-                         !native::ServerVersion(job.info->server.version).has(native::Change::any_parameter_name)) {
+                         !server_has(job, native::Change::any_parameter_name)) {
     // In an HTTP session, the value from a SET would win over the query's own.
     if (common.transport == Transport::http && common.session) {
       for (const auto& kept : job.kept->params()) unusable_.insert(kept.first);
@@ -271,7 +279,7 @@ void write_parameters(Job& job, const ClientOptions& common) {
       if (!written) continue;
       const std::string name = sent.add(placeholder.name, text_to_send(*written, options));
       if (name != placeholder.name || !written->route.empty()) {
-        known->second = placeholder_sql(placeholder, name, *written, job.statement);
+        known->second = placeholder_sql(placeholder, name, *written, job);
       }
     }
     if (known->second.empty()) continue;

@@ -228,11 +228,6 @@ class JsonWriter final : public ColumnWriter {
 // Object('json'): one byte, and then a Tuple with its type, or the text of each value. Servers send the first.
 enum ObjectLayout : std::uint8_t { object_as_tuple = 0, object_as_text = 1 };
 
-bool announces_types(const Type& type) {
-  return type.kind() == TypeKind::dynamic || type.kind() == TypeKind::json ||
-         std::ranges::any_of(type.children(), announces_types);
-}
-
 class ObjectReader final : public ColumnReader {
  public:
   ObjectReader(Type type, ReadContext& context) : type_(std::move(type)), context_(&context) {}
@@ -247,7 +242,7 @@ class ObjectReader final : public ColumnReader {
     }
     const std::string name = co_await in.string(context_->limits.max_type_bytes, "max_type_bytes");
     const Type tuple = context_->types.from_text(name, start + 1);
-    if (tuple.kind() != TypeKind::tuple || tuple.child_names().empty() || announces_types(tuple)) {
+    if (tuple.kind() != TypeKind::tuple || tuple.child_names().empty() || types::holds_dynamic(tuple)) {
       fail_at(start + 1, ErrorCode::corrupt, "expected the Tuple type of an Object, found {}", excerpt(name));
     }
     values_ = make_reader(tuple, *context_);

@@ -59,6 +59,7 @@ enum class Change : unsigned {
   variant_mode = 2407,        ///< The word in the prefix of a Variant, and of the one inside a Dynamic.
   shared_variant = 2408,      ///< Before it, a Dynamic names a whole Variant type, and there is no JSON type.
   v1_limit_ignored = 2411,    ///< Before it, the first number of Dynamic and JSON V1 is the most types or paths.
+  dynamic_constants = 2508,   ///< Before it, a constant loses its type in a Dynamic or JSON: a date becomes a number.
   any_parameter_name = 2607,  ///< Before it, TCP takes no query parameter that is named like a setting.
 };
 

@@ -249,6 +249,11 @@ Type object(bool nullable) {
                .name = nullable ? "Object(Nullable('json'))" : "Object('json')"});
 }
 
+bool holds_dynamic(const Type& type) {
+  return type.kind() == TypeKind::dynamic || type.kind() == TypeKind::json ||
+         std::ranges::any_of(type.children(), holds_dynamic);
+}
+
 Type came_full(const Type& type) {
   TypeNode node = type.node();
   node.dynamic.came_full = true;

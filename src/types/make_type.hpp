@@ -46,6 +46,9 @@ Type json(DynamicSettings settings = {}, std::vector<Type> typed = {}, std::vect
 /// `Object('json')`, which JSON replaced. With `nullable`, a server fills in NULL for what a row lacks.
 Type object(bool nullable);
 
+/// Whether it is or has a Dynamic or JSON, whose values bring their own types.
+bool holds_dynamic(const Type& type);
+
 /// The same Dynamic or JSON, with `DynamicSettings::came_full`.
 Type came_full(const Type& type);
 
