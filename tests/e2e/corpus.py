@@ -65,6 +65,11 @@ def each_case(check):
     return pytest.mark.parametrize("case", cases, ids=lambda case: case.name)
 
 
+def skip_if_csv_differs(server, case):
+    if case.name == "nullable_tuple" and not server.is_before("26.9"):
+        pytest.skip("26.9 has a Nullable(Tuple) as one field of CSV, and colwire follows 26.7")
+
+
 def each_capture(kind):
     """Runs a test once for each readable `capture` of a kind: native or frames."""
     captures = [capture for capture in CAPTURES if capture["kind"] == kind and "skip" not in capture]

@@ -16,6 +16,7 @@ from clickhouse_server import VERSIONS
 ROOT = Path(__file__).resolve().parents[2]
 TSV = "TSVWithNamesAndTypes"
 TIMEOUT_SECONDS = 120
+NEWEST_REVISION = {"26.7": 54488, "26.9": 54492}
 
 # Sent with every query, where the server has them: rows come in one order, and every type is allowed.
 SETTINGS = {

@@ -47,10 +47,11 @@ def dump(server):
     return Dump(server)
 
 
+LZ4_FRAMES = {"compress": 1, "network_compression_method": "lz4"}  # The default of 26.9 is ZSTD.
 WIRES = {
     "plain": ({}, []),
     "raised": ({"client_protocol_version": 54488}, ["--revision", 54488]),
-    "frames": ({"compress": 1}, ["--compressed"]),
+    "frames": (LZ4_FRAMES, ["--compressed"]),
 }
 
 
@@ -284,7 +285,7 @@ def test_every_command_has_help_with_examples(colwire):
 
 
 def test_inspect_accounts_for_every_byte(colwire, server, dump):
-    frames = Dump(server, compress=1).data
+    frames = Dump(server, **LZ4_FRAMES).data
     report = json.loads(colwire("inspect", "-", "--json", "--compressed", stdin=frames))
     columns = report.pop("columns")
     assert report == {

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import pytest
 
 from corpus import CAPTURED, CASES, RANDOM_CASES, Case, each_capture, each_case
-from harness import assert_same
+from harness import NEWEST_REVISION, assert_same
 
-NEWEST_REVISION = {"26.7": 54488, "26.9": 54492}
 STRIDED = Case("qbit_stride", "SELECT arrayMap(x -> x / 3 - number, range(24))::QBit(Float32, 24, 8) FROM numbers(3)")
 
 

@@ -8,7 +8,7 @@ import urllib.request
 
 import pytest
 
-from corpus import each_case
+from corpus import each_case, skip_if_csv_differs
 from harness import TSV, ServerError, assert_same
 
 FORMATS = ["TSV", "CSVWithNames", "JSONEachRow", "JSONCompactEachRowWithNamesAndTypes", "Values"]
@@ -26,6 +26,7 @@ def with_plain_names(server, case):
 
 @each_case("parse")
 def test_reads_what_the_server_writes(colwire, server, case):
+    skip_if_csv_differs(server, case)
     sql, structure = with_plain_names(server, case)
     exact = server.query(sql, **case.settings)
     assert_same(colwire.cat(server.query(sql, ROW_BINARY, **case.settings), "--input-format", ROW_BINARY), exact)

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from corpus import Case, each_case
+from corpus import Case, each_case, skip_if_csv_differs
 from harness import assert_same, sql_string
 
 REVISION = 54488  # Unlike revision 0, it keeps a DateTime's zone.
@@ -86,6 +86,7 @@ def check_every_format(colwire, server, case):
 
 @each_case("print")
 def test_prints_each_format_as_the_server_does(colwire, server, case):
+    skip_if_csv_differs(server, case)
     check_every_format(colwire, server, case)
 
 

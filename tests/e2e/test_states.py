@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import assert_same
+from harness import NEWEST_REVISION, assert_same
 
 INTEGERS = ["toUInt8(n)", "toInt32(n)", "n", "nullIf(toUInt16(n), 0)"]
 NUMBERS = [*INTEGERS, "toFloat32(n)", "n / 3"]
@@ -98,13 +98,15 @@ def grouped(states, rows=100, starts=(1, 4, 24)):
 
 
 def assert_cut_like_the_server(colwire, server, sql):
-    # At this revision both servers keep the versions that they print.
-    data = server.query(sql, "Native", client_protocol_version=54488)
-    assert_same(colwire.cat(data, "--revision", 54488, format="TSV"), server.query(sql, "TSV"))
+    revision = NEWEST_REVISION[server.version]  # At this one it keeps the versions that it prints.
+    data = server.query(sql, "Native", client_protocol_version=revision)
+    assert_same(colwire.cat(data, "--revision", revision, format="TSV"), server.query(sql, "TSV"))
 
 
 @pytest.mark.parametrize(("names", "call", "arguments"), CALLS, ids=[names.split()[0] for names, _, _ in CALLS])
 def test_states_are_cut_where_the_server_cuts_them(colwire, server, names, call, arguments):
+    if server.version == "26.9" and "Deterministic" in names:
+        names = names.split(maxsplit=1)[1]  # It prints some of those states in one version, and sends the other.
     states = [f"{name}State{call.replace('X', x)}" for name in names.split() for x in arguments]
     assert_cut_like_the_server(colwire, server, grouped(states))
     assert_cut_like_the_server(colwire, server, f"SELECT {', '.join(states)} FROM (SELECT number AS n FROM numbers(0))")

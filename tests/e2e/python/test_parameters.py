@@ -8,13 +8,14 @@ import struct
 import uuid
 import zoneinfo
 from decimal import Decimal
+from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import colwire as cw
-from harness import Server, since, table
+from harness import Server, table
 
 BERLIN = zoneinfo.ZoneInfo("Europe/Berlin")
 AWKWARD = "C:\\new\t'); --\n\0\\N"
@@ -34,16 +35,20 @@ class Status(enum.IntEnum):
     FOUND = 302
 
 
-pytestmark = since("24.5", "there are no query parameters")
-
-
 @pytest.fixture(params=["tcp_url", "http_url"])
 def client(request: pytest.FixtureRequest, any_server: Server) -> cw.Client:
-    return cw.connect(f"{getattr(any_server, request.param)}?session_timezone=Asia/Tokyo")
+    skip_before(any_server, "24.5", "there are no query parameters")
+    settings = any_server.settings | {"session_timezone": "Asia/Tokyo"}
+    return cw.connect(f"{getattr(any_server, request.param)}?{urlencode(settings)}")
 
 
 def row(client: cw.Client, sql: str, **params: object) -> list[object]:
     return [column[0].as_py() for column in client.query(sql, params).to_arrow().columns]
+
+
+def skip_before(server: Server, version: str, reason: str) -> None:
+    if server.is_before(version):
+        pytest.skip(f"before {version}, {reason}")
 
 
 def shown(client: cw.Client, type: str, value: object) -> object:
@@ -62,7 +67,7 @@ NUMBERS = [
     ("Float64", float("nan"), "nan"),
     ("Nullable(Float64)", float("nan"), "nan"),
     ("Float64", Decimal("0.1"), "0.1"),
-    ("Array(Float64)", [-0.0, float("-inf"), 5e-324], "[-0,-inf,5e-324]"),
+    ("Array(Float64)", [-0.0, float("-inf")], "[-0,-inf]"),
     ("Decimal(76, 40)", Decimal("-1." + "1" * 40), "-1." + "1" * 40),
     ("Decimal(9, 2)", 0.1, "0.1"),
     ("Decimal(9, 2)", Decimal("1E+3"), "1000"),
@@ -91,11 +96,13 @@ TIMES = [
     ("Date32", dt.date(1900, 1, 1), "'1900-01-01'"),
     ("Date", np.datetime64("2024-01-02"), "'2024-01-02'"),
     ("Date", dt.datetime(2024, 1, 2, 23, 59), "'2024-01-02'"),
-    ("Time", dt.time(1, 2, 3, 4), "'01:02:03'"),
-    ("Time64(3)", dt.timedelta(milliseconds=-500), "'-00:00:00.500'"),
     ("IntervalMinute", dt.timedelta(hours=2), "120"),
     ("IntervalNanosecond", pd.Timedelta(1001), "1001"),
     ("IntervalSecond", np.timedelta64(2, "m"), "120"),
+]
+CLOCKS = [
+    ("Time", dt.time(1, 2, 3, 4), "'01:02:03'"),
+    ("Time64(3)", dt.timedelta(milliseconds=-500), "'-00:00:00.500'"),
 ]
 TEXTS = [
     ("Nullable(String)", None, "NULL"),
@@ -140,7 +147,10 @@ COMPOSITES = [
     ("Tuple(DateTime, UInt8)", (dt.datetime(2024, 1, 2, 3, 4, 5, 6), 1), "('2024-01-02 03:04:05',1)"),
     ("Map(Date, Array(Int8))", {dt.date(2024, 1, 2): []}, "{'2024-01-02':[]}"),
     ("Map(String, String)", {}, "{}"),
+]
+DOCUMENTS = [
     ("JSON", {"a": {"b": "x\ny"}, "c": 1}, r"""'{"a":{"b":"x\\ny"},"c":1}'"""),
+    ("JSON", {"d": "2024-01-02"}, """'{"d":"2024-01-02"}'"""),
     ("Array(JSON)", [{"a": "'\\"}], r"""['{"a":"\'\\\\"}']"""),
     ("JSON", '{"a": "\\\\"}', r"""'{"a":"\\\\"}'"""),
 ]
@@ -148,6 +158,14 @@ COMPOSITES = [
 
 @pytest.mark.parametrize("cases", [NUMBERS, TIMES, TEXTS, COMPOSITES], ids=["numbers", "times", "texts", "composites"])
 def test_a_value_arrives_as_meant(client: cw.Client, cases: list[tuple[str, object, str]]) -> None:
+    assert [(type, value, shown(client, type, value)) for type, value, _ in cases] == cases
+
+
+@pytest.mark.parametrize(("cases", "first"), [(CLOCKS, "25.8"), (DOCUMENTS, "24.8")], ids=["clocks", "documents"])
+def test_a_value_of_a_newer_type_arrives_as_meant(
+    client: cw.Client, any_server: Server, cases: list[tuple[str, object, str]], first: str
+) -> None:
+    skip_before(any_server, first, f"there is no {cases[0][0]} type")
     assert [(type, value, shown(client, type, value)) for type, value, _ in cases] == cases
 
 
@@ -178,6 +196,8 @@ def test_a_value_that_does_not_fit_is_an_error_that_names_it(server: Server, typ
 
 @pytest.mark.parametrize("day", [dt.date(1850, 1, 1), dt.date(2300, 1, 1), dt.date.max])
 def test_a_far_day_is_not_clamped(client: cw.Client, any_server: Server, day: dt.date) -> None:
+    if day.year < 1900:
+        skip_before(any_server, "26.7", "there is no Date32 before 1900")
     count = (day - dt.date(1970, 1, 1)).days
     for type, value, part in [
         ("Date32", day, "c"),
@@ -194,12 +214,13 @@ def test_a_far_day_is_not_clamped(client: cw.Client, any_server: Server, day: dt
     for type, value in [("Array(Dynamic)", [day]), ("JSON(d Date32)", {"d": day})]:
         with pytest.raises(cw.Error, match="a parameter of its own"):
             shown(client, type, value)
-    assert str(day) in shown(client, "JSON", {"d": str(day)})
+    if not any_server.is_before("26.7"):  # Earlier servers infer a Date for any day, and clamp it.
+        assert str(day) in shown(client, "JSON", {"d": str(day)})
 
 
 @pytest.mark.parametrize("value", [dt.datetime(9999, 12, 31), "9999-12-31 00:00:00", dt.datetime(1800, 1, 1)])
 def test_a_far_time_keeps_its_ticks(client: cw.Client, value: object) -> None:
-    ticks = row(client, "SELECT toUnixTimestamp64Milli(toDateTime64({v:String}, 3, 'UTC'))", v=str(value))
+    ticks = [(dt.datetime.fromisoformat(str(value)) - dt.datetime(1970, 1, 1)) // dt.timedelta(milliseconds=1)]
     assert row(client, "SELECT toUnixTimestamp64Milli({v:DateTime64(3, 'UTC')})", v=value) == ticks
 
 
@@ -222,7 +243,8 @@ def test_both_passes_of_the_repeated_hour_are_told_apart(client: cw.Client) -> N
         assert row(client, sql, t=time, ts=[time]) == [seconds, seconds]
 
 
-def test_a_time_in_json_keeps_its_instant_or_is_an_error(client: cw.Client) -> None:
+def test_a_time_in_json_keeps_its_instant_or_is_an_error(client: cw.Client, any_server: Server) -> None:
+    skip_before(any_server, "24.8", "there is no JSON type")
     sql = "SELECT toUInt32(getSubcolumn({j:JSON(t DateTime('Europe/Berlin'))}, 't'))"
     first = dt.datetime(2024, 10, 27, 2, 30, tzinfo=BERLIN)
     assert row(client, sql, j={"t": first}) == [1729989000]
@@ -235,7 +257,9 @@ def test_a_wall_clock_follows_the_zone_of_the_statement(client: cw.Client) -> No
     assert row(client, sql, a=dt.datetime(1970, 1, 2), b=dt.datetime.fromtimestamp(-0.5, dt.UTC)) == [86400, -500]
 
 
-def test_random_floats_keep_every_bit(client: cw.Client) -> None:
+def test_random_floats_keep_every_bit(client: cw.Client, any_server: Server) -> None:
+    skip_before(any_server, "26.7", "the server can misread the last bit")
+    assert shown(client, "Float64", 5e-324) == "5e-324"
     rng = random.Random(12)
     for type, code, size in [("Float64", "d", 8), ("Float32", "f", 4)]:
         any_size = [struct.unpack(code, rng.randbytes(size))[0] for _ in range(200)]
@@ -271,7 +295,8 @@ def test_a_parameter_may_be_named_like_a_setting(client: cw.Client) -> None:
     assert row(client, sql, limit=1, offset=4) == [4]
 
 
-def test_parameters_stand_after_values_and_in_definitions(client: cw.Client) -> None:
+def test_parameters_stand_after_values_and_in_definitions(client: cw.Client, any_server: Server) -> None:
+    skip_before(any_server, "25.8", "a DEFAULT takes no parameter")
     params = {"table": f"t_{uuid.uuid4().hex}", "s": AWKWARD, "t": pd.Timestamp(1700000000123456789, tz="UTC")}
     client.execute(
         "CREATE TABLE {table:Identifier} (s String, t DateTime64(9), d String DEFAULT {s:String}) ENGINE = Memory",
