@@ -177,10 +177,15 @@ std::string text_to_send(const Written& written, const CastOptions& options) {
   return parameter_text(cast_value(*written.with_far_day, counts, options), counts, options);
 }
 
+bool server_has(const Job& job, native::Change change) {
+  return native::ServerVersion(job.info->server.version).has(change);
+}
+
 // The SQL that stands for `placeholder`. `declared_as` gives that of the text which is sent, read as some type.
 template <typename Declare>
 std::string placeholder_sql(const Placeholder& placeholder, const Declare& declared_as, const Written& written,
-                            const Statement& statement) {
+                            const Job& job) {
+  const Statement& statement = job.statement;
   const std::vector<Type>& route = written.route;
   if (route.empty()) return declared_as(placeholder.type);
   std::string sql = declared_as(route.front().name());
@@ -190,6 +195,9 @@ std::string placeholder_sql(const Placeholder& placeholder, const Declare& decla
                            only_reads);
   }
   for (const Type& type : std::span(route).subspan(1)) sql = fmt::format("CAST({}, {})", sql, quote_text(type.name()));
+  if (!server_has(job, native::Change::dynamic_constants) && types::holds_dynamic(Type::parse(placeholder.type))) {
+    sql = fmt::format("materialize({})", sql);
+  }
   return fmt::format("CAST({}, {})", sql, quote_text(placeholder.type));
 }
 
@@ -205,7 +213,7 @@ class SentParameters {
  public:
   SentParameters(const Job& job, const ClientOptions& common)
       : avoids_settings_(common.transport == Transport::tcp && !job.statement.defines_view &&
-                         !native::ServerVersion(job.info->server.version).has(native::Change::any_parameter_name)) {
+                         !server_has(job, native::Change::any_parameter_name)) {
     // In an HTTP session, the value from a SET would win over the query's own.
     if (common.transport == Transport::http && common.session) {
       for (const auto& kept : job.kept->params()) unusable_.insert(kept.first);
@@ -294,7 +302,7 @@ void write_parameters(Job& job, const ClientOptions& common) {
                          : fmt::format("{{{}:{}}}", name, type);
       };
       if (name != placeholder.name || !written->route.empty()) {
-        known->second = placeholder_sql(placeholder, declared_as, *written, job.statement);
+        known->second = placeholder_sql(placeholder, declared_as, *written, job);
       }
     }
     if (known->second.empty()) continue;
