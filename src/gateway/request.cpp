@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/fail.hpp"
 #include "base/split.hpp"
 #include "client/job.hpp"
 #include "client/url.hpp"
