@@ -95,7 +95,7 @@ class Decoder::Impl {
     try {
       call();
     } catch (const Error& error) {
-      const Error placed = error.within({.block = block_number_ + (task_ ? 0 : 1), .column = blocks_.column()});
+      Error placed = error.within({.block = block_number_ + (task_ ? 0 : 1), .column = blocks_.column()});
       const bool never_a_frame =
           error.offset() == 0 && error.code() != ErrorCode::truncated && !peek_frame_header(first_frame_);
       throw never_a_frame ? placed.with({"if it has no frames", "compressed", "false"}) : placed;
@@ -136,9 +136,9 @@ class Decoder::Impl {
       if (frame.plain <= where.offset) where.frame_offset = frame.wire;
     }
     const bool first = block_number_ == 1 && !options_.buffers_schema;
-    const Error placed = rewrapped(error, error.code(), error.reason(), std::move(where));
+    Error placed = rewrapped(error, error.code(), error.reason(), std::move(where));
     if (!first) return placed;
-    const Error explained = native::with_likely_cause(placed, start_, options_);
+    Error explained = native::with_likely_cause(placed, start_, options_);
     if (!explained.advice().empty() || !blocks_.assumed_version()) return explained;
     return explained.with({"if ClickHouse wrote it before 24.8", "server_version"});
   }
