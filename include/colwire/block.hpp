@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -37,11 +38,18 @@ class Block {
   const Schema& schema() const { return schema_; }
   const BlockInfo& info() const { return info_; }
   std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
-  std::span<const Column> columns() const { return columns_; }
+  std::span<const Column> columns() const COLWIRE_DETAIL_BORROWS { return columns_; }
 
   /// These throw if there is no such column. A name that repeats means the first.
-  const Column& column(std::size_t index) const;
-  const Column& column(std::string_view name) const { return columns_[schema_.index_of(name)]; }
+  const Column& column(std::size_t index) const COLWIRE_DETAIL_BORROWS;
+  const Column& column(std::string_view name) const COLWIRE_DETAIL_BORROWS { return columns_[schema_.index_of(name)]; }
+
+  /// The rows as structs, whose members find their columns by name; see structs.hpp. The types are checked here, once.
+  template <detail::Record T>
+  View<T> as() const {
+    const auto kept = std::make_shared<const Block>(*this);
+    return View<T>(detail::Access<T>(kept->schema(), kept->columns()), rows(), kept);
+  }
 
   /// `count` rows, which share the values and so keep all of them alive. Throws if there are fewer.
   Block slice(std::size_t first, std::size_t count) const;

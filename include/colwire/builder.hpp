@@ -6,15 +6,15 @@
 #include <colwire/view.hpp>
 
 #include <cstddef>
-#include <iterator>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace colwire {
 
-/// Appends values of any type to one column of a `BlockBuilder`, which must outlive it.
+/// Appends values of any type to one column of a `BlockBuilder`. Once that is gone, an append throws.
 /// An append that throws leaves the column as it was. One thread at a time, as for the builder.
 class ColumnBuilder {
  public:
@@ -33,12 +33,13 @@ class ColumnBuilder {
 
  protected:  // For the library's own use.
   friend class BlockBuilder;
-  ColumnBuilder(Builder& builder, const std::string& name) : builder_(&builder), name_(&name) {}
+  ColumnBuilder(std::shared_ptr<Builder> builder, const std::string& name)
+      : builder_(std::move(builder)), name_(&name) {}
 
-  /// Runs `append`, and undoes all of it if it throws.
+  /// Runs `append`, and undoes all of it if it throws. It stays out of the caller's loop, which would pay for that.
   template <typename Append>
-  void all_or_nothing(Append&& append) {
-    const std::size_t rows = size();
+  [[gnu::noinline]] void all_or_nothing(Append append) {
+    const std::size_t rows = size_if_open();
     try {
       append();
     } catch (...) {
@@ -47,41 +48,41 @@ class ColumnBuilder {
   }
 
  private:
+  std::size_t size_if_open() const;
   [[noreturn]] void undo_and_rethrow(std::size_t rows);
 
-  Builder* builder_;
+  std::shared_ptr<Builder> builder_;
   const std::string* name_;
   std::shared_ptr<detail::TextParser> text_parser_;
 };
 
 /// The fast way to fill a column whose type the program knows. `T` is as for `Column::as`; a `List` is filled from
-/// any range, and an Enum also from its labels.
+/// any range.
 template <typename T>
 class Appender : ColumnBuilder {
  public:
   using ColumnBuilder::size;
 
-  /// A number that `T` cannot hold is refused; it does not wrap.
+  /// A value that the column cannot show is refused; it does not wrap. Only a fraction in a float is rounded.
   template <typename U = T>
-  void append(const U& value) {
+  [[gnu::always_inline]] void append(const U& value) {
+    if constexpr (detail::HasShortWay<detail::Push<T>, U>) {
+      if (push_.try_push(value)) return;  // Never once the builder is gone, as it then has no room.
+    }
     all_or_nothing([&] { push_(value); });
   }
 
-  /// Appends every item of `values`. Contiguous scalars are one copy.
+  /// Appends every item of `values`. Contiguous scalars that need no check are one copy.
   template <typename Range>
   void extend(const Range& values) {
-    all_or_nothing([&] {
-      if constexpr (Scalar<T> && requires { requires std::same_as<decltype(std::data(values)), const T*>; }) {
-        push_.slot.push_scalars(std::data(values), std::size(values));
-      } else {
-        for (const auto& value : values) push_(value);
-      }
-    });
+    all_or_nothing([&] { detail::push_all(push_, values); });
   }
 
  private:
   friend class BlockBuilder;
-  Appender(Builder& builder, const std::string& name) : ColumnBuilder(builder, name), push_(detail::Slot(builder)) {}
+  Appender(const std::shared_ptr<Builder>& builder, const std::string& name)
+      : ColumnBuilder(builder, name),
+        push_(detail::in_column(name, [&] { return detail::Push<T>(detail::Slot(*builder)); })) {}
 
   detail::Push<T> push_;
 };
@@ -98,6 +99,13 @@ class BlockBuilder {
 
   /// The length of the first column.
   std::size_t rows() const;
+
+  /// The bytes that the rows take here, with each LowCardinality value in full. It visits every column.
+  std::size_t bytes() const;
+
+  /// Makes room for so many rows in all, apart from the bytes of strings and the items of arrays. Only the first block
+  /// gains by it: a later one gets the room of the block before.
+  void reserve(std::size_t rows);
 
   /// Handles to a column. They are valid while the builder is, across `finish` too. They throw if there is no such
   /// column, and the typed ones check its type here, once.
@@ -123,10 +131,14 @@ class BlockBuilder {
   Block finish();
 
  private:
-  Builder& builder(std::size_t index);
+  template <typename T>
+  friend class StructBuilder;
+
+  const std::shared_ptr<Builder>& builder(std::size_t index);
+  void truncate(std::size_t rows);
 
   Schema schema_;
-  std::vector<std::unique_ptr<Builder>> columns_;
+  std::vector<std::shared_ptr<Builder>> columns_;
 };
 
 }  // namespace colwire

@@ -11,6 +11,13 @@
 #include <string>
 #include <string_view>
 
+/// On a member function: its result points into the object, so clang warns if it outlives a temporary one.
+#if __has_cpp_attribute(clang::lifetimebound)
+#define COLWIRE_DETAIL_BORROWS [[clang::lifetimebound]]
+#else
+#define COLWIRE_DETAIL_BORROWS
+#endif
+
 namespace colwire {
 
 class Value;
@@ -26,8 +33,8 @@ constexpr TypeKind kind_of() {
   using K = TypeKind;
   if constexpr (std::same_as<T, bool>) {
     return K::boolean;
-  } else if constexpr (std::integral<T>) {
-    const K narrowest = std::signed_integral<T> ? K::int8 : K::uint8;
+  } else if constexpr (BuiltinInteger<T>) {
+    const K narrowest = is_negative(static_cast<T>(-1)) ? K::int8 : K::uint8;
     return static_cast<K>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
   } else {
     return std::same_as<T, float>      ? K::float32
@@ -44,7 +51,7 @@ constexpr TypeKind kind_of() {
 }
 
 /// Throws `type_mismatch` unless `type` is `kind` or is stored as it.
-void require_scalar(const Type& type, TypeKind kind);
+void require_scalar(const Type& type, TypeKind kind, std::string_view column = {});
 [[noreturn]] void fail_mismatch(const Type& type, std::string_view wanted);
 
 }  // namespace detail
@@ -124,7 +131,7 @@ class Column {
   template <Scalar T>
   requires(!std::same_as<T, bool>) std::span<const T> values()
   const {
-    detail::require_scalar(type(), detail::kind_of<T>());
+    detail::require_scalar(type(), detail::kind_of<T>(), name());
     return {reinterpret_cast<const T*>(bytes().data()), size()};
   }
 
@@ -158,9 +165,13 @@ class Column {
   /// For the library's own use, and no part of its promise.
   explicit Column(std::shared_ptr<const ColumnData> data) : data_(std::move(data)) {}
   const ColumnData& data() const { return *data_; }
+  std::string_view name() const { return name_ ? *name_ : std::string_view(); }
 
  private:
+  friend class Block;
+
   std::shared_ptr<const ColumnData> data_;
+  std::shared_ptr<const std::string> name_;  // In the block that it comes from, for errors.
 };
 
 }  // namespace colwire

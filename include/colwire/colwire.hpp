@@ -12,4 +12,5 @@
 #include <colwire/framing.hpp>
 #include <colwire/io.hpp>
 #include <colwire/native.hpp>
+#include <colwire/structs.hpp>
 #include <colwire/value.hpp>

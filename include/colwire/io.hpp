@@ -1,6 +1,7 @@
 #pragma once
 
 #include <colwire/block.hpp>
+#include <colwire/cast.hpp>
 #include <colwire/error.hpp>
 #include <colwire/native.hpp>
 #include <colwire/stream.hpp>
@@ -50,6 +51,9 @@ class BlockSource {
   virtual std::string name() const { return {}; }
 };
 
+template <typename T>
+class StructRange;
+
 /// Blocks of one schema, from a file or a query. One thread at a time.
 class Reader {
  public:
@@ -62,18 +66,33 @@ class Reader {
   const Schema& schema();
 
   /// The next block that has rows, or nothing at the end. Every good block comes before an error does.
+  /// The reader keeps the block's columns alive until it is read again.
   std::optional<Block> next();
 
   /// As `next`, but with the blocks that have no rows, for a copy that is to be exact.
   std::optional<Block> next_including_empty();
+
+  /// The rows that are left, as structs; see structs.hpp. Throws unless each member has a column that fits it.
+  /// The range keeps the stream open, so the reader may be a temporary. Use one at a time: the rows that it has not
+  /// given go back to the reader when it is destroyed.
+  template <typename T>
+  StructRange<T> rows();
 
   /// A query's totals and extremes, once `next` has returned nothing.
   std::optional<Block> totals();
   std::optional<Block> extremes();
 
  private:
+  template <typename T>
+  friend class StructRange;
+
+  Reader(const Reader&) = default;  // Of the same stream.
+
+  /// The rows of `block` from `first` on come next.
+  void put_back(Block block, std::size_t first) noexcept;
+
   class Impl;
-  std::unique_ptr<Impl> impl_;
+  std::shared_ptr<Impl> impl_;
 };
 
 /// What a `Writer` writes to. Its blocks have been checked against the writer's schema. One thread at a time.
@@ -106,6 +125,11 @@ class Writer {
 
   /// A block of another schema is refused, and the writer goes on. Any other error is final.
   void write(const Block& block);
+
+  /// A range of structs as one block, by a `StructBuilder`; see structs.hpp. If a row is refused, none is written, and
+  /// the writer goes on.
+  template <typename Range>
+  void write_rows(Range&& rows, const CastOptions& options = {});
 
   /// After the last `write`, and in this order.
   void write_totals(const Block& totals);

@@ -48,6 +48,8 @@ class Schema {
   friend bool operator==(const Schema& a, const Schema& b);
 
  private:
+  friend class Block;  // Its columns share their names.
+
   std::shared_ptr<const std::vector<Field>> fields_;
 };
 

@@ -10,6 +10,12 @@
 #include <vector>
 
 namespace colwire {
+namespace detail {
+
+/// Throws for a null pointer.
+std::string_view text_at(const char* text);
+
+}  // namespace detail
 
 /// One value of any type, which owns its data: the slow and general way in and out of a column.
 /// Its type is never Nullable, Variant or Dynamic, but that of what they held. NULL has the type `Nothing`.
@@ -21,7 +27,7 @@ class Value {
   Value(std::nullopt_t /*null*/) {}
   Value(std::string_view text) : Value(TypeKind::string, text) {}
   Value(const std::string& text) : Value(std::string_view(text)) {}
-  Value(const char* text) : Value(std::string_view(text)) {}
+  Value(const char* text) : Value(detail::text_at(text)) {}
 
   template <Scalar T>
   Value(const T& scalar) : Value(detail::kind_of<T>(), {reinterpret_cast<const char*>(&scalar), sizeof(T)}) {}
@@ -35,7 +41,7 @@ class Value {
   static Value object(std::vector<std::pair<std::string, Value>> members);
 
   /// A NULL has the type `Nothing`, whatever column it came from.
-  const Type& type() const { return type_; }
+  const Type& type() const COLWIRE_DETAIL_BORROWS { return type_; }
   bool is_null() const { return type_.kind() == TypeKind::nothing; }
 
   /// The same value in another type, as by `cast` with its default options: `Value(19000).to(date)`.
@@ -50,19 +56,19 @@ class Value {
   }
 
   /// The bytes of a String, FixedString or aggregate state, or an Enum's label.
-  std::string_view string() const;
+  std::string_view string() const COLWIRE_DETAIL_BORROWS;
 
   /// The wire's bytes of a fixed-width value or a string.
-  std::string_view bytes() const { return bytes_; }
+  std::string_view bytes() const COLWIRE_DETAIL_BORROWS { return bytes_; }
 
   /// An array's items, a tuple's elements, a map's (key, value) tuples, or an object's values.
-  std::span<const Value> items() const { return items_; }
+  std::span<const Value> items() const COLWIRE_DETAIL_BORROWS { return items_; }
 
   /// The names of `items()`: a named tuple's elements, or an object's paths. From a column they are flat and sorted.
-  std::span<const std::string> names() const;
+  std::span<const std::string> names() const COLWIRE_DETAIL_BORROWS;
 
   /// The item called `name`, or null.
-  const Value* find(std::string_view name) const;
+  const Value* find(std::string_view name) const COLWIRE_DETAIL_BORROWS;
 
   /// Equal in type and in every bit.
   friend bool operator==(const Value&, const Value&) = default;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <colwire/detail/extent.hpp>
 #include <colwire/stream.hpp>
 
 #include <cstddef>
@@ -17,10 +18,10 @@ namespace colwire {
 
 /// Growable bytes from the pool, charged to the thread's `Budget`. They are aligned for any value, never
 /// initialised, and followed by `buffer_padding` bytes.
-class Buffer {
+class Buffer : public detail::Extent {
  public:
-  Buffer() = default;
-  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer() : Extent(no_bytes) {}
+  Buffer(Buffer&& other) noexcept : Buffer() { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     Buffer(std::move(other)).swap(*this);
     return *this;
@@ -107,10 +108,6 @@ class Buffer {
 
   // An empty buffer has padding to read as well. Nothing writes here: `room` allocates first.
   alignas(64) static inline char no_bytes[buffer_padding]{};
-
-  char* data_ = no_bytes;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
 };
 
 using SharedBuffer = std::shared_ptr<const Buffer>;

@@ -57,6 +57,6 @@ Column convert_between_nulls(const Column& present, std::span<const std::uint8_t
                              const Policy& policy);
 
 /// Appends `value` in the builder's type. If it throws, the row may be half made.
-void append_converted(Builder& builder, const Value& value);
+void append_converted(Builder& builder, const Value& value, const CastOptions& options = {});
 
 }  // namespace colwire::casting

@@ -19,13 +19,6 @@ constexpr Range shown_days{days_from_civil({0, 1, 1}), days_from_civil({9999, 12
 constexpr std::int64_t shown_hours = 1000;
 constexpr unsigned wide_digits = 38;
 
-Range stored_range(const Type& type) {
-  const bool is_signed = is_signed_integer(type.stored_as());
-  const std::size_t bits = std::min<std::size_t>(8 * type.width() - (is_signed ? 1 : 0), 127);
-  const Wide most = ((Wide{1} << (bits - 1)) - 1) * 2 + 1;
-  return {is_signed ? -most - 1 : 0, most};
-}
-
 Range overlap(Range a, Range b) { return {std::max(a.least, b.least), std::min(a.most, b.most)}; }
 
 /// The ticks of the years 0 to 9999 in UTC, less `margin` days at each end.
@@ -102,6 +95,13 @@ std::string_view digits_of(double value, TypeKind kind, FloatText& text) {
 
 }  // namespace
 
+Range stored_range(const Type& type) {
+  const bool is_signed = is_signed_integer(type.stored_as());
+  const std::size_t bits = std::min<std::size_t>(8 * type.width() - (is_signed ? 1 : 0), 127);
+  const Wide most = ((Wide{1} << (bits - 1)) - 1) * 2 + 1;
+  return {is_signed ? -most - 1 : 0, most};
+}
+
 Range shown_range(const Type& type) {
   const Range stored = stored_range(type);
   const auto below = [&](Wide bound) { return overlap(stored, {1 - bound, bound - 1}); };
@@ -116,17 +116,18 @@ Range shown_range(const Type& type) {
   }
 }
 
+Range surely_shown_range(const Type& type) {
+  if (is_enum(type.kind())) return {1, 0};
+  return type.kind() == TypeKind::datetime64 ? overlap(stored_range(type), shown_ticks(type, 1)) : shown_range(type);
+}
+
 Numbers::Numbers(const Column& source, const Type& to, const Policy& policy)
     : source_(source),
       to_(to),
       policy_(policy),
       width_(to.width()),
-      surely_shown_(policy.bounds == Bounds::never ? stored_range(to) : shown_range(to)),
-      out_(Buffer::uninitialized(source.size(), width_)) {
-  if (policy.bounds == Bounds::never) return;
-  if (to.kind() == TypeKind::datetime64) surely_shown_ = overlap(surely_shown_, shown_ticks(to, 1));
-  if (is_enum(to.kind())) surely_shown_ = {1, 0};
-}
+      surely_shown_(policy.bounds == Bounds::never ? stored_range(to) : surely_shown_range(to)),
+      out_(Buffer::uninitialized(source.size(), width_)) {}
 
 void Numbers::check_closely(std::size_t row, Wide number) const {
   if (!stored_range(to_).contains(number)) fail_to_fit(source_, row, to_);
@@ -163,8 +164,7 @@ void Numbers::allow_rounding(std::size_t row) const {
 Column Numbers::finish() { return make_fixed(to_, std::move(out_)); }
 
 Column rescale(const Column& values, Wide from_step, const Type& to, Wide to_step, const Policy& policy) {
-  const Range stored = stored_range(to);
-  const bool takes_all = shown_range(to).most == stored.most && !is_enum(to.kind());
+  const bool takes_all = surely_shown_range(to) == stored_range(to);
   if (from_step == to_step && values.type().stored_as() == to.stored_as() && takes_all) {
     return with_type(values, to, {});
   }

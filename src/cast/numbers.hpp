@@ -15,7 +15,7 @@
 
 namespace colwire::casting {
 
-__extension__ using Wide = __int128;
+using detail::Wide;
 
 constexpr Wide power_of_ten(unsigned exponent) { return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1); }
 
@@ -43,10 +43,17 @@ struct Range {
   Wide most;
 
   bool contains(Wide number) const { return number >= least && number <= most; }
+  friend bool operator==(const Range&, const Range&) = default;
 };
+
+/// The integers that a type's bytes can hold, as far as a `Wide` reaches.
+Range stored_range(const Type& type);
 
 /// The stored integers that a type can show, as far as a `Wide` reaches. For a DateTime64 that is in UTC.
 Range shown_range(const Type& type);
+
+/// Those that need no closer look: a DateTime64 shows them in any zone, and an Enum has none.
+Range surely_shown_range(const Type& type);
 
 /// The column that a conversion makes. Put in each row once, in order; one that the type cannot show is a misfit.
 class Numbers {

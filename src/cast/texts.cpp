@@ -30,6 +30,12 @@ parse::Token detail::TextParser::token(std::string_view text) const {
   return blank ? parse::Token{text, parse::Form::string} : field;
 }
 
+void detail::TextParser::append(std::string_view text, Builder& builder) {
+  padded_text.clear();
+  padded_text.append(text);
+  if (!parser->append(token(padded_text.view()), builder)) throw context.error("");
+}
+
 namespace casting {
 namespace {
 

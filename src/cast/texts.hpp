@@ -15,6 +15,9 @@ struct detail::TextParser {
   /// `text` must be padded.
   parse::Token token(std::string_view text) const;
 
+  /// If it throws, the row may be half made.
+  void append(std::string_view text, Builder& builder);
+
   parse::Context context;
   std::unique_ptr<parse::Parser> parser;
   bool admits_null;

@@ -19,11 +19,6 @@ constexpr std::array<std::int64_t, 8> interval_nanoseconds{1,           1000, 1'
                                                            60 * second, hour, 24 * hour, 168 * hour};
 constexpr std::array<std::int64_t, 3> interval_months{1, 3, 12};
 
-std::int64_t step_of(const Type& type) {
-  const std::optional<std::int64_t> nanoseconds = nanoseconds_per_tick(type);
-  return nanoseconds ? *nanoseconds : interval_months[type.node().interval_unit - interval_nanoseconds.size()];
-}
-
 /// Midnight, or the moment after it where the clocks skip midnight.
 std::int64_t first_instant(TimeZone& zone, std::int64_t day) {
   const std::int64_t midnight = day * seconds_per_day;
@@ -50,6 +45,11 @@ std::optional<std::int64_t> nanoseconds_per_tick(const Type& type) {
       return interval_nanoseconds[type.node().interval_unit];
     default: return std::nullopt;
   }
+}
+
+std::int64_t step_of(const Type& type) {
+  const std::optional<std::int64_t> nanoseconds = nanoseconds_per_tick(type);
+  return nanoseconds ? *nanoseconds : interval_months[type.node().interval_unit - interval_nanoseconds.size()];
 }
 
 Column same_time(const Column& values, const Type& to, const Policy& policy) {

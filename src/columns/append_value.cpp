@@ -1,5 +1,7 @@
 #include "columns/append_value.hpp"
 
+#include <colwire/detail/access.hpp>
+
 #include <algorithm>
 
 #include "base/fail.hpp"
@@ -58,7 +60,7 @@ void append_state(Builder& builder, std::string_view bytes) {
 
 std::string_view label_of(const Type& enumeration, std::int16_t number) {
   if (const std::optional<std::string_view> label = enumeration.enum_label(number)) return *label;
-  fail(ErrorCode::corrupt, "{} is not a value of {}", number, excerpt(enumeration.name()));
+  detail::fail_undeclared(enumeration, number);
 }
 
 }  // namespace colwire

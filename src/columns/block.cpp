@@ -19,6 +19,7 @@ Block::Block(Schema schema, std::vector<Column> columns, BlockInfo info)
       fail(ErrorCode::invalid_argument, "expected {} rows in the column {}, found {}", rows(), excerpt(field.name),
            columns_[i].size());
     }
+    columns_[i].name_ = {schema_.fields_, &field.name};
   }
 }
 

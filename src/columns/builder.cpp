@@ -133,6 +133,34 @@ void Builder::sort_shared_paths(std::size_t first) {
   if (repeat != order.end()) fail_repeated_path(path_at(*repeat));
 }
 
+std::size_t Builder::bytes() const {
+  const std::size_t offsets = offsets_.empty() ? 0 : offsets_.size() - sizeof(std::uint64_t);
+  std::size_t total = bytes_.size() + offsets + alike_ + (shared_paths_ ? shared_paths_->bytes() : 0);
+  for (const auto& part : children_) total += part->bytes();
+  return total;
+}
+
+void Builder::reserve(std::size_t rows) {
+  if (rows <= size_) return;
+  const std::size_t more = rows - size_;
+  switch (value_type_.layout()) {
+    case Layout::fixed: bytes_.room(Budget::require(more, width_)); return;
+    case Layout::string:
+    case Layout::array: offsets_.room(Budget::require(more, sizeof(std::uint64_t))); return;
+    case Layout::nullable: bytes_.room(more); break;
+    case Layout::tuple: break;
+    default: return;
+  }
+  for (const auto& part : children_) part->reserve(rows);
+}
+
+/// Blocks are mostly alike, and growing step by step would copy each of them once more.
+void Builder::grow_like_last_block(const detail::Extent& part, std::size_t more) {
+  Buffer& buffer = &part == &bytes_ ? bytes_ : offsets_;
+  const std::size_t last = &part == &bytes_ ? last_bytes_ : last_offsets_;
+  buffer.room(std::max(more, last - std::min(last, buffer.size())));
+}
+
 void Builder::truncate(std::size_t rows) {
   size_ = rows;
   const auto truncate_offsets = [&] {
@@ -162,9 +190,19 @@ void Builder::truncate(std::size_t rows) {
 }
 
 Column Builder::finish() {
+  last_bytes_ = bytes_.size();
+  last_offsets_ = offsets_.size();
   Column values = finish_values();
   size_ = 0;
   return type_.layout() == Layout::dictionary ? encode_dictionary(type_, values) : values;
+}
+
+void Builder::close() noexcept {
+  closed_ = true;
+  size_ = 0;
+  bytes_ = Buffer();
+  offsets_ = Buffer();
+  for (const auto& part : children_) part->close();
 }
 
 Column Builder::finish_values() {

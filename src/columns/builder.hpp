@@ -143,13 +143,25 @@ class Builder {
   /// Gives every path a column of its own, whatever the type's max_dynamic_paths.
   void never_share_paths() { max_paths_ = SIZE_MAX; }
 
+  /// The bytes of its rows, and of their children.
+  std::size_t bytes() const;
+
+  /// Makes room for `rows` in all, as far as their number tells their size.
+  void reserve(std::size_t rows);
+
   /// @pre `rows <= size()`.
   void truncate(std::size_t rows);
 
   /// Leaves the builder empty.
   Column finish();
 
+  /// Gives up its rows and all its room, for good. Its children stay where they are.
+  void close() noexcept;
+  bool is_closed() const { return closed_; }
+
  private:
+  friend class detail::Slot;  // It adds rows without a call.
+
   /// A row of a variant that is not NULL. NULLs cost nothing, since most paths of a wide JSON are mostly absent.
   struct Choice {
     std::uint32_t row;
@@ -171,6 +183,7 @@ class Builder {
 
   [[noreturn]] static void fail_repeated_path(std::string_view path);
   void check_dimension();
+  void grow_like_last_block(const detail::Extent& part, std::size_t more);
   void add_child(std::string_view name, const Type& type);
   std::size_t find_alternative(const Type& type) const;
   std::size_t find_or_add_alternative(const Type& type);
@@ -188,6 +201,9 @@ class Builder {
   std::size_t alike_ = 0;  // How many first rows of a variant have its first alternative. They need no `Choice`.
   Buffer bytes_;           // Fixed-width values, string bytes, a null map, choices, or the order of shared paths.
   Buffer offsets_;
+  std::size_t last_bytes_ = 0;  // The sizes of those two at the last `finish`.
+  std::size_t last_offsets_ = 0;
+  bool closed_ = false;
   std::vector<std::unique_ptr<Builder>> children_;
 
   NameIndex names_;  // For Dynamic and JSON: the type or path of each child.

@@ -75,14 +75,9 @@ void fail_mismatch(const Type& type, std::string_view wanted) {
        nullable ? "; read it as a std::optional" : "");
 }
 
-void require_scalar(const Type& type, TypeKind kind) {
+void require_scalar(const Type& type, TypeKind kind, std::string_view column) {
   if (type.kind() == kind || type.stored_as() == kind) return;
-  fail_mismatch(type, fmt::format("a type stored as {}", facts(kind).name));
-}
-
-void require_tuple(const Type& type, std::size_t size) {
-  if (type.kind() == TypeKind::tuple && type.children().size() == size) return;
-  fail_mismatch(type, fmt::format("a tuple of {} elements", size));
+  in_column(column, [&] { fail_mismatch(type, fmt::format("a type stored as {}", facts(kind).name)); });
 }
 
 }  // namespace detail

@@ -33,6 +33,11 @@ Type common_type(const Range& all, Part part) {
 
 }  // namespace
 
+std::string_view detail::text_at(const char* text) {
+  if (text == nullptr) fail(ErrorCode::invalid_argument, "expected a string, found a null pointer");
+  return text;
+}
+
 Value::Value(TypeKind kind, std::string_view bytes) : type_(types::plain(kind)), bytes_(bytes) {}
 
 Value::Value(Type type, std::vector<Value> items, std::vector<std::string> paths)
