@@ -18,6 +18,7 @@ Rows all_rows() {
   add_text_rows(rows);
   add_stream_rows(rows);
   add_client_rows(rows);
+  add_struct_rows(rows);
   add_thread_rows(rows);
   add_growth_rows(rows);
   return rows;

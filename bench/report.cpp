@@ -56,11 +56,12 @@ std::string table(std::span<const Measured> all, const std::string& heading, boo
 }
 
 bool is_growth(const Row& row) { return row.id.starts_with("growth/"); }
+bool is_of_structs(const Row& row) { return row.id.starts_with("structs/"); }
 bool is_of_threads(const Row& row) { return row.id.starts_with("threads/"); }
 
 }  // namespace
 
-bool is_against_peers(const Row& row) { return !is_growth(row) && !is_of_threads(row); }
+bool is_against_peers(const Row& row) { return !is_growth(row) && !is_of_structs(row) && !is_of_threads(row); }
 
 bool Measured::met() const {
   const double ratio = std::round(decide(result).ratio * 100) / 100;
@@ -81,8 +82,8 @@ std::string describe(const Measured& measured) {
 std::string report(std::span<const Measured> all) {
   return fmt::format("Measured on {} with {} CPUs and Highway's target {}, built by {}.\n{}\n", cpu_name(),
                      std::thread::hardware_concurrency(), best_target(), COLWIRE_BENCH_COMPILER, describe_peers()) +
-         table(all, "Against peers", is_against_peers) + table(all, "Threads", is_of_threads) +
-         table(all, "Growth", is_growth);
+         table(all, "Against peers", is_against_peers) + table(all, "Rows and structs", is_of_structs) +
+         table(all, "Threads", is_of_threads) + table(all, "Growth", is_growth);
 }
 
 }  // namespace colwire::bench

@@ -25,6 +25,7 @@ void add_native_rows(Rows& rows);
 void add_stream_rows(Rows& rows);
 void add_text_rows(Rows& rows);
 void add_client_rows(Rows& rows);
+void add_struct_rows(Rows& rows);
 void add_thread_rows(Rows& rows);
 void add_growth_rows(Rows& rows);
 
