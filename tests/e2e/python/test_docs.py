@@ -119,11 +119,12 @@ def program_for(colwire, addresses, tmp_path_factory):
     def build(own_headers):
         group = [example for example in EXAMPLES if example.language == "cpp" and example.own_headers == own_headers]
         source = [f"#include {header}" for header in sorted({name for each in group for name in each.headers})]
+        for number, example in enumerate(group):
+            code = re.sub(r"^#include .*", "", redirect(example.code, addresses), flags=re.MULTILINE)
+            whole = code.replace("int main()", "void run()") if "int main()" in code else f"void run() {{{code}\n}}"
+            source += [f"namespace example_{number} {{", f'#line {example.line + 1} "{example.page}"', whole, "}"]
         source.append("int main(int, char** argv) {")
-        for example in group:
-            body = re.sub(r"^#include .*|^int main\(\)", "", redirect(example.code, addresses), flags=re.MULTILINE)
-            source += [f'if (argv[1] == std::string("{example}")) {{', f'#line {example.line + 1} "{example.page}"']
-            source += [body, "}"]
+        source += [f'if (argv[1] == std::string("{each}")) example_{n}::run();' for n, each in enumerate(group)]
         program = tmp_path_factory.mktemp("cpp") / "examples"
         compiler = [os.environ.get("CXX", "c++"), "-std=c++20", "-O0", "-Wall", "-Werror", "-o", program]
         subprocess.run([*compiler, "-x", "c++", "-", *flags], input="\n".join([*source, "}"]), text=True, check=True)
