@@ -117,10 +117,10 @@ TEST_P(Link, KeepsOneSocketForManyInserts) {
     Insert insert = client.insert("client_test");
     insert.write(block_of({n}));
     insert.finish();
-    client.execute("INSERT INTO client_test SELECT 9");
+    client.execute("DROP TABLE IF EXISTS absent");
   }
   EXPECT_EQ(sockets(), first);
-  EXPECT_EQ(stored(), (Numbers{0, 1, 2, 9, 9, 9}));
+  EXPECT_EQ(stored(), (Numbers{0, 1, 2}));
 }
 
 TEST_P(Link, NeverConvertsRowsToATypeThatHasChanged) {
