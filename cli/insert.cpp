@@ -7,14 +7,20 @@
 
 namespace colwire::cli {
 
+std::string stored_so_far(const inserting::Plan& plan) {
+  const std::uint64_t confirmed = plan.rows_confirmed();
+  const std::uint64_t in_doubt = plan.rows_sent() - confirmed;
+  if (confirmed == 0 && in_doubt != 0) return fmt::format("the table may hold some of its first {} rows", in_doubt);
+  const std::string sure = fmt::format("{} rows are confirmed", confirmed);
+  return in_doubt == 0 ? sure : fmt::format("{}, and the table may hold some of the next {}", sure, in_doubt);
+}
+
 // Ctrl-C needs no care here: an INSERT ends with its connection.
 ExitStatus insert(const InsertArguments& arguments) {
   const Client client = connect(arguments.url, arguments.input.options.limits);
   FileProgress progress({&arguments.from, 1});
-  InsertOptions options{.query = arguments.options,
-                        .null_as_default = arguments.null_as_default,
-                        .create = arguments.create,
-                        .threads = arguments.input.options.threads};
+  InsertOptions options = arguments.options;
+  options.threads = arguments.input.options.threads;
   options.query.on_log = [&progress](const LogEntry& entry) {
     progress.wipe();
     show_log(entry);
@@ -38,9 +44,7 @@ ExitStatus insert(const InsertArguments& arguments) {
     plan.send(open, input.options, arguments.from);
   } catch (const Error&) {
     progress.wipe();
-    if (const std::uint64_t sent = plan.rows_sent(); sent != 0) {
-      complain(fmt::format("the INSERT failed; the table may hold some of its first {} rows", sent));
-    }
+    if (plan.rows_sent() != 0) complain("the INSERT failed; " + stored_so_far(plan));
     throw;
   }
   return status_after(arguments.input);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <colwire/client.hpp>
+#include <colwire/insert.hpp>
 
 #include <map>
 #include <optional>
@@ -10,6 +10,10 @@
 #include "commands.hpp"
 
 // The commands that talk to a server, or read what one has sent.
+
+namespace colwire::inserting {
+class Plan;
+}
 
 namespace colwire::cli {
 
@@ -35,12 +39,23 @@ struct InsertArguments {
   std::string url;
   std::string table;
   std::string from = "-";
-  QueryOptions options;
+  InsertOptions options;
   InputArguments input;
-  bool create = false;           ///< A missing table is made from the input's schema.
-  bool null_as_default = false;  ///< A NULL becomes zero or empty where the column has neither NULL nor a DEFAULT.
 };
 ExitStatus insert(const InsertArguments& arguments);
+
+struct CopyTableArguments {
+  std::string source_url;
+  std::string source;  ///< A table or a SELECT.
+  std::string url;
+  std::string table;
+  InsertOptions options;
+  Limits limits;
+};
+ExitStatus copy_table(const CopyTableArguments& arguments);
+
+/// What the table holds after `plan` has failed.
+std::string stored_so_far(const inserting::Plan& plan);
 
 /// For `frame` and `unframe`.
 struct FramingArguments : ResponseArguments {

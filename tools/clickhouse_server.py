@@ -134,12 +134,37 @@ class Address:
         return f"{self.host}:{self.http_port}:{self.tcp_port}"
 
 
-@dataclass(frozen=True)
+def launch(command: list[str], folder: Path) -> "subprocess.Popen[bytes]":
+    env = os.environ | {"TZ": "UTC", "CLICKHOUSE_WATCHDOG_ENABLE": "0"}
+    with (folder / "server.log").open("ab") as log:
+        return subprocess.Popen(command, cwd=folder, env=env, stdin=subprocess.PIPE, stdout=log, stderr=log)
+
+
+@dataclass
 class RunningServer:
     address: Address
     process: "subprocess.Popen[bytes]"
     folder: Path  # Holds server.log, and the certificates.
     tls_address: Address | None
+    command: list[str]
+
+    def wait_for_ports(self) -> None:
+        ports = [port for at in (self.address, self.tls_address) if at for port in (at.http_port, at.tcp_port)]
+        deadline = time.monotonic() + START_SECONDS
+        while not all(is_listening(HOST, port) for port in ports):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                said = (self.folder / "server.log").read_text(errors="replace")
+                raise RuntimeError(f"ClickHouse did not start: {said}")
+            time.sleep(0.05)
+
+    def kill(self) -> None:
+        with self.process:
+            self.process.kill()
+
+    def start_again(self) -> None:
+        """After `kill`, with the data and the ports that it had."""
+        self.process = launch(self.command, self.folder)
+        self.wait_for_ports()
 
 
 def free_ports(count: int) -> list[int]:
@@ -240,21 +265,12 @@ def serve(
         users = USERS.format(root=root, access=ACCESS, extra=CERTIFIED_USER if tls == "mutual" else "")
         (folder / "users.xml").write_text(users)
         (folder / CONFIG_FILE).write_text(CONFIG.format(root=root, address=address, extra=own_config + config))
-        env = os.environ | {"TZ": "UTC", "CLICKHOUSE_WATCHDOG_ENABLE": "0"}
-        with (folder / "server.log").open("wb") as log:
-            process = subprocess.Popen(command, cwd=folder, env=env, stdin=subprocess.PIPE, stdout=log, stderr=log)
-        with process:
-            try:
-                ports = [address.http_port, address.tcp_port, *(tls_ports if tls_address else [])]
-                deadline = time.monotonic() + START_SECONDS
-                while not all(is_listening(HOST, port) for port in ports):
-                    if process.poll() is not None or time.monotonic() > deadline:
-                        said = (folder / "server.log").read_text(errors="replace")
-                        raise RuntimeError(f"ClickHouse {version} did not start: {said}")
-                    time.sleep(0.05)
-                yield RunningServer(address, process, folder, tls_address)
-            finally:
-                process.kill()
+        server = RunningServer(address, launch(command, folder), folder, tls_address, command)
+        try:
+            server.wait_for_ports()
+            yield server
+        finally:
+            server.kill()
 
 
 def main() -> int:

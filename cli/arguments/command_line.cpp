@@ -123,6 +123,15 @@ void add_framing_commands(CLI::App& app, Action& chosen) {
   add_limits(unwrap.options, unwrap.arguments->limits);
 }
 
+void add_insert_options(CLI::App& command, InsertOptions& options) {
+  command.add_flag("--create", options.create, "Make the table from the input's columns if it is missing");
+  command.add_flag("--null-as-default", options.null_as_default,
+                   "A NULL becomes zero or empty where its column has neither NULL nor a DEFAULT");
+  add_count(command, "--retries", "Try each batch again this often, and store it once", options.retries);
+  command.add_flag("--accept-duplicates", options.accept_duplicates,
+                   "Retry a batch that may be stored, although the table does not deduplicate");
+}
+
 void add_client_commands(CLI::App& app, Action& chosen) {
   const Command<QueryArguments> ask(
       app, chosen, "query", "Run statements on a server, and print or save their results",
@@ -138,8 +147,7 @@ void add_client_commands(CLI::App& app, Action& chosen) {
              [&asked](const std::string& path) { asked.queries_file = path; })
       ->excludes(sql);
   add_pairs(ask.options, "--param", "NAME=VALUE", "A value for {NAME:Type}", ask.arguments->options.params);
-  add_pairs(ask.options, "--external", "TABLE=FILE", "A table for this query alone (TCP)",
-            ask.arguments->external_files);
+  add_pairs(ask.options, "--external", "TABLE=FILE", "A table for this query alone", ask.arguments->external_files);
   ask.options.add_option("-o,--output", ask.arguments->to, "The file to write, whole or not at all")->type_name("FILE");
   add_output_options(ask.options, ask.arguments->output);
   add_threads(ask.options, ask.arguments->output.options.threads);
@@ -149,13 +157,27 @@ void add_client_commands(CLI::App& app, Action& chosen) {
                                       "  colwire insert clickhouse://localhost/db events dump.native\n"
                                       "  colwire insert http://localhost db.events --input-format CSV < events.txt",
                                       insert);
-  add_server_options(load.options, load.arguments->url, load.arguments->options);
+  add_server_options(load.options, load.arguments->url, load.arguments->options.query);
   load.options.add_option("TABLE", load.arguments->table, "table or database.table")->required();
   load.options.add_option("FILE", load.arguments->from, "Standard input by default");
-  load.options.add_flag("--create", load.arguments->create, "Make the table from the input's columns if it is missing");
-  load.options.add_flag("--null-as-default", load.arguments->null_as_default,
-                        "A NULL becomes zero or empty where its column has neither NULL nor a DEFAULT");
+  add_insert_options(load.options, load.arguments->options);
   add_input_options(load.options, load.arguments->input);
+
+  const Command<CopyTableArguments> move(
+      app, chosen, "copy", "Copy a table or a query's rows from one server into a table of another",
+      "  colwire copy clickhouse://old/db events clickhouse://new/db events --retries 10\n"
+      "  colwire copy http://old 'SELECT * FROM events WHERE day = today()' http://new today --create",
+      copy_table);
+  CopyTableArguments& moved = *move.arguments;
+  move.options.add_option("SOURCE_URL", moved.source_url, "With any settings for the source")->required();
+  move.options.add_option("TABLE_OR_SELECT", moved.source, "What to read there")->required();
+  add_server_options(move.options, moved.url, moved.options.query);
+  move.options.add_option("TABLE", moved.table, "table or database.table")->required();
+  add_insert_options(move.options, moved.options);
+  move.options.add_flag("--round", moved.options.round, "Cut times and round numbers that are too precise");
+  move.options.add_flag("--skip-unknown-columns", moved.options.skip_unknown_columns,
+                        "Pass over columns that the table lacks");
+  add_limits(move.options, moved.limits);
 }
 
 void add_serve_command(CLI::App& app, Action& chosen) {
@@ -194,10 +216,12 @@ void add_commands(CLI::App& app, Action& chosen, std::string_view first_argument
     std::vector<std::string_view> names;
     void (*add)(CLI::App&, Action&);
   };
-  const std::vector<Family> families{
-      {{"cat", "convert"}, add_copy_commands},           {{"inspect", "check"}, add_examine_commands},
-      {{"compress", "decompress"}, add_frames_commands}, {{"frame", "unframe"}, add_framing_commands},
-      {{"query", "insert"}, add_client_commands},        {{"serve"}, add_serve_command}};
+  const std::vector<Family> families{{{"cat", "convert"}, add_copy_commands},
+                                     {{"inspect", "check"}, add_examine_commands},
+                                     {{"compress", "decompress"}, add_frames_commands},
+                                     {{"frame", "unframe"}, add_framing_commands},
+                                     {{"query", "insert", "copy"}, add_client_commands},
+                                     {{"serve"}, add_serve_command}};
   const auto is_named = [&](const Family& family) { return std::ranges::count(family.names, first_argument) != 0; };
   const bool needs_all = std::ranges::none_of(families, is_named);
   for (const Family& family : families) {

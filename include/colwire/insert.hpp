@@ -29,6 +29,13 @@ struct InsertOptions {
 
   /// How many threads convert the columns of a block, the caller's included; 0 means one for each core.
   unsigned threads = 1;
+
+  /// Above 0, the rows go in batches, each with its own deduplication token. After a `transient` error a batch is tried
+  /// again this many times, with waits that double from 0.1 s to 10 s.
+  unsigned retries = 0;
+
+  /// Sends a batch again that the server may have stored, although the table does not deduplicate.
+  bool accept_duplicates = false;
 };
 
 /// Each inserts all the rows and returns their number, once the server has confirmed them. Columns are found by name

@@ -61,6 +61,8 @@ class Client:
         *,
         null_as_default: bool = False,
         create: bool = False,
+        retries: int = 0,
+        accept_duplicates: bool = False,
         settings: Mapping[str, object] | None = None,
         query_id: str = "",
         on_progress: OnProgress | None = None,
@@ -76,10 +78,15 @@ class Client:
         empty. `round` cuts times and rounds numbers that are too precise. `create` makes the table if it is missing,
         and logs the statement. `threads` convert the columns. The other `options` are those of `read`, for a path.
 
+        With `retries` the rows go in batches, each of which is tried again so often and stored once. One that the server
+        may have is sent again only if the table deduplicates, or with `accept_duplicates`.
+
         After an error the server may keep some of the rows.
         """
         query = _options(None, settings, query_id, on_progress, timeout, trace_parent)
-        return _insert.insert(self._client, table, data, query, null_as_default, create, options)
+        return _insert.insert(
+            self._client, table, data, query, null_as_default, create, retries, accept_duplicates, options
+        )
 
     def ping(self, *, timeout: float = 0) -> None:
         """Returns once a server has answered, and raises if none does."""

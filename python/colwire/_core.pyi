@@ -51,6 +51,8 @@ class InsertOptions:
         skip_unknown_columns: bool,
         on_create: Callable[[str], object] | None,
         threads: int,
+        retries: int,
+        accept_duplicates: bool,
     ) -> None: ...
 
 class ColumnNames:

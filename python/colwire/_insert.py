@@ -22,6 +22,8 @@ def insert(
     query: _core.QueryOptions,
     null_as_default: bool,
     create: bool,
+    retries: int,
+    accept_duplicates: bool,
     reading: InputOptions,
 ) -> int:
     options = _core.InsertOptions(
@@ -31,6 +33,8 @@ def insert(
         reading.get("skip_unknown_columns", False),
         (lambda statement: logging.getLogger("colwire").info("%s", statement)) if create else None,
         thread_option(reading),
+        retries,
+        accept_duplicates,
     )
     if isinstance(data, str | os.PathLike) and (reading.get("format") or not arrow_format(data)):
         return _core.insert_file(client, table, options, data, dict(reading))

@@ -18,8 +18,10 @@ namespace {
 using inserting::Plan;
 
 InsertOptions insert_options(const QueryOptions& query, bool round, bool null_as_default, bool skip_unknown_columns,
-                             const std::optional<nb::callable>& on_create, unsigned threads) {
-  InsertOptions options{query, round, null_as_default, skip_unknown_columns, on_create.has_value(), {}, threads};
+                             const std::optional<nb::callable>& on_create, unsigned threads, unsigned retries,
+                             bool accept_duplicates) {
+  InsertOptions options{query, round,   null_as_default, skip_unknown_columns, on_create.has_value(),
+                        {},    threads, retries,         accept_duplicates};
   if (on_create) {
     options.on_create = [callback = hold(*on_create)](const std::string& statement) {
       in_python([&] { (*callback)(text(statement)); });
@@ -84,7 +86,7 @@ void define_insert(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<InsertOptions>(module, "InsertOptions")
       .def(nb::new_(&insert_options), "query"_a, "round"_a, "null_as_default"_a, "skip_unknown_columns"_a,
-           "on_create"_a.none(), "threads"_a);
+           "on_create"_a.none(), "threads"_a, "retries"_a, "accept_duplicates"_a);
   nb::class_<formats::ColumnNames>(module, "ColumnNames")
       .def(nb::new_(&column_names))
       .def("find", find_column)

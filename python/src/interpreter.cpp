@@ -10,7 +10,8 @@ namespace {
 
 /// The keywords that advice may name and that are no option of a format. Any other name is the command's alone.
 bool is_own_switch(std::string_view name) {
-  return name == "null_as_default" || name == "create" || name == "lossless" || name == "binary_strings";
+  return name == "null_as_default" || name == "create" || name == "accept_duplicates" || name == "lossless" ||
+         name == "binary_strings";
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include "client/match_columns.hpp"
+
 #include <colwire/client.hpp>
 
 #include "base/fail.hpp"
@@ -5,7 +7,9 @@
 
 namespace colwire {
 
-Block match_columns(const Block& block, const Schema& schema) {
+Block match_columns(const Block& block, const Schema& schema) { return client::match_columns(block, schema, {}); }
+
+Block client::match_columns(const Block& block, const Schema& schema, const CastOptions& options) {
   if (block.schema() == schema) return block;
   for (const Field& field : block.schema()) {
     if (!schema.find(field.name)) {
@@ -16,7 +20,7 @@ Block match_columns(const Block& block, const Schema& schema) {
   for (const Field& field : schema) {
     const std::optional<std::size_t> index = block.schema().find(field.name);
     if (!index) fail(ErrorCode::type_mismatch, "the block lacks the column {}", excerpt(field.name));
-    columns.push_back(casting::cast_field(block.column(*index), field, {}));
+    columns.push_back(casting::cast_field(block.column(*index), field, casting::Policy(options)));
   }
   if (columns.size() != block.schema().size()) fail(ErrorCode::type_mismatch, "the block has a column name twice");
   return {schema, std::move(columns)};

@@ -1,1 +1,2 @@
-target_sources(colwire_client PRIVATE insert.cpp plan.cpp statements.cpp)
+target_sources(colwire_client PRIVATE
+  batch.cpp deduplication.cpp insert.cpp inserter.cpp plan.cpp questions.cpp sender.cpp statements.cpp)

@@ -25,6 +25,10 @@ constexpr int no_such_column = 16;
 constexpr int unknown_table = 60;
 constexpr int access_denied = 497;
 
+// A batch ends with the input's block that reaches either. So a second run of a file has the same batches.
+constexpr std::size_t batch_rows = 500'000;
+constexpr std::size_t batch_bytes = std::size_t{64} << 20;
+
 using Marks = std::vector<std::uint8_t>;
 
 bool is_any_set(const Marks& marks) { return std::ranges::find(marks, 1) != marks.end(); }
@@ -83,8 +87,12 @@ Error of_whole_insert(const Error& error, std::uint64_t sent_rows, std::uint64_t
 }  // namespace
 
 Plan::Plan(const Client& client, std::string table, InsertOptions options)
-    : client_(&client), table_(std::move(table)), options_(std::move(options)) {
-  const Settings settings = all_settings();
+    : client_(&client),
+      table_(std::move(table)),
+      options_(std::move(options)),
+      questions_(client, options_.query, options_.retries) {
+  if (options_.retries != 0) confirm_each_batch();
+  const Settings settings = all_settings(client, options_.query);
   const auto asked = settings.find("input_format_null_as_default");
   options_.null_as_default |= asked != settings.end() && parse_flag(asked->second).value_or(false);
 }
@@ -92,9 +100,11 @@ Plan::Plan(const Client& client, std::string table, InsertOptions options)
 Plan Plan::for_table(const Client& client, std::string_view table, InsertOptions options) try {
   Plan plan(client, client::quote_table(table), std::move(options));
   if (plan.options_.create) {
-    Result exists = client.query("EXISTS TABLE " + plan.table_, plan.side_query());
-    while (const std::optional<Block> block = exists.next()) plan.is_missing_ = !block->column(0).at(0).get<bool>();
-    plan.info_.timezone = exists.info().timezone;
+    plan.questions_.retrying([&] {
+      Result exists = client.query("EXISTS TABLE " + plan.table_, plan.questions_.options());
+      while (const std::optional<Block> block = exists.next()) plan.is_missing_ = !block->column(0).at(0).get<bool>();
+      plan.info_.timezone = exists.info().timezone;
+    });
   }
   if (!plan.is_missing_) plan.describe();
   return plan;
@@ -125,30 +135,13 @@ Plan Plan::for_statement(const Client& client, const std::string& sql, InsertOpt
   return plan;
 }
 
-Settings Plan::all_settings() const {
-  Settings settings = options_.query.settings;
-  settings.merge(client_->settings());
-  return settings;
+void Plan::confirm_each_batch() {
+  sender_ = std::make_unique<Sender>(questions_, table_, options_.retries, options_.accept_duplicates);
 }
 
-/// For the questions around the INSERT, which have no id of its own and no progress to report.
-QueryOptions Plan::side_query() const {
-  const QueryOptions& query = options_.query;
-  QueryOptions side{.settings = query.settings,
-                    .login = query.login,
-                    .on_start = query.on_start,
-                    .on_wait = query.on_wait,
-                    .stop = query.stop,
-                    .timeout = query.timeout,
-                    .trace_parent = query.trace_parent};
-  for (const auto& [name, value] : all_settings()) {
-    // These would add rows to an answer, or leave some out.
-    if (name.starts_with("describe_") || name == "limit" || name == "offset") side.settings[name] = "0";
-  }
-  return side;
-}
-
-void Plan::describe() try { info_ = client_->describe(table_, side_query()); } catch (const Error& error) {
+void Plan::describe() try {
+  info_ = questions_.retrying([&] { return client_->describe(table_, questions_.options()); });
+} catch (const Error& error) {
   if (error.server_code() == unknown_table) throw error.with({"to make it from the input", "create"});
   // A user who may insert only into some columns cannot see the table. `learn` asks for those by name.
   if (error.server_code() != access_denied) throw;
@@ -162,8 +155,9 @@ void Plan::create(Feed& feed) {
   for (const std::string& name : feed.names()) {
     fields.push_back({name, casting::in_field(name, 0, [&] { return feed.own_type(fields.size()); })});
   }
-  const std::string statement = create_statement(table_, Schema(std::move(fields)));
-  client_->execute(statement, side_query());
+  std::string statement = create_statement(table_, Schema(std::move(fields)));
+  if (options_.retries != 0) statement += " SETTINGS non_replicated_deduplication_window = 1000";
+  client_->execute(statement, questions_.options());
   is_missing_ = false;
   if (options_.on_create) options_.on_create(statement);
   describe();
@@ -171,10 +165,9 @@ void Plan::create(Feed& feed) {
 
 /// Has the server judge names that the description lacks: a setting lets it take a MATERIALIZED column.
 void Plan::learn(const std::vector<std::string>& names) try {
-  Insert trial = client_->insert(table_, names, side_query());
-  trial.finish();
-  info_.schema = joined(info_.schema, trial.schema());
-  info_.timezone = trial.info().timezone;
+  const TableInfo trial = questions_.try_insert(table_, names);
+  info_.schema = joined(info_.schema, trial.schema);
+  info_.timezone = trial.timezone;
 } catch (const Error& error) {
   if (error.server_code() != no_such_column) throw;
   throw error.with({"to pass over it", "skip_unknown_columns"});
@@ -224,19 +217,19 @@ Plan::Prepared Plan::prepare(Given given, const Field& field) const {
   return {field, std::move(values), has_default ? std::move(gaps) : Marks()};
 }
 
-Plan::Batch Plan::prepare_batch(Feed& feed) const {
+Plan::Columns Plan::prepare_batch(Feed& feed) const {
   std::vector<std::pair<Given, const Field*>> given;
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     if (const std::optional<Field>& target = targets_[i]) given.emplace_back(feed.column(i, *target, rows_), &*target);
   }
-  Batch batch(given.size());
+  Columns batch(given.size());
   for_each_column(given.size(), feed.rows(), options_.threads,
                   [&](std::size_t i) { batch[i] = prepare(std::move(given[i].first), *given[i].second); });
   return batch;
 }
 
 /// Whether the open statement gives each row of `batch` what it should get.
-bool Plan::carries(const Batch& batch) const {
+bool Plan::carries(const Columns& batch) const {
   const auto is_carried = [&](const Prepared& column) {
     const auto sent = std::ranges::find(sent_, column.field, &Sent::field);
     return sent == sent_.end() ? are_all_set(column.wants_default) : sent->marked || column.wants_default.empty();
@@ -245,12 +238,12 @@ bool Plan::carries(const Batch& batch) const {
     return sent.marked || !has_expression(info_, sent.field.name) ||
            std::ranges::find(batch, sent.field, &Prepared::field) != batch.end();
   };
-  return insert_ && std::ranges::all_of(batch, is_carried) && std::ranges::all_of(sent_, is_served);
+  return (insert_ || statement_) && std::ranges::all_of(batch, is_carried) && std::ranges::all_of(sent_, is_served);
 }
 
 /// A plain INSERT if that will do, since only that is buffered by `async_insert` and known to old servers. Otherwise
 /// one in which any row can ask for any DEFAULT, so that no later batch of these columns needs another.
-void Plan::start(const Batch& batch) {
+void Plan::start(const Columns& batch) {
   finish_statement();
   const auto is_partial = [](const Prepared& one) {
     return is_any_set(one.wants_default) && !are_all_set(one.wants_default);
@@ -269,7 +262,8 @@ void Plan::start(const Batch& batch) {
 void Plan::run_statement() {
   const bool selects = std::ranges::any_of(sent_, &Sent::marked);
   Settings in_force = selects || rows_ != 0 ? server_settings() : Settings();
-  const std::string zone = selects && !in_force["session_timezone"].empty() ? server_zone() : "";
+  const bool is_in_other_zone = selects && !in_force["session_timezone"].empty();
+  const std::string zone = is_in_other_zone ? questions_.ask("SELECT serverTimezone()").at(0).at(0) : "";
   QueryOptions query = options_.query;
   if (!selects && !sent_.empty()) {
     std::vector<Field> described;
@@ -278,7 +272,11 @@ void Plan::run_statement() {
   }
   const std::string clause = adapt_settings(in_force, query.settings);
   const std::string statement = insert_statement(table_, info_, sent_, clause, zone);
-  insert_.emplace(std::get<Insert>(client_->run(statement, std::move(query))));
+  if (sender_) {
+    statement_.emplace(statement, std::move(query));
+  } else {
+    insert_.emplace(std::get<Insert>(client_->run(statement, std::move(query))));
+  }
 }
 
 /// Those that bear on a statement of ours, which a profile may have set too. A guard against a type is among them if
@@ -289,20 +287,8 @@ Settings Plan::server_settings() const {
       "(match(name, '^allow_(suspicious_.*_types|experimental_.*_type)$') AND value = '0' AND readonly = 0 AND "
       "ifNull(max, '1') != '0') ";
   Settings settings;
-  Result rows = client_->query(std::string(sql) + settings_clause_, side_query());
-  while (const std::optional<Block> block = rows.next()) {
-    for (std::size_t row = 0; row < block->rows(); ++row) {
-      settings.emplace(block->column(0).at(row).string(), block->column(1).at(row).string());
-    }
-  }
+  for (const auto& row : questions_.ask(std::string(sql) + settings_clause_)) settings.emplace(row[0], row[1]);
   return settings;
-}
-
-std::string Plan::server_zone() const {
-  std::string zone;
-  Result rows = client_->query("SELECT serverTimezone()", side_query());
-  while (const std::optional<Block> block = rows.next()) zone = block->column(0).at(0).string();
-  return zone;
 }
 
 /// Keeps the caller's settings from losing or refusing rows of a statement that the caller did not write. Returns its
@@ -331,7 +317,7 @@ std::string Plan::adapt_settings(const Settings& in_force, Settings& settings) c
   return clause;
 }
 
-void Plan::write(Batch batch, std::size_t rows) {
+void Plan::write(Columns batch, std::size_t rows) {
   const auto absent = [&](const Field& field) {
     Marks all(rows, 1);
     Column stand_ins =
@@ -340,30 +326,43 @@ void Plan::write(Batch batch, std::size_t rows) {
   };
   if (batch.empty()) batch.push_back(absent(columns()[0]));
   if (!carries(batch)) start(batch);
-  Insert& insert = insert_.value();
+  std::vector<Field> fields;
   std::vector<Column> values;
   for (const Sent& sent : sent_) {
     const auto given = std::ranges::find(batch, sent.field, &Prepared::field);
     const Prepared column = given != batch.end() ? *given : absent(sent.field);
-    // The server's own header has the last word: it may spell a zone or a dictionary otherwise.
-    values.push_back(
-        casting::cast_field(column.values, {sent.field.name, insert.schema()[values.size()].type}, {}, rows_));
+    values.push_back(column.values);
     if (sent.marked) values.push_back(column_of_marks(column.wants_default, rows));
+    while (fields.size() < values.size()) fields.push_back({sent.field.name, values[fields.size()].type()});
   }
-  rows_ += rows;
-  insert.write({insert.schema(), std::move(values)});
+  const Block block(Schema(std::move(fields)), std::move(values));
+  const std::uint64_t rows_before = std::exchange(rows_, rows_ + rows);
+  if (insert_) {
+    sent_rows_ = rows_;
+    return write_by_place(*insert_, block, rows_before);
+  }
+  batch_.add(block, bytes_of(block));
+  if (batch_.rows >= batch_rows || batch_.bytes >= batch_bytes) send_batch();
+}
+
+void Plan::send_batch() {
+  sent_rows_ = rows_;
+  try {
+    add_statement(progress_, sender_->send(statement_->first, statement_->second, std::exchange(batch_, {})));
+  } catch (const Error& error) {
+    if (error.delivery() == Delivery::unsent) sent_rows_ = confirmed_rows_;
+    throw;
+  }
+  confirmed_rows_ = rows_;
 }
 
 void Plan::finish_statement() {
+  if (statement_ && (batch_.rows != 0 || rows_ == 0)) send_batch();
+  statement_.reset();
   if (!insert_) return;
   insert_->finish();
   confirmed_rows_ = rows_;
-  const Progress& ended = insert_->info().progress;
-  const Progress before = std::exchange(progress_, ended);
-  for (const auto counter : {&Progress::read_rows, &Progress::read_bytes, &Progress::written_rows,
-                             &Progress::written_bytes, &Progress::result_rows, &Progress::elapsed_ns}) {
-    progress_.*counter += before.*counter;
-  }
+  add_statement(progress_, insert_->info().progress);
   insert_.reset();
 }
 
@@ -378,7 +377,7 @@ std::uint64_t Plan::send(Feed& feed) try {
     if (on_batch) on_batch(rows_);
   }
   if (is_missing_) fail(ErrorCode::invalid_argument, "the input is empty, so it has no columns to create a table with");
-  if (!insert_) {
+  if (!insert_ && !statement_) {
     // Even with no rows, the server is to say whether this user may insert.
     for (const std::optional<Field>& target : targets_) {
       if (target) sent_.push_back({*target});
@@ -388,7 +387,7 @@ std::uint64_t Plan::send(Feed& feed) try {
   finish_statement();
   return rows_;
 } catch (const Error& error) {
-  throw of_whole_insert(error, rows_, confirmed_rows_);
+  throw of_whole_insert(error, sent_rows_, confirmed_rows_);
 }
 
 std::uint64_t Plan::send(Reader reader) {
@@ -400,7 +399,7 @@ std::uint64_t Plan::send(Reader reader) {
 std::uint64_t Plan::send(const Open& open, formats::InputOptions input, const std::filesystem::path& file) {
   const formats::Format native{formats::Family::native};
   const formats::Format format = input.format ? *input.format : formats::Format::for_path(file).value_or(native);
-  formats::apply_settings(all_settings(), format, input);
+  formats::apply_settings(all_settings(*client_, options_.query), format, input);
   options_.round = input.round |= options_.round;
   options_.skip_unknown_columns = input.skip_unknown_columns |= options_.skip_unknown_columns;
   if (input.timezone.empty()) input.timezone = info_.timezone;

@@ -4,12 +4,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "insert/feed.hpp"
+#include "insert/sender.hpp"
 #include "insert/statements.hpp"
 
 namespace colwire::inserting {
@@ -30,14 +32,18 @@ class Plan {
   /// The columns that input without names has. None if the table is still to be created.
   const Schema& columns() const { return listed_ ? *listed_ : info_.schema; }
 
+  /// Sends the rows in batches, as it does with `retries`.
+  void confirm_each_batch();
+
   /// Each returns the number of rows, once the server has confirmed them.
   /// `file` is the name whose extension gives the format, if `input` does not.
   std::uint64_t send(Feed& feed);
   std::uint64_t send(Reader reader);
   std::uint64_t send(const Open& open, formats::InputOptions input, const std::filesystem::path& file);
 
-  /// After an error the table may hold up to this many.
-  std::uint64_t rows_sent() const { return rows_; }
+  /// After an error the table holds the first `rows_confirmed`, and may hold up to `rows_sent`.
+  std::uint64_t rows_confirmed() const { return confirmed_rows_; }
+  std::uint64_t rows_sent() const { return sent_rows_; }
 
   /// The server's counters, of the statements that have ended.
   const Progress& progress() const { return progress_; }
@@ -52,32 +58,31 @@ class Plan {
     Column values;
     std::vector<std::uint8_t> wants_default;  ///< Empty if no row does.
   };
-  using Batch = std::vector<Prepared>;
+  using Columns = std::vector<Prepared>;
 
   Plan(const Client& client, std::string table, InsertOptions options);
 
-  Settings all_settings() const;
-  QueryOptions side_query() const;
   void describe();
   Schema writable() const;
   void create(Feed& feed);
   void learn(const std::vector<std::string>& names);
   void place(std::vector<std::string> names);
   Prepared prepare(Given given, const Field& field) const;
-  Batch prepare_batch(Feed& feed) const;
-  void write(Batch batch, std::size_t rows);
-  bool carries(const Batch& batch) const;
-  void start(const Batch& batch);
+  Columns prepare_batch(Feed& feed) const;
+  void write(Columns batch, std::size_t rows);
+  bool carries(const Columns& batch) const;
+  void start(const Columns& batch);
   void run_statement();
   Settings server_settings() const;
-  std::string server_zone() const;
   std::string adapt_settings(const Settings& in_force, Settings& settings) const;
+  void send_batch();
   void finish_statement();
 
   const Client* client_;
   std::string table_;
   std::string settings_clause_;
   InsertOptions options_;
+  Questions questions_;
   TableInfo info_;
   std::string zone_asked_for_;  // In place of the table's.
   bool is_missing_ = false;
@@ -87,9 +92,15 @@ class Plan {
   std::vector<std::string> names_;             // The input's.
   std::vector<std::optional<Field>> targets_;  // For each of those, its column of the table.
 
+  // The rows stream through `insert_`, or else gather in `batch_` for `sender_`.
   std::optional<Insert> insert_;
+  std::unique_ptr<Sender> sender_;
+  Batch batch_;
+  std::optional<std::pair<std::string, QueryOptions>> statement_;  // For the batches.
+
   std::vector<Sent> sent_;
   std::uint64_t rows_ = 0;
+  std::uint64_t sent_rows_ = 0;
   std::uint64_t confirmed_rows_ = 0;
   Progress progress_;
 };

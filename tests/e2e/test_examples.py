@@ -27,8 +27,7 @@ def test_ingest_inserts_batches_and_skips_bad_lines(example, server, transport):
     with table(server, "(time DateTime64(6), service String, payload JSON(n UInt32), x UInt8) ENGINE = Memory") as name:
         done = example("ingest").run(getattr(server, transport), name, stdin="\n".join(lines).encode())
         assert done.returncode == 0, done.stderr
-        batches = [int(line.split()[1]) for line in done.stdout.splitlines()]
-        assert sum(batches) == 25_000 and max(batches) <= 10_000
+        assert done.stdout.startswith(b"25000 rows in ") and int(done.stdout.split()[3]) >= 3
         assert [line.split(b":")[0] for line in done.stderr.splitlines()] == [
             b'skipped line 8, column "payload"',
             b"skipped line 9",

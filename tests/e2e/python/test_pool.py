@@ -27,6 +27,7 @@ class Link:
     def __init__(self, server, scheme):
         self.target = (server.host, server.http_port if scheme == "http" else server.tcp_port)
         self.fates, self.up, self.turns = {}, bytearray(), 0
+        self.loses_answer_to = None
 
     def doom(self, fate):
         self.fates = dict.fromkeys(self.fates, fate)
@@ -38,6 +39,8 @@ class Link:
                 source = select.select([client, server], [], [])[0][0]
                 if not (data := source.recv(1 << 16)):
                     return
+                if self.loses_answer_to and self.loses_answer_to in data:
+                    self.fates[client], self.loses_answer_to = "unanswered", None
                 fate = self.fates[client]
                 if fate == "reset" or (fate == "unanswered" and source is server):
                     return client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
@@ -92,14 +95,10 @@ def test_a_write_tries_a_rested_connection_first(newest_server, scheme, fate):
 @each_scheme
 def test_a_write_that_may_have_run_is_not_sent_again(newest_server, scheme):
     with table(newest_server, "(n UInt8) ENGINE = Memory") as name, linked(newest_server, scheme) as (link, client):
-        while b"INSERT" not in link.up:  # On a slow machine the connection may have rested, and the ping is cut.
-            link.doom("unanswered")
-            try:
-                client.execute(f"INSERT INTO {name} SELECT 1")
-                del link.up[:]
-            except colwire.Error as error:
-                assert (error.delivery, error.transient) == (colwire.Delivery.UNCONFIRMED, True)
-                assert "may have run" in str(error)
+        link.loses_answer_to = b"INSERT"
+        with pytest.raises(colwire.Error, match="may have run") as raised:
+            client.execute(f"INSERT INTO {name} SELECT 1")
+        assert (raised.value.delivery, raised.value.transient) == (colwire.Delivery.UNCONFIRMED, True)
         assert link.up.count(b"INSERT") == 1
 
 
@@ -110,6 +109,18 @@ def test_many_inserts_share_a_connection(newest_server, scheme):
             client.insert(name, {"n": [n]})
         assert (value_of(client, f"SELECT sum(n) FROM {name}"), len(link.fates)) == (190, 1)
         assert client.counters() == colwire.PoolCounters(0, 0, 1, 1, client.counters().reused, 0, 0, 0)
+
+
+def test_an_insert_retries_a_batch_whose_answer_was_lost_only_where_that_is_safe(newest_server):
+    engine = "(n UInt8) ENGINE = MergeTree ORDER BY n"
+    for window, accept, stored in [(9, False, b"1\n"), (0, True, b"2\n"), (0, False, b"1\n")]:
+        definition = f"{engine} SETTINGS non_replicated_deduplication_window = {window}"
+        with table(newest_server, definition) as name, linked(newest_server, "http", "framing=0") as (link, client):
+            link.loses_answer_to = b"query=INSERT"
+            refusal = pytest.raises(colwire.Error, match="pass accept_duplicates=True")
+            with contextlib.nullcontext() if window or accept else refusal:
+                assert client.insert(name, {"n": [1]}, retries=2, accept_duplicates=accept) == 1
+            assert newest_server.query(f"SELECT count() FROM {name}", "TSV") == stored
 
 
 def test_an_error_tells_the_delivery_of_the_whole_insert(newest_server):
