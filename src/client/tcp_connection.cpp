@@ -155,9 +155,16 @@ class TcpConnection final : public Connection {
   }
 
   Task<> send_query(const tcp::Query& query, Job& job, Watch& watch) {
-    if (!std::exchange(pings_with_query_, false)) co_return link_.talk().start(query, job.options.external_tables);
-    link_.talk().ping_and_start(query, job.options.external_tables);
-    co_await await_pong(watch);
+    const bool pings = std::exchange(pings_with_query_, false);
+    const tcp::Conversation::Tables& tables = job.options.external_tables;
+    try {
+      pings ? link_.talk().ping_and_start(query, tables) : link_.talk().start(query, tables);
+    } catch (const Error& error) {
+      // A server that refuses a query may hang up while we send its tables.
+      if (error.code() == ErrorCode::io) deliver_arrivals(job);
+      throw;
+    }
+    if (pings) co_await await_pong(watch);
   }
 
   // The next block of rows, or nothing once the server has said that the job succeeded.
@@ -219,7 +226,8 @@ class TcpConnection final : public Connection {
 
   void deliver_arrivals(Job& job) {
     while (std::optional<tcp::ServerPacket> packet = link_.try_receive(job.watch)) {
-      deliver(std::move(*packet), job, server_.timezone);
+      // What comes before a pong is a farewell, and no answer to this job.
+      if (!link_.talk().awaits_pong()) deliver(std::move(*packet), job, server_.timezone);
     }
   }
 

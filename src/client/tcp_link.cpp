@@ -44,7 +44,13 @@ Watch::Waiting TcpLink::wait(Deadline& deadline, Watch& watch) {
 Task<tcp::ServerPacket> TcpLink::receive(Deadline deadline, Watch& watch) {
   while (true) {
     if (std::optional<tcp::ServerPacket> packet = next_packet(watch)) co_return std::move(*packet);
-    has_moved_ |= outbox_.send();
+    try {
+      has_moved_ |= outbox_.send();
+    } catch (const Error&) {
+      // A server that hangs up may first have said why.
+      if (std::optional<tcp::ServerPacket> packet = try_receive(watch)) co_return std::move(*packet);
+      throw;
+    }
     co_await wait(deadline, watch);
   }
 }

@@ -178,6 +178,17 @@ TEST_P(Link, SaysWhatBecameOfAStatement) {
   EXPECT_EQ(verdict(error_from([&] { Client(options).ping(); })), std::pair(Delivery::unsent, true));
 }
 
+TEST_P(Link, TellsWhyAServerHungUpAmongExternalTables) {
+  options.compression = Compression::none;
+  const Client client(options);
+  QueryOptions tight{.settings = {{"max_memory_usage", "5000000"}}};
+  tight.external_tables["e"] = std::vector(8, block_of(Numbers(1'000'000, 1)));
+  for (const bool is_warm : {false, true}) {
+    if (is_warm) client.ping();
+    EXPECT_EQ(error_from([&] { client.execute("SELECT count() FROM e", tight); }).server_code(), 241);
+  }
+}
+
 TEST_P(Link, SharesNoSocketWithAForkedChild) {
   const Client client(options);
   client.execute("SELECT 1");
