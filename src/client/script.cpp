@@ -39,17 +39,52 @@ std::size_t size_of_tokens(std::string_view text, bool is_json) {
   return end - text.data();
 }
 
-/// The size of the lines before the first empty one. `line` is the number of the first.
-std::size_t size_of_lines(std::string_view data, std::uint64_t line) {
-  for (std::string_view rest = data; !rest.empty(); ++line) {
-    const std::string_view row = take_until(rest, '\n');
+/// Whether a quote after `before` opens a field of CSV, whatever its delimiter. One inside a bare field is data.
+bool opens_field(std::string_view before) {
+  before = before.substr(0, before.find_last_not_of(' ') + 1);
+  return before.empty() || std::string_view(",;|\t\"").find(before.back()) != std::string_view::npos;
+}
+
+/// Up to the first line end that is not in a value: between quotes in CSV, or after a backslash in TSV.
+std::string_view first_row(std::string_view data, std::string_view format) {
+  const bool has_quotes = has_prefix(format, {"CSV"});
+  const bool has_escapes =
+      has_prefix(format, {"TSV", "TabSeparated", "TSKV"}) && !has_prefix(format, {"TSVRaw", "TabSeparatedRaw"});
+  std::size_t at = 0;
+  for (; at < data.size() && data[at] != '\n'; ++at) {
+    if (has_escapes && data[at] == '\\') {
+      ++at;
+    } else if (has_quotes && data[at] == '"' && opens_field(data.substr(0, at))) {
+      at = std::min(data.find('"', at + 1), data.size());
+    }
+  }
+  return data.substr(0, at);
+}
+
+/// With a semicolon, and perhaps a comment after it.
+bool ends_as_statement(std::string_view row) {
+  for (std::size_t at = row.find(';'); at != std::string_view::npos; at = row.find(';', at + 1)) {
+    const std::string_view rest = trimmed(row.substr(at + 1));
+    if (rest.empty() || rest.starts_with("-- ") || (rest.starts_with("/*") && rest.ends_with("*/"))) return true;
+  }
+  return false;
+}
+
+/// The size of the rows before the first empty line. `line` is the number of the first.
+std::size_t size_of_lines(std::string_view data, std::string_view format, std::uint64_t line) {
+  for (std::string_view rest = data; !rest.empty();) {
+    const std::string_view row = first_row(rest, format);
     if (row.empty() || row == "\r") return row.data() - data.data();
-    if (!trimmed(row).ends_with(';')) continue;
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} is among the rows of an INSERT, but ends as a statement does; end the rows with an "
-                            "empty line and no semicolon, or run that INSERT by itself",
-                            excerpt(row)),
-                {.line = line});
+    const bool seems_empty = row.find_first_not_of(" \r") == std::string_view::npos;
+    if (seems_empty || (ends_as_statement(row) && !trimmed(row).ends_with('"'))) {
+      throw Error(ErrorCode::invalid_argument,
+                  fmt::format("{} is among the rows of an INSERT, but {}; end the rows with an empty line and no "
+                              "semicolon, or run that INSERT by itself",
+                              excerpt(row), seems_empty ? "has only spaces" : "ends as a statement does"),
+                  {.line = line});
+    }
+    line += std::ranges::count(row, '\n') + 1;
+    rest.remove_prefix(std::min(row.size() + 1, rest.size()));
   }
   return data.size();
 }
@@ -67,7 +102,7 @@ std::size_t statement_size(std::string_view text, std::uint64_t line, bool may_b
   const std::string_view data = text.substr(offset);
   if (has_prefix(statement.format, {"JSON", "NDJSON"})) return offset + size_of_tokens(data, /*is_json=*/true);
   if (may_be_alone || !is_format_of_lines(statement.format)) return text.size();
-  return offset + size_of_lines(data, line + std::ranges::count(text.substr(0, offset), '\n'));
+  return offset + size_of_lines(data, statement.format, line + std::ranges::count(text.substr(0, offset), '\n'));
 }
 
 }  // namespace

@@ -51,15 +51,18 @@ def test_only_a_bare_semicolon_ends_a_statement(colwire, url, script):
         ("FORMAT TSV\n-- a\n;b\n\n", b"-- a\n;b\n"),
         ("FORMAT TSV\n;a\n\n", b";a\n"),
         ("FORMAT CSV\r\na;b\r\nc\r\n\r\n", b"a;b\nc\n"),
+        ('FORMAT CSV\n"a""\n\nb;\n"\n5" c\n\n', b'a"\n\nb;\n\n5" c\n'),
+        ("FORMAT TSV\na\\\n\nb\\\\\n\n", b"a\n\nb\\\n"),
     ],
 )
 def test_where_the_data_of_an_insert_ends(colwire, url, script, data, rows):
     assert colwire("query", url, script(f"{CREATE}INSERT INTO t {data}SELECT s FROM t FORMAT TSVRaw;")) == rows
 
 
-def test_sql_is_not_inserted_as_a_row(colwire, whole_server, script):
+@pytest.mark.parametrize("rest", ["SELECT 1;", "SELECT 1; -- one", "SELECT 1; /* one */", " \nSELECT 1"])
+def test_sql_is_not_inserted_as_a_row(colwire, whole_server, script, rest):
     with table(whole_server, "(s String) ENGINE = Memory") as name:
-        text = f"INSERT INTO {name} VALUES ('a');\nINSERT INTO {name} FORMAT TSV\nb\nSELECT 1;\n"
+        text = f"INSERT INTO {name} VALUES ('a');\nINSERT INTO {name} FORMAT TSV\nb\n{rest}\n"
         message = colwire.fails("query", whole_server.tcp_url, script(text), status=2)
         assert "line 4" in message and "empty line" in message
         assert whole_server.query(f"SELECT count() FROM {name}", "TSV") == b"0\n"
