@@ -1,6 +1,7 @@
 #include "client/statement.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace colwire::client {
 namespace {
@@ -103,6 +104,13 @@ bool starts_data(std::string_view previous, std::string_view token, const Tokens
   return is_any(token, {"VALUES"}) || (is_any(token, {"FORMAT"}) && name_in(after.peek()));
 }
 
+// After an opening parenthesis in an INSERT, which may also start its columns.
+bool starts_subquery(Tokens tokens) {
+  while (tokens.accept("(")) {
+  }
+  return is_any(tokens.next(), {"SELECT", "WITH", "FROM"}) && !is_any(tokens.peek(), {",", ")", "."});
+}
+
 // What the server passes over between a format's name and the data.
 std::size_t skip_line_end(std::string_view text, std::size_t at) {
   at = std::min(text.size(), text.find_first_not_of(" \t\f", at));
@@ -151,6 +159,7 @@ void Statement::read_clauses(std::string_view text) {
   Tokens tokens(text);
   int depth = 0;
   bool selects = false;
+  bool into_function = false;
   bool has_from = false;  // Before that, `input (` is a table and its columns.
   const char* kept_from = text.data();
   const char* end = text.data() + text.size();
@@ -162,7 +171,12 @@ void Statement::read_clauses(std::string_view text) {
       input_structure = read_only_argument(tokens);
     }
     has_from |= is_any(token, {"FROM"});
+    // The first parenthesis after FUNCTION holds its arguments.
+    if (kind == Kind::insert && token == "(" && depth == 1 && !std::exchange(into_function, false)) {
+      selects |= starts_subquery(tokens);
+    }
     if (depth != 0) continue;
+    into_function |= is_any(previous, {"INTO", "TABLE"}) && is_any(token, {"FUNCTION"});
     if (token == ";" && tokens.peek().empty()) end = token.data();
     if (is_any(previous, {"INSERT"}) && is_any(token, {"INTO"}) && kind == Kind::select) kind = Kind::insert;
     into_outfile |= is_any(previous, {"INTO"}) && is_any(token, {"OUTFILE"}) && tokens.peek().starts_with('\'');

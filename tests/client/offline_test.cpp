@@ -82,6 +82,10 @@ TEST(Statement, FindsTheTargetOfAnInsert) {
   EXPECT_TRUE(Statement("INSERT INTO t (* EXCEPT (a)) VALUES").target.value().columns.empty());
   EXPECT_FALSE(Statement("INSERT INTO FUNCTION null('a UInt8') VALUES").target);
   EXPECT_FALSE(Statement("INSERT INTO t SELECT * FROM input('a UInt8') FORMAT TSV").target);
+  EXPECT_FALSE(Statement("INSERT INTO t (SELECT 1) FORMAT TSV").wants_rows);
+  EXPECT_FALSE(Statement("INSERT INTO t (a) ((WITH 1 AS b SELECT b)) FORMAT TSV").wants_rows);
+  EXPECT_TRUE(Statement("INSERT INTO t (select, b) FORMAT TSV").wants_rows);
+  EXPECT_TRUE(Statement("INSERT INTO FUNCTION file((SELECT 'a')) FORMAT TSV").wants_rows);
 }
 
 TEST(Statement, FindsPlaceholdersInValuesButNotInOtherData) {
