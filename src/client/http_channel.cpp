@@ -9,6 +9,7 @@
 #include "client/curl_transfer.hpp"
 #include "client/url.hpp"
 #include "simd/base64.hpp"
+#include "types/sql_tokens.hpp"
 
 namespace colwire::client {
 namespace {
@@ -48,6 +49,10 @@ bool may_use_proxy() {
   return std::ranges::any_of(names, [](const char* name) { return !variable(name).empty(); });
 }
 
+bool is_login_header(std::string_view name) {
+  return is_any(name, {"Authorization", "X-ClickHouse-User", "X-ClickHouse-Key", "X-ClickHouse-SSL-Certificate-Auth"});
+}
+
 std::string basic_login(const Login& login) {
   Buffer encoded;
   simd::encode_base64(login.user + ':' + login.password, encoded);
@@ -64,7 +69,11 @@ class HttpChannel::Impl {
         destination_(std::move(destination)),
         options_(destination_.options),
         login_(job.login),
-        token_(job.token) {}
+        token_(job.token),
+        headers_(options_->headers) {
+    // Or the query would run as the client's user, whatever its own password.
+    if (job.has_own_login) std::erase_if(headers_, [](const auto& header) { return is_login_header(header.first); });
+  }
 
   ~Impl() { curl.abort(); }
 
@@ -214,22 +223,26 @@ class HttpChannel::Impl {
     curl.set(CURLOPT_MIMEPOST, exchange.form.get());
   }
 
+  bool has_header(std::string_view name) const {
+    return std::ranges::any_of(headers_, [name](const auto& own) { return equal_ignoring_case(own.first, name); });
+  }
+
   std::vector<std::string> login_headers() const {
     if (!token_.empty()) return {header_line("Authorization", "Bearer " + token_)};
     if (by_certificate) return {header_line("X-ClickHouse-User", login_.user), "X-ClickHouse-SSL-Certificate-Auth: on"};
-    if (login_.user.find(':') == std::string::npos) return {"Authorization: Basic " + basic_login(login_)};
+    // A server refuses a request that has both kinds.
+    const bool is_basic = !has_header("X-ClickHouse-User") && !has_header("X-ClickHouse-Key");
+    if (is_basic && login_.user.find(':') == std::string::npos) return {"Authorization: Basic " + basic_login(login_)};
     return {header_line("X-ClickHouse-User", login_.user), header_line("X-ClickHouse-Key", login_.password)};
   }
 
   void set_headers() {
     std::vector<std::string> lines = std::move(exchange.request.headers);
     const auto is_given = [this](std::string_view line) {
-      const std::string_view name = line.substr(0, line.find(':'));
-      return std::ranges::any_of(options_->headers,
-                                 [name](const auto& own) { return equal_ignoring_case(own.first, name); });
+      return has_header(line.substr(0, line.find_first_of(":;")));
     };
     std::ranges::remove_copy_if(login_headers(), std::back_inserter(lines), is_given);
-    for (const auto& [name, value] : options_->headers) lines.push_back(header_line(name, value));
+    for (const auto& [name, value] : headers_) lines.push_back(header_line(name, value));
     lines.emplace_back("Expect:");
     if (!exchange.form) lines.emplace_back("Content-Type: application/octet-stream");
     if (exchange.request.is_streamed()) lines.emplace_back("Transfer-Encoding: chunked");
@@ -311,6 +324,7 @@ class HttpChannel::Impl {
   const ClientOptions* options_;
   Login login_;
   std::string token_;
+  std::map<std::string, std::string> headers_;
   std::vector<net::Address> addresses_;
 };
 

@@ -183,9 +183,11 @@ class HttpConnection final : public Connection {
     // A server notices a closed connection only when it next writes, which may be hours away.
     if (unfinished) {
       const std::string id(channel().header("x-clickhouse-query-id").value_or(job.options.query_id));
-      const std::string sql = fmt::format("KILL QUERY WHERE query_id = {} AND user = {} {}", quote_text(id),
-                                          job.token.empty() ? quote_text(job.login.user) : "currentUser()",
-                                          options_->session ? "SYNC" : "ASYNC");
+      // A token, a header or a proxy may have chosen the user. 18.16 cannot say whom.
+      const bool can_ask = !job.token.empty() || knows_protocol_versions(server().version);
+      const std::string sql =
+          fmt::format("KILL QUERY WHERE query_id = {} AND user = {} {}", quote_text(id),
+                      can_ask ? "currentUser()" : quote_text(job.login.user), options_->session ? "SYNC" : "ASYNC");
       const Deadline deadline(cancel_timeout, "the time to cancel");
       co_await watch.sleep(std::chrono::milliseconds(0));
       co_await server_.ask(sql, Settings(), deadline, watch);

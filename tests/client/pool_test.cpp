@@ -189,6 +189,25 @@ TEST_P(Link, TellsWhyAServerHungUpAmongExternalTables) {
   }
 }
 
+TEST_P(Link, TakesALoginFromHeadersUnlessAQueryHasItsOwn) {
+  if (tcp() || old()) GTEST_SKIP() << "it needs HTTP and currentUser()";
+  using Headers = std::map<std::string, std::string>;
+  for (const Headers& headers : {Headers{{"Authorization", "Basic cmVhZGVyOm9wZW4gc2VzYW1l"}},
+                                 Headers{{"X-ClickHouse-User", "reader"}, {"X-ClickHouse-Key", "open sesame"}}}) {
+    options.headers = headers;
+    const Client client(options);
+    EXPECT_EQ(text_of(client.query("SELECT currentUser()")), "reader");
+    EXPECT_EQ(text_of(client.query("SELECT currentUser()", {.login = Login{}})), "default");
+
+    const std::string id = "by " + headers.begin()->first;
+    const QueryOptions brief{.query_id = id, .timeout = 500ms};
+    const auto run = [&] { client.execute("SELECT sum(sleepEachRow(0.00001)) FROM system.numbers", brief); };
+    EXPECT_EQ(error_from(run).code(), ErrorCode::timeout);
+    options.headers.clear();
+    EXPECT_TRUE(ends_on_server(id));
+  }
+}
+
 TEST_P(Link, SharesNoSocketWithAForkedChild) {
   const Client client(options);
   client.execute("SELECT 1");
