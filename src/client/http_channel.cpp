@@ -43,10 +43,21 @@ std::string query_string(const Settings& arguments) {
   return text;
 }
 
+constexpr std::array proxy_variables{"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"};
+
 /// Then the host's name may mean something only to the proxy.
 bool may_use_proxy() {
-  constexpr std::array names{"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"};
-  return std::ranges::any_of(names, [](const char* name) { return !variable(name).empty(); });
+  return std::ranges::any_of(proxy_variables, [](const char* name) { return !variable(name).empty(); });
+}
+
+/// libcurl quotes a proxy's URL that it cannot use, with the password. It may cut the quote short.
+std::string without_proxy_url(std::string_view reason) {
+  for (const char* const name : proxy_variables) {
+    const std::string url = variable(name);
+    const std::size_t at = url.empty() ? std::string_view::npos : reason.find('\'' + url.substr(0, 100));
+    if (at != std::string_view::npos) return fmt::format("{}${}", reason.substr(0, at), name);
+  }
+  return std::string(reason);
 }
 
 bool is_login_header(std::string_view name) {
@@ -96,7 +107,9 @@ class HttpChannel::Impl {
   }
 
   void check_complete() const {
-    const char* reason = exchange.error[0] != 0 ? exchange.error.data() : curl_easy_strerror(curl.result());
+    const auto reason = [this] {
+      return without_proxy_url(exchange.error[0] != 0 ? exchange.error.data() : curl_easy_strerror(curl.result()));
+    };
     if (exchange.would_repeat || curl.result() == CURLE_SEND_FAIL_REWIND) {
       fail(ErrorCode::io, "the server closed the connection without an answer");
     }
@@ -106,16 +119,16 @@ class HttpChannel::Impl {
     }
     switch (curl.result()) {
       case CURLE_OK: break;
-      case CURLE_OPERATION_TIMEDOUT: fail(ErrorCode::timeout, "no answer within connect_timeout: {}", reason);
+      case CURLE_OPERATION_TIMEDOUT: fail(ErrorCode::timeout, "no answer within connect_timeout: {}", reason());
       case CURLE_PEER_FAILED_VERIFICATION:
-        net::fail_by_setup(fmt::format("the server's TLS certificate is refused: {}", reason));
+        net::fail_by_setup(fmt::format("the server's TLS certificate is refused: {}", reason()));
       case CURLE_SSL_CACERT_BADFILE:
       case CURLE_SSL_CERTPROBLEM:
       case CURLE_BAD_FUNCTION_ARGUMENT:
         net::TlsContext::for_client(*options_);  // It names the file, as it does for TCP.
-        fail(ErrorCode::invalid_argument, "cannot make an HTTP request: {}", reason);
-      case CURLE_COULDNT_CONNECT: fail(ErrorCode::io, "cannot connect: {}", reason);
-      default: fail(ErrorCode::io, "the HTTP request failed: {}", reason);
+        fail(ErrorCode::invalid_argument, "cannot make an HTTP request: {}", reason());
+      case CURLE_COULDNT_CONNECT: fail(ErrorCode::io, "cannot connect: {}", reason());
+      default: fail(ErrorCode::io, "the HTTP request failed: {}", reason());
     }
     // libcurl takes a connection that ends among the headers for an empty response.
     if (!exchange.headers_ended) fail(ErrorCode::io, "the server closed the connection inside the HTTP headers");

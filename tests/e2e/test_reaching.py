@@ -254,6 +254,13 @@ def test_goes_through_the_proxy_of_the_environment(colwire, whole):
     assert seen[0].path.startswith(f"http://{HOST}:{port}/")
 
 
+@pytest.mark.parametrize("proxy", [f"gopher9://me:barley@{HOST}:1", f"http://me:barley@{HOST}:99999"])
+def test_names_a_bad_proxy_without_its_password(colwire, proxy):
+    with refusing_port() as port:
+        message = colwire.fails("query", f"http://{HOST}:{port}", "SELECT 1", env={"http_proxy": proxy, "no_proxy": ""})
+    assert "$http_proxy" in message and "barley" not in message
+
+
 def test_shows_where_a_redirect_leads(colwire, whole):
     reply = http_reply(b"", "307 Temporary Redirect", Location="https://me:barley@sso.example/login?key=rye")
     with scripted_http(whole, "scripted", reply) as port:
