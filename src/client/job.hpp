@@ -26,6 +26,7 @@ struct Job {
   std::optional<Block> extremes{};
   bool has_own_login = false;
   bool sent = false;       ///< The server may have got enough of it to act on.
+  bool was_sent = false;   ///< The same, on a connection that has since been replaced.
   bool succeeded = false;  ///< The server has said so.
 
   /// The value that the statement, or else the options, or else an earlier SET give a setting.

@@ -82,7 +82,7 @@ Task<> Run::open() {
     job_.statement.sql = std::move(sql);
     job_.options.params = std::move(params);
     job_.info->server = ServerInfo();
-    job_.sent = false;
+    job_.was_sent |= std::exchange(job_.sent, false);
   }
   co_await lease_->connect(job_);
   job_.info->server = connection().server();

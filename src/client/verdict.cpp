@@ -38,7 +38,7 @@ bool is_transient(const Error& error) {
 }
 
 Delivery delivery_of(const Error& error, const Job& job) {
-  if (error.code() != ErrorCode::server) return job.sent ? Delivery::unconfirmed : Delivery::unsent;
+  if (error.code() != ErrorCode::server) return job.sent || job.was_sent ? Delivery::unconfirmed : Delivery::unsent;
   return error.server_code() == unknown_status_of_insert ? Delivery::unconfirmed : Delivery::refused;
 }
 

@@ -32,6 +32,8 @@ class Link:
         self.fates = dict.fromkeys(self.fates, fate)
 
     def handle(self, client):
+        if not self.target:
+            return
         self.fates[client], last = None, None
         with socket.create_connection(self.target) as server:
             while True:
@@ -101,6 +103,15 @@ def test_a_write_that_may_have_run_is_not_sent_again(newest_server, scheme):
                 assert (error.delivery, error.transient) == (colwire.Delivery.UNCONFIRMED, True)
                 assert "may have run" in str(error)
         assert link.up.count(b"INSERT") == 1
+
+
+def test_a_query_that_may_have_run_is_not_called_unsent(newest_server):
+    with linked(newest_server, "clickhouse") as (link, client):
+        link.doom("unanswered")
+        link.target = None
+        with pytest.raises(colwire.Error) as raised:
+            client.execute("SELECT 77")
+        assert b"SELECT 77" in link.up and raised.value.delivery == colwire.Delivery.UNCONFIRMED
 
 
 @each_scheme
