@@ -198,9 +198,17 @@ bool Pool::Lease::is_doubtful() const {
   return link_.has_failed || Clock::now() - link_.last_used > std::chrono::seconds(1);
 }
 
-void Pool::Lease::discard() {
-  link_ = {};
+void Pool::Lease::discard(bool was_silent) {
+  const Link dead = std::exchange(link_, {});
+  std::vector<Link> closed;
   const auto held = pool_->lock();
+  std::vector<Link>& idle = pool_->idle_;
+  const auto is_spared = [&](const Link& link) {
+    return !was_silent || link.host != dead.host || link.last_used > dead.last_used;
+  };
+  const auto others = std::stable_partition(idle.begin(), idle.end(), is_spared);
+  std::move(others, idle.end(), std::back_inserter(closed));
+  idle.erase(others, idle.end());
   ++pool_->counters_.replaced;
 }
 

@@ -87,8 +87,9 @@ class Pool::Lease {
   /// Whether that may have died without its socket showing it: it has rested for a while, or its last job failed.
   bool is_doubtful() const;
 
-  /// Closes one that turned out to be dead.
-  void discard();
+  /// Closes one that turned out to be dead. If only a timeout showed that, it also closes those to the same host that
+  /// have rested longer, as each would cost another.
+  void discard(bool was_silent);
 
   /// Tries each host.
   Task<> connect(Job& job);

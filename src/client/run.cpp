@@ -78,7 +78,7 @@ Task<> Run::open() {
     const std::optional<Error> error = co_await attempt(resume());
     if (!error) co_return;
     if (!is_unreachable(*error, job_) || !connection().died_resting(job_)) throw Error(*error);
-    lease_->discard();
+    lease_->discard(error->code() == ErrorCode::timeout);
     job_.statement.sql = std::move(sql);
     job_.options.params = std::move(params);
     job_.info->server = ServerInfo();

@@ -80,6 +80,16 @@ def test_a_query_replaces_a_connection_that_died_without_a_word(newest_server, s
         assert link.up.count(b"SELECT 77") == 1
 
 
+def test_silent_connections_cost_one_timeout_in_all(newest_server):
+    with linked(newest_server, "clickhouse", "connect_timeout=1") as (link, client):
+        for result in [client.query("SELECT 1") for _ in range(4)]:
+            result.to_arrow()
+        assert len(link.fates) == 4
+        link.doom("silent")
+        assert value_of(client, "SELECT 77") == 77
+        assert client.counters().replaced == 1
+
+
 @each_scheme
 @pytest.mark.parametrize("fate", ["reset", "silent"])
 def test_a_write_tries_a_rested_connection_first(newest_server, scheme, fate):
