@@ -9,6 +9,7 @@
 #include "client/curl_transfer.hpp"
 #include "client/url.hpp"
 #include "simd/base64.hpp"
+#include "types/sql_tokens.hpp"
 
 namespace colwire::client {
 namespace {
@@ -42,10 +43,25 @@ std::string query_string(const Settings& arguments) {
   return text;
 }
 
+constexpr std::array proxy_variables{"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"};
+
 /// Then the host's name may mean something only to the proxy.
 bool may_use_proxy() {
-  constexpr std::array names{"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"};
-  return std::ranges::any_of(names, [](const char* name) { return !variable(name).empty(); });
+  return std::ranges::any_of(proxy_variables, [](const char* name) { return !variable(name).empty(); });
+}
+
+/// libcurl quotes a proxy's URL that it cannot use, with the password. It may cut the quote short.
+std::string without_proxy_url(std::string_view reason) {
+  for (const char* const name : proxy_variables) {
+    const std::string url = variable(name);
+    const std::size_t at = url.empty() ? std::string_view::npos : reason.find('\'' + url.substr(0, 100));
+    if (at != std::string_view::npos) return fmt::format("{}${}", reason.substr(0, at), name);
+  }
+  return std::string(reason);
+}
+
+bool is_login_header(std::string_view name) {
+  return is_any(name, {"Authorization", "X-ClickHouse-User", "X-ClickHouse-Key", "X-ClickHouse-SSL-Certificate-Auth"});
 }
 
 std::string basic_login(const Login& login) {
@@ -64,7 +80,11 @@ class HttpChannel::Impl {
         destination_(std::move(destination)),
         options_(destination_.options),
         login_(job.login),
-        token_(job.token) {}
+        token_(job.token),
+        headers_(options_->headers) {
+    // Or the query would run as the client's user, whatever its own password.
+    if (job.has_own_login) std::erase_if(headers_, [](const auto& header) { return is_login_header(header.first); });
+  }
 
   ~Impl() { curl.abort(); }
 
@@ -87,7 +107,9 @@ class HttpChannel::Impl {
   }
 
   void check_complete() const {
-    const char* reason = exchange.error[0] != 0 ? exchange.error.data() : curl_easy_strerror(curl.result());
+    const auto reason = [this] {
+      return without_proxy_url(exchange.error[0] != 0 ? exchange.error.data() : curl_easy_strerror(curl.result()));
+    };
     if (exchange.would_repeat || curl.result() == CURLE_SEND_FAIL_REWIND) {
       fail(ErrorCode::io, "the server closed the connection without an answer");
     }
@@ -97,16 +119,16 @@ class HttpChannel::Impl {
     }
     switch (curl.result()) {
       case CURLE_OK: break;
-      case CURLE_OPERATION_TIMEDOUT: fail(ErrorCode::timeout, "no answer within connect_timeout: {}", reason);
+      case CURLE_OPERATION_TIMEDOUT: fail(ErrorCode::timeout, "no answer within connect_timeout: {}", reason());
       case CURLE_PEER_FAILED_VERIFICATION:
-        net::fail_by_setup(fmt::format("the server's TLS certificate is refused: {}", reason));
+        net::fail_by_setup(fmt::format("the server's TLS certificate is refused: {}", reason()));
       case CURLE_SSL_CACERT_BADFILE:
       case CURLE_SSL_CERTPROBLEM:
       case CURLE_BAD_FUNCTION_ARGUMENT:
         net::TlsContext::for_client(*options_);  // It names the file, as it does for TCP.
-        fail(ErrorCode::invalid_argument, "cannot make an HTTP request: {}", reason);
-      case CURLE_COULDNT_CONNECT: fail(ErrorCode::io, "cannot connect: {}", reason);
-      default: fail(ErrorCode::io, "the HTTP request failed: {}", reason);
+        fail(ErrorCode::invalid_argument, "cannot make an HTTP request: {}", reason());
+      case CURLE_COULDNT_CONNECT: fail(ErrorCode::io, "cannot connect: {}", reason());
+      default: fail(ErrorCode::io, "the HTTP request failed: {}", reason());
     }
     // libcurl takes a connection that ends among the headers for an empty response.
     if (!exchange.headers_ended) fail(ErrorCode::io, "the server closed the connection inside the HTTP headers");
@@ -214,22 +236,26 @@ class HttpChannel::Impl {
     curl.set(CURLOPT_MIMEPOST, exchange.form.get());
   }
 
+  bool has_header(std::string_view name) const {
+    return std::ranges::any_of(headers_, [name](const auto& own) { return equal_ignoring_case(own.first, name); });
+  }
+
   std::vector<std::string> login_headers() const {
     if (!token_.empty()) return {header_line("Authorization", "Bearer " + token_)};
     if (by_certificate) return {header_line("X-ClickHouse-User", login_.user), "X-ClickHouse-SSL-Certificate-Auth: on"};
-    if (login_.user.find(':') == std::string::npos) return {"Authorization: Basic " + basic_login(login_)};
+    // A server refuses a request that has both kinds.
+    const bool is_basic = !has_header("X-ClickHouse-User") && !has_header("X-ClickHouse-Key");
+    if (is_basic && login_.user.find(':') == std::string::npos) return {"Authorization: Basic " + basic_login(login_)};
     return {header_line("X-ClickHouse-User", login_.user), header_line("X-ClickHouse-Key", login_.password)};
   }
 
   void set_headers() {
     std::vector<std::string> lines = std::move(exchange.request.headers);
     const auto is_given = [this](std::string_view line) {
-      const std::string_view name = line.substr(0, line.find(':'));
-      return std::ranges::any_of(options_->headers,
-                                 [name](const auto& own) { return equal_ignoring_case(own.first, name); });
+      return has_header(line.substr(0, line.find_first_of(":;")));
     };
     std::ranges::remove_copy_if(login_headers(), std::back_inserter(lines), is_given);
-    for (const auto& [name, value] : options_->headers) lines.push_back(header_line(name, value));
+    for (const auto& [name, value] : headers_) lines.push_back(header_line(name, value));
     lines.emplace_back("Expect:");
     if (!exchange.form) lines.emplace_back("Content-Type: application/octet-stream");
     if (exchange.request.is_streamed()) lines.emplace_back("Transfer-Encoding: chunked");
@@ -311,6 +337,7 @@ class HttpChannel::Impl {
   const ClientOptions* options_;
   Login login_;
   std::string token_;
+  std::map<std::string, std::string> headers_;
   std::vector<net::Address> addresses_;
 };
 

@@ -178,6 +178,36 @@ TEST_P(Link, SaysWhatBecameOfAStatement) {
   EXPECT_EQ(verdict(error_from([&] { Client(options).ping(); })), std::pair(Delivery::unsent, true));
 }
 
+TEST_P(Link, TellsWhyAServerHungUpAmongExternalTables) {
+  options.compression = Compression::none;
+  const Client client(options);
+  QueryOptions tight{.settings = {{"max_memory_usage", "5000000"}}};
+  tight.external_tables["e"] = std::vector(8, block_of(Numbers(1'000'000, 1)));
+  for (const bool is_warm : {false, true}) {
+    if (is_warm) client.ping();
+    EXPECT_EQ(error_from([&] { client.execute("SELECT count() FROM e", tight); }).server_code(), 241);
+  }
+}
+
+TEST_P(Link, TakesALoginFromHeadersUnlessAQueryHasItsOwn) {
+  if (tcp() || old()) GTEST_SKIP() << "it needs HTTP and currentUser()";
+  using Headers = std::map<std::string, std::string>;
+  for (const Headers& headers : {Headers{{"Authorization", "Basic cmVhZGVyOm9wZW4gc2VzYW1l"}},
+                                 Headers{{"X-ClickHouse-User", "reader"}, {"X-ClickHouse-Key", "open sesame"}}}) {
+    options.headers = headers;
+    const Client client(options);
+    EXPECT_EQ(text_of(client.query("SELECT currentUser()")), "reader");
+    EXPECT_EQ(text_of(client.query("SELECT currentUser()", {.login = Login{}})), "default");
+
+    const std::string id = "by " + headers.begin()->first;
+    const QueryOptions brief{.query_id = id, .timeout = 500ms};
+    const auto run = [&] { client.execute("SELECT sum(sleepEachRow(0.00001)) FROM system.numbers", brief); };
+    EXPECT_EQ(error_from(run).code(), ErrorCode::timeout);
+    options.headers.clear();
+    EXPECT_TRUE(ends_on_server(id));
+  }
+}
+
 TEST_P(Link, SharesNoSocketWithAForkedChild) {
   const Client client(options);
   client.execute("SELECT 1");

@@ -33,6 +33,8 @@ class Link:
         self.fates = dict.fromkeys(self.fates, fate)
 
     def handle(self, client):
+        if not self.target:
+            return
         self.fates[client], last = None, None
         with socket.create_connection(self.target) as server:
             while True:
@@ -81,6 +83,16 @@ def test_a_query_replaces_a_connection_that_died_without_a_word(newest_server, s
         assert link.up.count(b"SELECT 77") == 1
 
 
+def test_silent_connections_cost_one_timeout_in_all(newest_server):
+    with linked(newest_server, "clickhouse", "connect_timeout=1") as (link, client):
+        for result in [client.query("SELECT 1") for _ in range(4)]:
+            result.to_arrow()
+        assert len(link.fates) == 4
+        link.doom("silent")
+        assert value_of(client, "SELECT 77") == 77
+        assert client.counters().replaced == 1
+
+
 @each_scheme
 @pytest.mark.parametrize("fate", ["reset", "silent"])
 def test_a_write_tries_a_rested_connection_first(newest_server, scheme, fate):
@@ -100,6 +112,15 @@ def test_a_write_that_may_have_run_is_not_sent_again(newest_server, scheme):
             client.execute(f"INSERT INTO {name} SELECT 1")
         assert (raised.value.delivery, raised.value.transient) == (colwire.Delivery.UNCONFIRMED, True)
         assert link.up.count(b"INSERT") == 1
+
+
+def test_a_query_that_may_have_run_is_not_called_unsent(newest_server):
+    with linked(newest_server, "clickhouse") as (link, client):
+        link.doom("unanswered")
+        link.target = None
+        with pytest.raises(colwire.Error) as raised:
+            client.execute("SELECT 77")
+        assert b"SELECT 77" in link.up and raised.value.delivery == colwire.Delivery.UNCONFIRMED
 
 
 @each_scheme
