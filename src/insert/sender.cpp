@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "client/job.hpp"
 #include "client/url.hpp"
+#include "columns/concatenate.hpp"
 
 namespace colwire::inserting {
 namespace {
@@ -67,9 +68,12 @@ Progress Sender::send(const std::string& statement, QueryOptions query, const Ba
   try {
     if (!deduplication_) deduplication_ = Deduplication::of(questions_, table_);
     query = with_token(std::move(query), batch);
+    // A server takes a connection that ends just before a block's first byte for the end of the rows. It would store
+    // the blocks before that one under the token, and then drop the retry.
+    const Block rows = batch.blocks.empty() ? Block() : concatenate(batch.blocks);
     for (Backoff backoff(retries_, query);; backoff.wait(), ++retries_made_) {
       try {
-        return try_once(statement, query, batch, tries);
+        return try_once(statement, query, rows, tries);
       } catch (const Error& error) {
         if (!tries.holder && tries.has_written && may_have_stored(error)) tries.holder = tries.last;
         if (!backoff.allows_retry(error)) throw;
@@ -89,7 +93,7 @@ Progress Sender::send(const std::string& statement, QueryOptions query, const Ba
   }
 }
 
-Progress Sender::try_once(const std::string& statement, QueryOptions query, const Batch& batch, Tries& tries) {
+Progress Sender::try_once(const std::string& statement, QueryOptions query, const Block& rows, Tries& tries) {
   tries.last.reset();
   tries.has_written = false;
   const bool must_deduplicate = tries.holder && !accepts_duplicates_;
@@ -109,10 +113,9 @@ Progress Sender::try_once(const std::string& statement, QueryOptions query, cons
         .with(Delivery::unsent, true);
   }
   tries.has_written = true;
-  std::uint64_t rows = rows_;
-  for (const Block& block : batch.blocks) write_by_place(insert, block, std::exchange(rows, rows + block.rows()));
+  if (rows.rows() != 0) write_by_place(insert, rows, rows_);
   insert.finish();
-  rows_ = rows;
+  rows_ += rows.rows();
   return insert.info().progress;
 }
 

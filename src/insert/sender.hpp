@@ -33,7 +33,7 @@ class Sender {
   };
 
   QueryOptions with_token(QueryOptions query, const Batch& batch) const;
-  Progress try_once(const std::string& statement, QueryOptions query, const Batch& batch, Tries& tries);
+  Progress try_once(const std::string& statement, QueryOptions query, const Block& rows, Tries& tries);
   void check_resending(const Tries& tries) const;
   void choose_route(const Error& error, Tries& tries) const;
   Client only_to(const Endpoint& endpoint) const;

@@ -76,6 +76,10 @@ def test_rows_survive_insert_and_select(colwire, server, case):
             colwire("insert", url, name, *options, stdin=dump)
             assert_same(server.query(select), want)
             assert_same(colwire("query", url, select, "--format", TSV, *options), want)
+        # A batch joins its blocks.
+        colwire("insert", server.tcp_url, name, *options, "--retries", 1, stdin=dump * 2)
+        rows = want.split(b"\n", 2)[2]
+        assert_same(server.query(select), want + rows * 2)
 
 
 @each_scheme

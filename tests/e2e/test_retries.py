@@ -131,6 +131,30 @@ def test_a_table_without_deduplication_gets_no_duplicate_and_no_success(produce,
         assert contents(whole_server, name) == (stored,) * 3
 
 
+@on("24.8", "25.8", "26.9")
+def test_a_cut_just_before_a_block_loses_nothing(colwire, any_server):
+    """A server takes that for the end of the rows. The input has two blocks, and the cut is before the last sent."""
+    rows = any_server.query(ROWS.format(4), "Native", max_block_size=2)
+    block_start = b"\x02\x00\x01\x00\x02\xff\xff\xff\xff"  # The packet's code, no table's name, and the block's info.
+    cuts = []
+
+    def handle(client):
+        with socket.create_connection((any_server.host, any_server.tcp_port)) as server:
+            while data := (source := select.select([client, server], [], [])[0][0]).recv(1 << 16):
+                if source is client and not cuts and (last_row := data.find(b"\x012\x013")) >= 0:
+                    cuts.append(data.rindex(block_start, 0, last_row) + 2)
+                    server.sendall(data[: cuts[0]])
+                    server.shutdown(socket.SHUT_WR)
+                    while server.recv(1 << 16):
+                        pass
+                    return
+                (server if source is client else client).sendall(data)
+
+    with table(any_server, DEDUPLICATING) as name, listen(handle) as port:
+        colwire("insert", f"clickhouse://{HOST}:{port}?compression=none", name, "--retries", 1, stdin=rows)
+        assert cuts and contents(any_server, name) == (4, 4, 4)
+
+
 def test_duplicates_can_be_accepted(produce, whole_server):
     saboteur = Saboteur(whole_server, "clickhouse", fates("lost"))
     with table(whole_server, PLAIN) as name, saboteur.address() as address:
