@@ -51,13 +51,14 @@ Column joined_tuples(std::span<const Column> parts) {
   return make_tuple(parts.front().type(), rows, std::move(elements));
 }
 
-// An entry may then be there several times.
+// An entry may then be there several times, but NULL is the key 0 alone.
 Column joined_dictionaries(std::span<const Column> parts) {
+  const bool has_null = parts.front().type().admits_null();
   std::vector<std::uint64_t> keys;
   std::uint64_t before = 0;
   for (const Column& part : parts) {
     part.indexes().visit([&](auto own) {
-      for (const std::uint64_t key : own) keys.push_back(before + key);
+      for (const std::uint64_t key : own) keys.push_back(key == 0 && has_null ? 0 : before + key);
     });
     before += part.child(0).size();
   }

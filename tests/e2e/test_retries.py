@@ -3,6 +3,7 @@
 import contextlib
 import select
 import socket
+import struct
 import subprocess
 import threading
 from collections import namedtuple
@@ -141,7 +142,7 @@ def test_a_cut_just_before_a_block_loses_nothing(colwire, any_server):
     def handle(client):
         with socket.create_connection((any_server.host, any_server.tcp_port)) as server:
             while data := (source := select.select([client, server], [], [])[0][0]).recv(1 << 16):
-                if source is client and not cuts and (last_row := data.find(b"\x012\x013")) >= 0:
+                if source is client and not cuts and (last_row := data.find(struct.pack("<QQ", 2, 3))) >= 0:
                     cuts.append(data.rindex(block_start, 0, last_row) + 2)
                     server.sendall(data[: cuts[0]])
                     server.shutdown(socket.SHUT_WR)
@@ -153,6 +154,12 @@ def test_a_cut_just_before_a_block_loses_nothing(colwire, any_server):
     with table(any_server, DEDUPLICATING) as name, listen(handle) as port:
         colwire("insert", f"clickhouse://{HOST}:{port}?compression=none", name, "--retries", 1, stdin=rows)
         assert cuts and contents(any_server, name) == (4, 4, 4)
+
+        # One INSERT of two blocks shows why.
+        cuts.clear()
+        any_server.query(f"TRUNCATE TABLE {name}")
+        colwire.fails("insert", f"clickhouse://{HOST}:{port}?compression=none&async_insert=0", name, stdin=rows)
+        assert contents(any_server, name)[0] == 2
 
 
 def test_duplicates_can_be_accepted(produce, whole_server):
