@@ -32,10 +32,14 @@ class Copier {
       const std::uint64_t rows = std::min<std::uint64_t>(block->rows(), rows_left_);
       writer_->write(rows == block->rows() ? *block : block->slice(0, rows));
       rows_left_ -= rows;
+      has_rows_ |= rows != 0;
     }
   }
 
   void finish() {
+    if (*arguments_->input.lost_some && !has_rows_ && arguments_->input.salvage) {
+      throw Error(ErrorCode::corrupt, "no row could be salvaged, so nothing is written");
+    }
     if (!writer_) writer_ = create_output(arguments_->to, Schema(), arguments_->output);
     writer_->finish();
   }
@@ -50,6 +54,7 @@ class Copier {
   const CopyArguments* arguments_;
   FileProgress progress_;
   std::uint64_t rows_left_;
+  bool has_rows_ = false;
   std::optional<Writer> writer_;
 };
 
@@ -58,6 +63,13 @@ class Copier {
 ExitStatus copy(const CopyArguments& arguments) {
   if (!arguments.input.options.rejects.empty() && arguments.from.size() > 1) {
     throw Error(ErrorCode::invalid_argument, "--rejects keeps the bad rows of one input; give the files one at a time");
+  }
+  for (const std::string& path : arguments.from) {
+    refuse_own_output(path, arguments.to);
+    if (arguments.input.salvage && is_same_file(path, arguments.to)) {
+      throw Error(ErrorCode::invalid_argument, "--salvage never replaces its input; name another output",
+                  {.source = path});
+    }
   }
   Copier copier(arguments);
   try {

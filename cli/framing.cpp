@@ -18,6 +18,7 @@ std::size_t whole_characters(std::string_view bytes) {
 }  // namespace
 
 ExitStatus frame(const FramingArguments& arguments) {
+  refuse_own_output(arguments.from, arguments.to);
   FileProgress progress({&arguments.from, 1}, arguments.to);
   const std::unique_ptr<Source> source = open_bytes(arguments.from, progress);
   const std::unique_ptr<Sink> sink = file_sink(arguments.to);
@@ -35,6 +36,7 @@ ExitStatus frame(const FramingArguments& arguments) {
 }
 
 ExitStatus unframe(const FramingArguments& arguments) {
+  refuse_own_output(arguments.from, arguments.to);
   FileProgress progress({&arguments.from, 1}, arguments.to);
   const std::unique_ptr<Source> payloads =
       payloads_of(open_bytes(arguments.from, progress), arguments, {.limits = arguments.limits}, progress);

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <exception>
 #include <new>
 #include <string_view>
@@ -25,7 +26,10 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files is then an error, as a full disk is.
   std::signal(SIGBUS, end_for_lost_page);
   try {
-    return cli::run_command_line(argc, argv);
+    const int status = cli::run_command_line(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    cli::complain("standard output: cannot write");
+    return cli::bad_data;
   } catch (const colwire::Error& error) {
     cli::complain(cli::message_of(error));
     return error.code() == colwire::ErrorCode::invalid_argument ? cli::bad_usage : cli::bad_data;

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "formats/input/native_options.hpp"
+#include "io/file.hpp"
 #include "io/frame_streams.hpp"
 
 namespace colwire::cli {
@@ -25,6 +26,21 @@ Format output_format(const std::string& path, const OutputArguments& arguments) 
     return Format::for_path(path).value_or(Format{Family::native});
   }
   return {isatty(STDOUT_FILENO) != 0 ? Family::pretty : Family::tsv};
+}
+
+bool is_same_file(const std::string& input, const std::string& output) {
+  struct stat read {};
+  struct stat written {};
+  return ::stat(input == "-" ? "/dev/stdin" : input.c_str(), &read) == 0 &&
+         ::stat(output == "-" ? "/dev/stdout" : output.c_str(), &written) == 0 && S_ISREG(read.st_mode) &&
+         read.st_dev == written.st_dev && read.st_ino == written.st_ino;
+}
+
+void refuse_own_output(const std::string& input, const std::string& output) {
+  if (descriptor_named(output) && is_same_file(input, output)) {
+    throw Error(ErrorCode::invalid_argument, "this input is also the output",
+                {.source = input == "-" ? "standard input" : input});
+  }
 }
 
 Writer create_output(const std::string& path, const Schema& schema, const OutputArguments& arguments) {

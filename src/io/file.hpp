@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -60,6 +61,9 @@ inline File open_file(const std::filesystem::path& path, int flags, std::string 
   const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
   return {descriptor, std::move(name)};
 }
+
+/// The open descriptor that an output's path stands for, as `-`, `/dev/stdout` and `/dev/fd/3` do.
+std::optional<int> descriptor_named(const std::filesystem::path& output);
 
 /// The bytes of `file`, as they are.
 std::unique_ptr<Source> source_of(File file);

@@ -15,6 +15,7 @@
 
 #include "base/buffer.hpp"
 #include "base/fail.hpp"
+#include "base/split.hpp"
 #include "io/file.hpp"
 #include "io/stream_codec.hpp"
 
@@ -156,7 +157,10 @@ std::unique_ptr<Source> plain_source(const fs::path& path) {
 }
 
 std::unique_ptr<Sink> plain_sink(const fs::path& path) {
-  if (path == "-") return std::make_unique<FileSink>(File(::dup(STDOUT_FILENO), "standard output"));
+  // Whoever opened it has chosen its place in the file, and may go on writing there.
+  if (const std::optional<int> open = descriptor_named(path)) {
+    return std::make_unique<FileSink>(File(::dup(*open), path == "-" ? "standard output" : path.string()));
+  }
   std::error_code absent;
   const fs::file_status status = fs::status(path, absent);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
@@ -170,6 +174,13 @@ std::unique_ptr<Sink> plain_sink(const fs::path& path) {
 }
 
 }  // namespace
+
+std::optional<int> descriptor_named(const fs::path& output) {
+  if (output == "-" || output == "/dev/stdout") return STDOUT_FILENO;
+  if (output == "/dev/stderr") return STDERR_FILENO;
+  const bool is_numbered = output.parent_path() == "/dev/fd" || output.parent_path() == "/proc/self/fd";
+  return is_numbered ? parse_number<int>(output.filename().string()) : std::nullopt;
+}
 
 std::unique_ptr<Source> source_of(File file) { return std::make_unique<FileSource>(std::move(file)); }
 

@@ -87,7 +87,8 @@ class Salvager final : public BlockSource {
       }
       if (name_size + 3 > in.rest().size() || name_size > header_bytes) return false;
       in.bytes(name_size);
-      return options_.binary_types || (in.varuint() >= 4 && in.rest().find_first_of("ABCDEFGIJLMNPQRSTUV") == 0);
+      constexpr std::string_view type_initials = "ABCDEFGIJLMNOPQRSTUV";
+      return options_.binary_types || (in.varuint() >= 4 && in.rest().substr(0, 1).find_first_of(type_initials) == 0);
     } catch (const Error&) {
       return false;
     }
