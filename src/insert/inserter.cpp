@@ -28,7 +28,7 @@ class Inserter<Block>::Impl {
     }
     inserting::refuse_own_token(client, options_.query);
     // One batch must be able to fill while another is sent.
-    options_.max_bytes = std::min(options_.max_bytes, (options_.max_memory + 1) / 2);
+    options_.max_bytes = std::min(options_.max_bytes, options_.max_memory - options_.max_memory / 2);
     options_.period = std::min<std::chrono::milliseconds>(options_.period, std::chrono::years(1));
 
     const TableInfo info = questions_.try_insert(table, options_.columns);
@@ -67,7 +67,7 @@ class Inserter<Block>::Impl {
     const std::size_t bytes_a_row = std::max<std::size_t>(bytes / block.rows(), 1);
     for (std::size_t first = 0; first < block.rows();) {
       const std::size_t rows = std::min({block.rows() - first, options_.max_rows - open_.rows,
-                                         (options_.max_bytes - open_.bytes + bytes_a_row - 1) / bytes_a_row});
+                                         (options_.max_bytes - open_.bytes - 1) / bytes_a_row + 1});
       open_.add(rows == block.rows() ? block : block.slice(first, rows), rows * bytes_a_row);
       first += rows;
       note_written(rows);

@@ -92,6 +92,16 @@ TEST_P(Link, AnInserterHoldsProducersBackAtItsMemory) {
   EXPECT_EQ(stored(), up_to(300));
 }
 
+TEST_P(Link, AnInserterTakesTheLargestSizesForNoBound) {
+  create_table();
+  Inserter<Block> inserter(Client(options), "client_test",
+                           {.max_rows = SIZE_MAX, .max_bytes = SIZE_MAX, .period = 1h, .max_memory = SIZE_MAX});
+  inserter.write(block_of(up_to(25)));
+  inserter.finish();
+  EXPECT_EQ(inserter.counters().batches, 1U);
+  EXPECT_EQ(stored(), up_to(25));
+}
+
 TEST_P(Link, AFailedInserterHandsBackWhatItHasNotStored) {
   create_table("n UInt64, m UInt8 MATERIALIZED throwIf(n = 13)");
   Inserter<Block> inserter(Client(options), "client_test", {.max_rows = 10, .period = 1h});
