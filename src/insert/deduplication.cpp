@@ -66,11 +66,14 @@ std::pair<Reach, std::string> reach_of(const Questions& questions, const std::st
 }  // namespace
 
 Deduplication Deduplication::of(const Questions& questions, const std::string& table) {
-  const Settings wanted{{"async_insert", "0"},
-                        {"insert_deduplicate", "1"},
-                        {"deduplicate_insert", "enable"},
-                        {"deduplicate_insert_select", "enable_when_possible"},
-                        {"input_format_connection_handling", "0"}};  // It would store the start of a cut batch.
+  // Another host of the pool, or a later SET, may differ from this answer. Every server that takes tokens knows these.
+  const Settings always{{"async_insert", "0"},
+                        {"async_insert_max_data_size", "1"},  // A table's own `async_insert` overrides the query's.
+                        {"insert_deduplicate", "1"}};
+  Settings wanted{{"deduplicate_insert", "enable"},
+                  {"deduplicate_insert_select", "enable_when_possible"},
+                  {"input_format_connection_handling", "0"}};  // It would store the start of a cut batch.
+  wanted.insert(always.begin(), always.end());
   std::string sql =
       fmt::format("SELECT name, value, currentDatabase() FROM system.settings WHERE name IN ('{}'", token_setting);
   for (const auto& setting : wanted) sql += fmt::format(", '{}'", setting.first);
@@ -80,7 +83,8 @@ Deduplication Deduplication::of(const Questions& questions, const std::string& t
     const std::string& name = row[0];
     found.database = row[2];
     found.takes_token |= name == token_setting;
-    if (name != token_setting && row[1] != wanted.at(name)) found.settings[name] = wanted.at(name);
+    if (name == token_setting) continue;
+    if (always.contains(name) || row[1] != wanted.at(name)) found.settings[name] = wanted.at(name);
   }
   found.why_not = fmt::format("this server has no {}", token_setting);
   if (found.takes_token) std::tie(found.reach, found.why_not) = reach_of(questions, table);

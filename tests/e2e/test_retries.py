@@ -203,6 +203,16 @@ def test_a_host_that_refuses_for_now_is_left_for_another(colwire, whole_server, 
         newest_server.query(f"DROP TABLE {name}")
 
 
+@each_scheme
+@on("24.8", "25.8", "26.9")
+def test_a_batch_is_stored_when_it_is_confirmed_although_the_table_would_queue_it(colwire, any_server, scheme):
+    url = any_server.http_url if scheme == "http" else any_server.tcp_url
+    slow = "wait_for_async_insert=0&async_insert_use_adaptive_busy_timeout=0&async_insert_busy_timeout_ms=5000"
+    with table(any_server, f"{DEDUPLICATING}, async_insert = 1") as name:
+        colwire("insert", f"{url}?{slow}", name, "--input-format", "TSV", "--retries", 1, stdin=b"5\t5\n")
+        assert contents(any_server, name) == (1, 1, 1)
+
+
 # The commands
 
 
