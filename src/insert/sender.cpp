@@ -12,14 +12,14 @@
 namespace colwire::inserting {
 namespace {
 
-// A server gives these before it stores anything: too many parts, queries or requests, or a read-only replica.
-constexpr std::array refusals_at_the_door{201, 202, 242, 252, 745};
+// A table gives these before it stores anything: too many parts, queries or requests.
+constexpr std::array refusals_at_the_door{201, 202, 252, 745};
 
-// Any other refusal may come after one of several partitions was stored, or from a materialized view.
-bool may_have_stored(const Error& error) {
+// Any other refusal may come after one of several partitions was stored, and a view's or a shard's after anything.
+bool may_have_stored(const Error& error, const Deduplication& table) {
   if (error.delivery() == Delivery::unsent) return false;
   if (error.code() != ErrorCode::server) return error.delivery() != Delivery::refused;
-  return std::ranges::count(refusals_at_the_door, error.server_code()) == 0;
+  return !table.is_only_store || std::ranges::count(refusals_at_the_door, error.server_code()) == 0;
 }
 
 // The name tells apart the servers behind one load balancer.
@@ -75,7 +75,7 @@ Progress Sender::send(const std::string& statement, QueryOptions query, const Ba
       try {
         return try_once(statement, query, rows, tries);
       } catch (const Error& error) {
-        if (!tries.holder && tries.has_written && may_have_stored(error)) tries.holder = tries.last;
+        if (!tries.holder && tries.has_written && may_have_stored(error, *deduplication_)) tries.holder = tries.last;
         if (!backoff.allows_retry(error)) throw;
         if (tries.holder && deduplication_->reach == Deduplication::Reach::none && !accepts_duplicates_) {
           throw not_sent_again(error, *deduplication_);

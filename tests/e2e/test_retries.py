@@ -6,11 +6,12 @@ import socket
 import struct
 import subprocess
 import threading
+import uuid
 from collections import namedtuple
 
 import pytest
 
-from clickhouse_server import serve
+from clickhouse_server import EMBEDDED, serve
 from harness import Colwire, Server, on, table, wait_until
 from proxies import HOST, listen
 
@@ -211,6 +212,68 @@ def test_a_batch_is_stored_when_it_is_confirmed_although_the_table_would_queue_i
     with table(any_server, f"{DEDUPLICATING}, async_insert = 1") as name:
         colwire("insert", f"{url}?{slow}", name, "--input-format", "TSV", "--retries", 1, stdin=b"5\t5\n")
         assert contents(any_server, name) == (1, 1, 1)
+
+
+@contextlib.contextmanager
+def view(server, source, destination):
+    name = f"view_{uuid.uuid4().hex}"
+    server.query(f"CREATE MATERIALIZED VIEW {name} {destination} AS SELECT * FROM {source}")
+    try:
+        yield name
+    finally:
+        server.query(f"DROP TABLE {name}")
+
+
+def insert_and_lose_the_confirmation(colwire, server, name, views_deduplicate):
+    rows = server.query(ROWS.format(9000), "Native")
+    options = f"compression=none&deduplicate_blocks_in_dependent_materialized_views={views_deduplicate}"
+    with Saboteur(server, "clickhouse", fates("lost")).address() as address:
+        return colwire.run("insert", f"clickhouse://{address}?{options}", name, "--retries", 2, stdin=rows)
+
+
+@on("24.8", "25.8", "26.9")
+@pytest.mark.parametrize(
+    ("setting", "last", "advice"),
+    [(0, DEDUPLICATING, "dependent_materialized_views = 1"), (1, PLAIN, "MODIFY SETTING"), (1, DEDUPLICATING, "")],
+    ids=["setting off", "no window", "all deduplicate"],
+)
+def test_no_view_gets_a_batch_twice(colwire, any_server, setting, last, advice):
+    """The second view reads what the first writes. It has a table of its own, where the server tells its UUID."""
+    with (
+        table(any_server, DEDUPLICATING) as name,
+        table(any_server, DEDUPLICATING) as middle,
+        view(any_server, name, f"TO {middle}"),
+        table(any_server, last) as target,
+        view(any_server, middle, f"TO {target}" if any_server.version in EMBEDDED else last) as end,
+    ):
+        done = insert_and_lose_the_confirmation(colwire, any_server, name, setting)
+        assert done.returncode == bool(advice) and advice.encode() in done.stderr, done.stderr
+        assert [contents(any_server, each)[0] for each in (name, middle, end)] == [9000] * 3
+
+
+@on("24.5", "24.8", "25.8", "26.9")
+def test_a_token_drops_no_rows_of_two_views_into_one_table(colwire, any_server):
+    with (
+        table(any_server, DEDUPLICATING) as name,
+        table(any_server, DEDUPLICATING) as both,
+        view(any_server, name, f"TO {both}"),
+        view(any_server, name, f"TO {both}"),
+    ):
+        done = insert_and_lose_the_confirmation(colwire, any_server, name, 1)
+        assert (done.returncode, contents(any_server, both)[0]) == (0, 18_000), done.stderr
+
+
+@on("24.8", "25.8")
+def test_a_batch_that_a_view_turns_away_is_not_stored_again(colwire, any_server):
+    """24.8 has stored it in the view's source by then."""
+    with (
+        table(any_server, PLAIN) as name,
+        table(any_server, f"{PLAIN} SETTINGS parts_to_throw_insert = 1 AS {ROWS.format(1)}") as full,
+        view(any_server, name, f"TO {full}"),
+    ):
+        insert = ["insert", any_server.http_url, name, "--input-format", "TSV", "--retries", 2]
+        assert "not sent again" in colwire.fails(*insert, stdin=b"5\t5\n")
+        assert contents(any_server, name)[0] <= 1
 
 
 # The commands
