@@ -17,7 +17,20 @@ std::size_t bytes_of(const Column& column) {
   return bytes;
 }
 
+Column detached(const Column& column) {
+  if (column.children().empty()) return packed(column);
+  std::vector<Column> children;
+  for (const Column& child : column.children()) children.push_back(detached(child));
+  return with_type(column, column.type(), std::move(children));
+}
+
 }  // namespace
+
+Block detached(const Block& block) {
+  std::vector<Column> columns;
+  for (const Column& column : block.columns()) columns.push_back(detached(column));
+  return {block.schema(), std::move(columns)};
+}
 
 void Batch::add(Block block, std::size_t size) {
   rows += block.rows();

@@ -16,6 +16,9 @@ struct Batch {
   std::size_t bytes = 0;
 };
 
+/// The same rows in memory of their own. A block may borrow its bytes from a caller who fills them again.
+Block detached(const Block& block);
+
 /// About what it takes in memory.
 std::size_t bytes_of(const Block& block);
 

@@ -59,7 +59,7 @@ class Inserter<Block>::Impl {
   }
 
   void write(const Block& given) {
-    const Block block = client::match_columns(given, schema_, casting_);
+    const Block block = inserting::detached(client::match_columns(given, schema_, casting_));
     const std::size_t bytes = inserting::bytes_of(block);
     const Lock lock = admit();
     if (block.rows() == 0) return;

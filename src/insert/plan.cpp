@@ -341,7 +341,8 @@ void Plan::write(Columns batch, std::size_t rows) {
     sent_rows_ = rows_;
     return write_by_place(*insert_, block, rows_before);
   }
-  batch_.add(block, bytes_of(block));
+  const Block kept = detached(block);
+  batch_.add(kept, bytes_of(kept));
   if (batch_.rows >= batch_rows || batch_.bytes >= batch_bytes) send_batch();
 }
 

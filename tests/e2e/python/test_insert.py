@@ -490,3 +490,17 @@ def test_best_effort_cuts_times_and_rounds_no_number(server, client, tmp_path):
     refused = pytest.raises(cw.Error, match='column "d".*round=True')
     with table(server, "(t DateTime, d Decimal(9, 1)) ENGINE = Memory") as name, refused:
         client.insert(name, tmp_path / "a.csv", **options)
+
+
+def test_a_batch_keeps_the_values_of_an_array_that_is_filled_again(newest_server):
+    numbers = np.zeros(MANY, dtype="u8")
+
+    def batches():
+        for first in (0, MANY):
+            numbers[:] = np.arange(first, first + MANY)
+            yield pa.record_batch([pa.array(numbers), pa.FixedSizeListArray.from_arrays(numbers, 1)], schema=schema)
+
+    schema = pa.schema([("n", pa.uint64()), ("list", pa.list_(pa.uint64(), 1))])
+    with table(newest_server, "(n UInt64, list Array(UInt64)) ENGINE = Memory") as name:
+        cw.connect(newest_server.tcp_url).insert(name, pa.RecordBatchReader.from_batches(schema, batches()), retries=1)
+        assert rows_of(newest_server, name, "uniqExact(n), uniqExact(list)") == f"({2 * MANY},{2 * MANY})"
