@@ -11,7 +11,7 @@ from collections import namedtuple
 
 import pytest
 
-from clickhouse_server import EMBEDDED, serve
+from clickhouse_server import EMBEDDED, free_ports, serve
 from harness import Colwire, Server, on, table, wait_until
 from proxies import HOST, listen
 
@@ -274,6 +274,27 @@ def test_a_batch_that_a_view_turns_away_is_not_stored_again(colwire, any_server)
         insert = ["insert", any_server.http_url, name, "--input-format", "TSV", "--retries", 2]
         assert "not sent again" in colwire.fails(*insert, stdin=b"5\t5\n")
         assert contents(any_server, name)[0] <= 1
+
+
+@each_scheme
+def test_a_replicated_table_takes_a_batch_in_doubt_through_any_host(colwire, scheme):
+    """The first host is gone after the cut. These builds have no Keeper, but a stand-in for one in the server."""
+    config = f"""<zookeeper><implementation>testkeeper</implementation></zookeeper>
+        <interserver_http_host>{HOST}</interserver_http_host>
+        <interserver_http_port>{free_ports(1)[0]}</interserver_http_port>"""
+    with serve("25.8", config=config) as running:
+        server = Server(running.address)
+        rows = server.query(ROWS.format(50_000), "Native")
+        other = f"{HOST}:{server.http_port if scheme == 'http' else server.tcp_port}"
+        for name, settings in [("usual", ""), ("forgetful", "SETTINGS replicated_deduplication_window = 0")]:
+            definition = PLAIN.replace("MergeTree", f"ReplicatedMergeTree('/{name}', 'one')")
+            server.query(f"CREATE TABLE {name} {definition} {settings}")
+            first = Saboteur(server, scheme, fates("lost"))
+            with listen(lambda client, first=first: first.fates and first.handle(client)) as port:
+                done = colwire.run("insert", f"{scheme}://{HOST}:{port},{other}", name, "--retries", 3, stdin=rows)
+            assert done.returncode == bool(settings), done.stderr
+            assert (b"MODIFY SETTING replicated_deduplication_window" in done.stderr) == bool(settings)
+            assert first.fates == [] and contents(server, name) == (50_000,) * 3
 
 
 # The commands
