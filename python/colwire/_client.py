@@ -78,8 +78,8 @@ class Client:
         empty. `round` cuts times and rounds numbers that are too precise. `create` makes the table if it is missing,
         and logs the statement. `threads` convert the columns. The other `options` are those of `read`, for a path.
 
-        With `retries` the rows go in batches, each of which is tried again so often and stored once. One that the server
-        may have is sent again only if the table deduplicates, or with `accept_duplicates`.
+        With `retries` the rows go in batches, each of which is tried again so often and stored once. One that the
+        server may have is sent again only if the table deduplicates, or with `accept_duplicates`.
 
         After an error the server may keep some of the rows.
         """
