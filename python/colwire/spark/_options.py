@@ -20,6 +20,9 @@ class Options:
     def text(self, name: str) -> str | None:
         return self._given.get(name)
 
+    def names(self, name: str) -> list[str]:
+        return [each.strip() for each in self._given.get(name, "").split(",") if each.strip()]
+
     def number(self, name: str, default: int = 0) -> int:
         value = self._given.get(name, str(default))
         if not value.isdecimal():

@@ -7,8 +7,10 @@ import sys
 from decimal import Decimal
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from pyspark.sql import SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
 
 import colwire as cw
 from colwire.spark import ColwireDataSource
@@ -142,3 +144,81 @@ def test_a_retried_task_counts_once_and_a_failed_job_not_at_all(spark, server, t
     with pytest.raises(Exception, match="this task fails"):
         failing(spark, attempts=2).save(str(tmp_path))
     assert sorted(tmp_path.iterdir()) == files
+
+
+def test_partitioned_folders_are_written_as_spark_writes_its_own_and_read_back(spark, server, tmp_path):
+    rows = [(n, dt.date(2026, 1, 1 + n % 2), ["a/b", "x=1", None][n % 3]) for n in range(12)]
+    frame = spark.sql(
+        "SELECT id AS n, date_add(DATE '2026-01-01', int(id % 2)) AS day, array('a/b', 'x=1', NULL)[id % 3] AS _s "
+        "FROM range(0, 12, 1, 2)"
+    )
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    frame.write.format("colwire").option("partition_by", "day,_s").mode("append").save(str(ours))
+    frame.write.partitionBy("day", "_s").json(str(theirs))
+    folders = [{path.parent.relative_to(root) for path in root.glob("*/*/part-*")} for root in (ours, theirs)]
+    assert folders[0] == folders[1]
+    files = sorted(ours.glob("day=2026-01-01/_s=a%2Fb/*"))
+    assert server.read(b"".join(file.read_bytes() for file in files)) == b"n\nInt64\n0\n6\n"
+    assert sorted(spark.read.format("colwire").load(str(ours)).collect()) == rows
+
+    # Spark does not pass this on to a source in Python, and must not write as if it had.
+    with pytest.raises(Exception, match="(?i)partition"):
+        frame.write.format("colwire").partitionBy("day").mode("append").save(str(tmp_path / "other"))
+
+
+def write_without_spark(table, overwrite=False, **options):
+    writer = ColwireDataSource(options).writer(from_arrow_schema(table.schema), overwrite)
+    writer.commit([writer.write(iter(table.to_batches(max_chunksize=2)))])
+
+
+def test_any_text_names_a_folder_and_comes_back(tmp_path, monkeypatch):
+    monkeypatch.setattr("colwire.spark._writer.GATHERED_BYTES", 50)
+    texts = ["", None, "..", "../up", "%41", "__HIVE_DEFAULT_PARTITION__", "São Paulo", "007", "*", "a\nb", "", None]
+    table = pa.table({"n": range(len(texts)), ".k": texts})
+    write_without_spark(table, path=str(tmp_path), partition_by=".k")
+    assert sorted(read_without_spark(path=str(tmp_path)), key=lambda row: row["n"]) == table.to_pylist()
+
+    write_without_spark(table.slice(0, 0), overwrite=True, path=str(tmp_path), partition_by=".k")
+    assert ColwireDataSource({"path": str(tmp_path)}).schema().names == ["n", ".k"]
+    assert read_without_spark(path=str(tmp_path)) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"), [("m", "found 'm'"), ("n,n", "once"), ("a", "cannot name a folder"), ("n", None)]
+)
+def test_partition_by_needs_columns_that_can_name_folders(tmp_path, keys, message):
+    table = pa.table({"n": [1], "a": [[1]]} if message else {"n": [1]})
+    with pytest.raises(ValueError, match=message or "leaves no column"):
+        write_without_spark(table, path=str(tmp_path), partition_by=keys)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_keys_of_folders_are_columns(server, tmp_path):
+    root = tmp_path / "not=this"
+    for folder, n in [("year=2025/zip=007", 1), ("year=2026/more/zip=12", 2)]:
+        (root / folder).mkdir(parents=True)
+        (root / folder / "a.native").write_bytes(server.query(f"SELECT '\\xff' AS bad, {n} AS n", "Native"))
+
+    def read(path, **options):
+        return [tuple(row.values()) for row in read_without_spark(path=f"{root}/{path}", **options)]
+
+    assert read("", binary_strings="true") == [(b"\xff", 1, 2025, "007"), (b"\xff", 2, 2026, "12")]
+    assert read("", columns="zip,n", split_bytes="1") == [("007", 1), ("12", 2)]
+    assert read("", columns="year") == [(2025,), (2026,)]
+    assert read("year=*6", columns="year,n") == [(2026, 2)]
+    assert read("year=2026", columns="year,n", base_path=str(root)) == [(2026, 2)]
+    with pytest.raises(ValueError, match="not in the base_path"):
+        read("year=2026", base_path=f"{root}/year=2025")
+    reader = ColwireDataSource({"path": str(root)}).reader(from_arrow_schema(pa.schema([("zip", pa.bool_())])))
+    with pytest.raises(ValueError, match=r"zip=007/a\.native: column 'zip'"):
+        list(reader.read(reader.partitions()[0]))
+
+    (root / "stray.native").write_bytes(server.query("SELECT '' AS bad, 3 AS n", "Native"))
+    with pytest.raises(ValueError, match=r"give the columns \['year', 'zip'\], but those of .*stray"):
+        read("")
+
+
+def test_a_key_that_the_files_have_too_keeps_its_type(server, tmp_path):
+    (tmp_path / "k=1").mkdir()
+    (tmp_path / "k=1" / "a.native").write_bytes(server.query("SELECT '1' AS k, 2 AS n", "Native"))
+    assert read_without_spark(path=str(tmp_path)) == [{"k": "1", "n": 2}]
