@@ -72,7 +72,7 @@ struct InputOptions {
 
   /// Columns of `structure` that have a table's DEFAULT, with its SQL. One that neither `columns` nor the header or the
   /// first rows of JSON name is left out, for a server to compute. In the others, text with no value takes the DEFAULT
-  /// if that is a literal, and is an error if it is not.
+  /// if that is a literal, and is an error if it is not. With empty SQL it is read as in any other column.
   std::map<std::string, std::string> optional_columns{};
 
   /// The columns to build, in this order. The others are passed over. Empty means all.
@@ -146,10 +146,15 @@ struct InputOptions {
   /// A last row that is a server's error message is data. Otherwise it is the failure of the query that was saved,
   /// wherever the two have the same bytes.
   bool errors_as_data = false;
+
+  /// Refuses text that would change without a sign: a NULL or no value where the type has no NULL, which otherwise
+  /// takes its default, and digits that a float would lose. Empty rows are never passed over.
+  bool exact = false;
 };
 
-/// Reads Native, Buffers, TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, Values or RowBinary, in constant memory.
-/// A value that does not fit its type is an error that names its line and column; nothing wraps or is cut.
+/// Reads Native, Buffers, TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, JSON, JSONCompact, Values or RowBinary, in
+/// constant memory. A value that does not fit its type is an error that names its line and column; nothing wraps or is
+/// cut.
 Reader open(const std::filesystem::path& path, InputOptions options = {});
 Reader open(std::unique_ptr<Source> source, InputOptions options = {});
 

@@ -12,6 +12,7 @@ struct Limits {
   std::uint64_t max_type_bytes = 16ULL << 20;   ///< One type, column name or JSON path.
   std::uint64_t max_line_bytes = 1ULL << 30;    ///< One row of a text format.
   std::uint64_t max_depth = 200;                ///< Types within types, and values within values.
+  std::uint64_t max_columns = 1'000'000;        ///< Of one table or block.
 };
 
 }  // namespace colwire

@@ -126,6 +126,7 @@ class Limits(TypedDict, total=False):
     max_type_bytes: int
     max_line_bytes: int
     max_depth: int
+    max_columns: int
 
 
 class InputOptions(Limits, total=False):
@@ -155,6 +156,7 @@ class InputOptions(Limits, total=False):
     compressed: bool
     threads: int
     errors_as_data: bool
+    exact: bool
 
 
 class OutputOptions(Limits, total=False):

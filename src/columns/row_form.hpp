@@ -18,6 +18,9 @@ namespace colwire {
 
 void write_row_form(const Column& column, std::size_t row, Buffer& out);
 
+/// Of the forms that a value can have, always the same one: every NaN is alike, and JSON's paths are in order.
+void write_canonical_row_form(const Column& column, std::size_t row, Buffer& out);
+
 /// Reads values in row form, and remembers the types that it meets.
 class RowFormReader {
  public:

@@ -8,7 +8,7 @@ namespace colwire::formats {
 std::vector<BoundOption> option_table(InputOptions& input) {
   auto& [format, structure, optional_columns, columns, timezone, csv_delimiter, decimal_comma, day_first,
          skip_unknown_columns, on_doubt, native, limits, threads, round, cut_times, null, skip_lines, thousands,
-         date_format, encoding, rename, max_errors, rejects, on_warning, on_missing, errors_as_data] = input;
+         date_format, encoding, rename, max_errors, rejects, on_warning, on_missing, errors_as_data, exact] = input;
   return {
       {&format,
        {"format", "--input-format", "FORMAT", "By default the extension decides, and failing that it is Native"}},
@@ -30,6 +30,14 @@ std::vector<BoundOption> option_table(InputOptions& input) {
         "",
         "Cut times that have too many digits, but leave numbers exact",
         {{"date_time_input_format", "best_effort", "true"}, {"date_time_input_format", "best_effort_us", "true"}}}},
+      {&exact,
+       {"exact",
+        "--exact",
+        "",
+        "Refuse text that would become a default, or lose digits in a float",
+        {},
+        "--no-exact",
+        "Give such text the default, or the nearest float"}},
 
       {&encoding, {"encoding", "--encoding", "NAME", "The text's character set, as iconv names it (UTF-8)"}},
       {&skip_lines,
@@ -165,7 +173,7 @@ std::vector<BoundOption> option_table(OutputOptions& output) {
 }
 
 std::vector<BoundOption> option_table(Limits& limits) {
-  auto& [block_bytes, string_bytes, frame_bytes, type_bytes, line_bytes, depth] = limits;
+  auto& [block_bytes, string_bytes, frame_bytes, type_bytes, line_bytes, depth, columns] = limits;
   return {
       {&block_bytes, {"max_block_bytes", "--max-block-bytes", "N", "Memory for one decoded block (2 GiB)"}},
       {&string_bytes, {"max_string_bytes", "--max-string-bytes", "N", "One String value (1 GiB)"}},
@@ -173,6 +181,7 @@ std::vector<BoundOption> option_table(Limits& limits) {
       {&type_bytes, {"max_type_bytes", "--max-type-bytes", "N", "One type, column name or JSON path (16 MiB)"}},
       {&line_bytes, {"max_line_bytes", "--max-line-bytes", "N", "One row of text (1 GiB)"}},
       {&depth, {"max_depth", "--max-depth", "N", "Types or values within each other (200)"}},
+      {&columns, {"max_columns", "--max-columns", "N", "Columns of one table (1,000,000)"}},
   };
 }
 

@@ -5,19 +5,21 @@
 #include "base/budget.hpp"
 #include "native/block_info.hpp"
 #include "native/kinds.hpp"
+#include "types/schema_limits.hpp"
 
 namespace colwire::native {
 namespace {
 
 /// ClickHouse's own bounds. They turn most bytes that are no block into a quick error.
-void check_dimensions(std::uint64_t columns, std::uint64_t rows, std::uint64_t offset) {
-  constexpr std::uint64_t most_columns = 1'000'000;
+void check_dimensions(std::uint64_t columns, std::uint64_t rows, std::uint64_t offset, const Limits& limits) {
+  const std::uint64_t most_columns = std::max<std::uint64_t>(1'000'000, limits.max_columns);
   constexpr std::uint64_t most_rows = 1'000'000'000'000;
   if (columns > most_columns || rows > most_rows) {
     fail_at(offset, ErrorCode::corrupt, "expected at most {} columns and {} rows, found {} and {}", most_columns,
             most_rows, columns, rows);
   }
   if (columns == 0 && rows != 0) fail_at(offset, ErrorCode::corrupt, "found {} rows in a block of no columns", rows);
+  types::check_column_count(columns, limits);
 }
 
 }  // namespace
@@ -43,14 +45,14 @@ Task<Block> BlockReader::read_native(Input& in) {
   const std::uint64_t dimensions_offset = in.offset();
   const std::uint64_t count = co_await in.varuint();
   const std::uint64_t rows = co_await in.varuint();
-  check_dimensions(count, rows, dimensions_offset);
+  check_dimensions(count, rows, dimensions_offset, context_.limits);
 
   std::vector<Column> columns;
   while (columns.size() < count) {
     const std::uint64_t start = in.offset();
     Field field;
     field.name = co_await in.string(context_.limits.max_type_bytes, "max_type_bytes");
-    Budget::charge(field.name.size());
+    Budget::charge(sizeof(Slot) + sizeof(Field) + sizeof(Column) + 2 * field.name.size());
     context_.path = field.name;
     field.type = co_await context_.types.read(in);
     const Slot& slot = slot_for(columns.size(), std::move(field));
@@ -79,7 +81,7 @@ Task<Block> BlockReader::read_buffers(Input& in) {
     fail_at(dimensions_offset, ErrorCode::corrupt, "expected the {} columns of the given structure, found {}",
             buffers_schema_->size(), count);
   }
-  check_dimensions(count, rows, dimensions_offset);
+  check_dimensions(count, rows, dimensions_offset, context_.limits);
 
   std::vector<Column> columns;
   for (const Field& field : *buffers_schema_) {

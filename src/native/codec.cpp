@@ -19,6 +19,10 @@ std::uint64_t WriteContext::v1_limit(const Type& type, std::uint64_t count, std:
 ReaderPtr make_reader(const Type& type, ReadContext& context) {
   Budget::charge(256);  // About what a reader takes.
   context.met_variant |= type.layout() == Layout::variant;
+  // A Map's brackets are counted at its entries, which are tuples.
+  const bool has_brackets =
+      type.kind() == TypeKind::array || type.kind() == TypeKind::tuple || type.kind() == TypeKind::json;
+  const AtDepth inside(context, context.depth + (has_brackets ? 1 : 0));
   switch (type.kind()) {
     case TypeKind::string: return string_reader(type, string_layout(context.string_offsets), context.limits);
     case TypeKind::nullable: return nullable_reader(type, make_reader(type.child(0), context));

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/input.hpp"
 #include "base/output.hpp"
@@ -31,7 +32,7 @@ struct ReadContext {
   /// The column being read, as `doc.user.id`. A failure leaves it as it is, for the message.
   std::string path{};
 
-  /// How deep the types that Dynamics announce are nested so far.
+  /// While a reader is made: inside how many pairs of brackets its values would stand in text.
   std::uint64_t depth = 0;
 
   /// Returns what to pass to `leave`.
@@ -41,6 +42,20 @@ struct ReadContext {
     return outer;
   }
   void leave(std::size_t outer) { path.resize(outer); }
+};
+
+/// Sets the context's `depth` for the readers that are made while this lives.
+class AtDepth {
+ public:
+  AtDepth(ReadContext& context, std::uint64_t depth)
+      : context_(&context), outer_(std::exchange(context.depth, depth)) {}
+  AtDepth(const AtDepth&) = delete;
+  AtDepth& operator=(const AtDepth&) = delete;
+  ~AtDepth() { context_->depth = outer_; }
+
+ private:
+  ReadContext* context_;
+  std::uint64_t outer_;
 };
 
 /// Reads one column of each block: `read_prefix`, then `read_data` or `skip_data`.

@@ -36,7 +36,7 @@ std::vector<Type> in_discriminator_order(std::vector<Type> listed, const Type& s
 
 class DynamicReader final : public ColumnReader {
  public:
-  DynamicReader(Type type, ReadContext& context) : type_(std::move(type)), context_(&context) {}
+  DynamicReader(Type type, ReadContext& context) : type_(std::move(type)), context_(&context), depth_(context.depth) {}
 
   Task<> read_prefix(Input& in) override {
     const std::uint64_t start = in.offset();
@@ -55,9 +55,7 @@ class DynamicReader final : public ColumnReader {
     }
     const bool full = limit == listed.size();
 
-    const std::uint64_t outer_depth = context_->depth;
-    for (const Type& type : listed) context_->depth = std::max(context_->depth, outer_depth + type.node().depth);
-    if (context_->depth > context_->limits.max_depth) {
+    if (depth_ > context_->limits.max_depth) {
       fail_limit("the nesting of types in a Dynamic", "max_depth", context_->limits.max_depth, start);
     }
     if (!values_ || version != version_ || full != full_ || listed != listed_) {
@@ -68,7 +66,6 @@ class DynamicReader final : public ColumnReader {
       prepare(has_shared ? in_discriminator_order(std::move(listed), type_) : listed_);
     }
     co_await values_->read_prefix(in);
-    context_->depth = outer_depth;
   }
 
   Task<Column> read_data(Input& in, std::uint64_t rows) override { return values_->read_data(in, rows); }
@@ -110,6 +107,7 @@ class DynamicReader final : public ColumnReader {
   }
 
   void prepare(const std::vector<Type>& alternatives) {
+    const AtDepth here(*context_, depth_);
     std::vector<ReaderPtr> readers;
     readers.reserve(alternatives.size());
     for (const Type& type : alternatives) {
@@ -122,6 +120,7 @@ class DynamicReader final : public ColumnReader {
 
   Type type_;
   ReadContext* context_;
+  std::uint64_t depth_;
 
   // Kept for the next block, which mostly has the same types.
   std::uint64_t version_ = 0;

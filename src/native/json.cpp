@@ -56,6 +56,7 @@ class JsonReader final : public ColumnReader {
       : type_(std::move(type)),
         full_type_(types::came_full(type_)),
         context_(&context),
+        depth_(context.depth),
         path_type_(types::dynamic(type_.node().dynamic.max_types)),
         text_(text_reader(context.limits)),
         shared_(shared_paths_reader(context)) {
@@ -116,9 +117,14 @@ class JsonReader final : public ColumnReader {
       const std::string path = co_await in.string(context_->limits.max_type_bytes, "max_type_bytes");
       if (!add_path(path)) fail_at(start, ErrorCode::corrupt, "the JSON path {} appears twice", excerpt(path));
       Budget::charge(512 + 3 * path.size());  // About what its reader takes, and the copies of its name.
-      if (columns_.size() < paths_.size()) columns_.push_back(dynamic_reader(path_type_, *context_));
+      if (columns_.size() < paths_.size()) columns_.push_back(path_reader());
     }
     columns_.resize(paths_.size());
+  }
+
+  ReaderPtr path_reader() const {
+    const AtDepth here(*context_, depth_);
+    return dynamic_reader(path_type_, *context_);
   }
 
   bool add_path(const std::string& path) {
@@ -156,6 +162,7 @@ class JsonReader final : public ColumnReader {
   Type type_;
   Type full_type_;
   ReadContext* context_;
+  std::uint64_t depth_;  // Of its members.
   Type path_type_;
   ReaderPtr text_;
   ReaderPtr shared_;

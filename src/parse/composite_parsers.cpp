@@ -11,11 +11,14 @@
 namespace colwire::parse {
 namespace {
 
+/// It gives the type's default to a token without a value, whatever the settings.
+std::unique_ptr<Parser> parser_of_kind(const Type& type, Context& context, const std::optional<Type>& json_type);
+
 class NullableParser final : public Parser {
  public:
   NullableParser(const Type& type, Context& context)
       : Parser(type, context),
-        values_(make_parser(type.child(0), context)),
+        values_(parser_of_kind(type.child(0), context, std::nullopt)),
         takes_any_text_(type.child(0).kind() == TypeKind::string || type.child(0).kind() == TypeKind::fixed_string) {}
 
   std::size_t append_all(std::span<const Token> tokens, Builder& builder) override {
@@ -186,9 +189,7 @@ class TupleParser final : public ListParser<TupleParser> {
   Buffer key_;
 };
 
-}  // namespace
-
-std::unique_ptr<Parser> make_parser(const Type& type, Context& context, const std::optional<Type>& json_type) {
+std::unique_ptr<Parser> parser_of_kind(const Type& type, Context& context, const std::optional<Type>& json_type) {
   switch (type.kind()) {
     case TypeKind::low_cardinality: return make_parser(type.child(0), context);  // Its builder takes plain values.
     case TypeKind::nullable: return std::make_unique<NullableParser>(type, context);
@@ -201,6 +202,14 @@ std::unique_ptr<Parser> make_parser(const Type& type, Context& context, const st
     case TypeKind::json: return make_json_parser(type, context);
     default: return make_scalar_parser(type, context);
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Parser> make_parser(const Type& type, Context& context, const std::optional<Type>& json_type) {
+  std::unique_ptr<Parser> parser = parser_of_kind(type, context, json_type);
+  if (type.admits_null() || type.kind() == TypeKind::nothing || type.layout() == Layout::dictionary) return parser;
+  return minding_gaps(std::move(parser), type, context);
 }
 
 }  // namespace colwire::parse

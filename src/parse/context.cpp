@@ -44,6 +44,7 @@ std::string_view explain(Problem problem) {
     case Problem::short_year: return ", a date whose two-digit year is ambiguous";
     case Problem::unknown_key: return ", a key that the type does not have";
     case Problem::repeated_key: return ", a key that appears twice";
+    case Problem::no_value: return ", which stands for no value";
   }
   return {};
 }
@@ -61,6 +62,7 @@ Error with_advice(const Error& error, Problem problem, const Settings& settings)
       return error.with({"if the day is first", "day_first", "true"})
           .with({"if the month is first", "day_first", "false"});
     case Problem::short_year: return error.with({"to say how it is written, such as %m/%d/%y", "date_format"});
+    case Problem::no_value: return error.with({"to take zero or empty for it", "exact", "false"});
     default: return error;
   }
 }

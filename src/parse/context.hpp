@@ -30,6 +30,10 @@ struct Settings {
   std::optional<std::string> null{};
   std::string thousands{};
   std::string date_format{};
+  bool exact = false;
+
+  /// For a float that has no NULL. JSON's `null` is then what was written for a NaN or an infinity.
+  bool null_is_nan = false;
 
   /// A type that was only inferred, or that is one of a Variant's, is no reason to change a value.
   bool rounds() const { return round && !strict; }

@@ -10,6 +10,7 @@
 #include "parse/plain.hpp"
 #include "types/kind_table.hpp"
 #include "types/make_type.hpp"
+#include "types/schema_limits.hpp"
 
 namespace colwire::parse {
 namespace {
@@ -219,7 +220,10 @@ class DynamicParser final : public ParserOf<DynamicParser> {
     }
     const Type type = guess_.type(inner_object_);
     auto known = by_name_.find(type.name());
-    if (known == by_name_.end()) known = by_name_.emplace(type.name(), reading_for(type)).first;
+    if (known == by_name_.end()) {
+      types::check_readable(type, context_.settings.limits);
+      known = by_name_.emplace(type.name(), reading_for(type)).first;
+    }
     if (shape) by_shape_.emplace(*shape, &known->second);
     return known->second;
   }

@@ -30,6 +30,9 @@ class ParserOf : public Parser {
 std::unique_ptr<Parser> make_scalar_parser(const Type& type, Context& context);
 std::unique_ptr<Parser> make_careful_scalar_parser(const Type& type, Context& context);
 
+/// `parser`, of a type that has no NULL, or one around it if the settings give no default to a token without a value.
+std::unique_ptr<Parser> minding_gaps(std::unique_ptr<Parser> parser, const Type& type, Context& context);
+
 std::unique_ptr<Parser> make_variant_parser(const Type& type, Context& context);
 std::unique_ptr<Parser> make_json_parser(const Type& type, Context& context);
 std::unique_ptr<Parser> make_dynamic_parser(const Type& type, Context& context, const std::optional<Type>& json_type);

@@ -174,6 +174,7 @@ std::unique_ptr<Parser> plain_datetime(const Type& type, Context& context) {
 
 std::unique_ptr<Parser> make_scalar_parser(const Type& type, Context& context) {
   const bool decimal_point = !context.settings.decimal_comma;
+  const bool nearest_floats = decimal_point && !context.settings.exact;
   const bool iso_dates = context.settings.date_format.empty();
   switch (type.kind()) {
     case TypeKind::uint8: return plain_integer<std::uint8_t>(type, context);
@@ -186,10 +187,10 @@ std::unique_ptr<Parser> make_scalar_parser(const Type& type, Context& context) {
     case TypeKind::interval:
     case TypeKind::int64: return plain_integer<std::int64_t>(type, context);
     case TypeKind::float32:
-      if (decimal_point) return plain_float<float>(type, context);
+      if (nearest_floats) return plain_float<float>(type, context);
       break;
     case TypeKind::float64:
-      if (decimal_point) return plain_float<double>(type, context);
+      if (nearest_floats) return plain_float<double>(type, context);
       break;
     case TypeKind::decimal:
       if (decimal_point && type.width() == 4) return plain_decimal<std::int32_t>(type, context);

@@ -19,6 +19,7 @@ enum class Problem : std::uint8_t {
   short_year,
   unknown_key,
   repeated_key,
+  no_value,
 };
 
 }  // namespace colwire::parse

@@ -1,7 +1,9 @@
 // The parsers of the fixed and string layouts.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <iterator>
 
 #include "base/ascii.hpp"
 #include "base/calendar.hpp"
@@ -117,12 +119,36 @@ class ExactNumber {
   std::optional<Magnitude> bound_;
 };
 
+/// `12` for `-0.0120e5`.
+std::string significant_digits(std::string_view number) {
+  std::string digits;
+  std::ranges::copy_if(number.substr(0, number.find_first_of("eE")), std::back_inserter(digits), is_digit);
+  digits.erase(digits.find_last_not_of('0') + 1);
+  return digits.erase(0, digits.find_first_not_of('0'));
+}
+
+/// Whether `value`, which was read from `number`, prints with the same digits: at its shortest, or at that length.
+template <typename Float>
+bool has_digits(Float value, std::string_view number) {
+  if (!std::isfinite(value)) return true;
+  const std::string digits = significant_digits(number);
+  if (digits == significant_digits(fmt::format("{}", value))) return true;
+  constexpr std::size_t most_digits_of_a_double = 767;
+  if (digits.empty() || digits.size() > most_digits_of_a_double) return false;
+  return digits == significant_digits(fmt::format("{:.{}e}", double{value}, digits.size() - 1));
+}
+
 template <typename Float, typename Stored = Float>
 std::unique_ptr<Parser> floating(const Type& type, Context& context) {
   return fixed(type, context, [&settings = context.settings](std::string_view text, Form form, char* out) {
     Float value = 0;
-    const Problem problem =
-        read_number(text, form, settings, [&](std::string_view number) { return read_float(number, value); });
+    const Problem problem = read_number(text, form, settings, [&](std::string_view number) {
+      const Problem found = read_float(number, value);
+      if constexpr (std::same_as<Stored, BFloat16>) value = BFloat16::from_float(value).to_float();
+      return found == Problem::none && settings.exact && !settings.round
+                 ? unless(has_digits(value, number), Problem::inexact)
+                 : found;
+    });
     if constexpr (std::same_as<Stored, BFloat16>) {
       store(out, BFloat16::from_float(value));
     } else {

@@ -80,14 +80,26 @@ class Scanner {
   bool list(char open, char close, Item&& item) {
     if (!accept(open)) return false;
     check_depth(++depth_);
-    while (!accept(close)) {
-      if (!item() || (!accept(',') && peek() != close)) return false;
-    }
+    const bool whole = items(close, item);
     --depth_;
-    return true;
+    return whole;
+  }
+
+  /// The same for the brackets around a row, which are no part of its values' depth.
+  template <typename Item>
+  bool row(char open, char close, Item&& item) {
+    return accept(open) && items(close, item);
   }
 
  private:
+  template <typename Item>
+  [[gnu::always_inline]] bool items(char close, Item& item) {
+    while (!accept(close)) {
+      if (!item() || (!accept(',') && peek() != close)) return false;
+    }
+    return true;
+  }
+
   static bool opens(char c) { return c == '[' || c == '{' || c == '('; }
 
   /// The next quote ends a string, unless it may be escaped.

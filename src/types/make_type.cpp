@@ -17,7 +17,6 @@ namespace {
 /// Fills in what follows from the rest. Only geo types and Object come with a name.
 Type seal(TypeNode node) {
   if (node.width == 0) node.width = facts(node.kind).width;
-  for (const Type& child : node.children) node.depth = std::max(node.depth, child.node().depth + 1);
   if (node.alias != Alias::geo && node.alias != Alias::object) node.name = canonical_name(node);
   Budget::charge(sizeof(TypeNode) + node.name.size());
   return Type(std::make_shared<const TypeNode>(std::move(node)));
@@ -273,7 +272,6 @@ Type simple_aggregate_function(AggregateCall call, Type value) {
   TypeNode node = value.node();
   node.alias = Alias::simple_aggregate;
   node.simple_call = std::move(call);
-  node.depth += 1;
   node.wire_spelling.clear();
   node.aliased = {std::move(value)};
   return seal(std::move(node));

@@ -72,7 +72,6 @@ struct TypeNode {
   AggregateCall simple_call{};  // Its function. `call` stays that of the argument, which may be a state.
 
   std::string name{};
-  std::uint64_t depth = 1;
 
   /// What a server wrote for this type, where that is not `name`: versions quote different keywords.
   std::string wire_spelling{};

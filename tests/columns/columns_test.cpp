@@ -357,7 +357,9 @@ TEST(RowForm, RefusesBadBytes) {
   EXPECT_TRUE(mentions(error("Dynamic", hex("23 01 00 01")), "not allowed in Dynamic"));
   EXPECT_TRUE(mentions(error("JSON", hex("02 01 61 01 01 01 61 01 02")), "appears twice"));
   EXPECT_TRUE(mentions(error("String", str("123456789")), "max_string_bytes"));
-  EXPECT_TRUE(mentions(error("Dynamic", hex("1e 2b 20 01 1e 2b 20 01 1e 2b 20 01 1e 2b 20 01 00")), "max_depth"));
+  std::string nested;
+  for (int level = 0; level < 7; ++level) nested += hex("1e 2b 20 01");
+  EXPECT_TRUE(mentions(error("Dynamic", nested + hex("00")), "max_depth"));
 }
 
 TEST(RowForm, StopsAtTheBudgetWhereValuesTakeNoBytes) {

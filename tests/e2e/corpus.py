@@ -55,6 +55,7 @@ def read_lines(path):
 
 
 CASES = [Case(**line) for line in read_lines(DATA / "cases.jsonl")]
+SHORT_CASES = [case for case in CASES if not case.skip and case.name != "many_frames"]
 RANDOM_CASES = [random_case(seed) for seed in range(36)]
 CAPTURES = read_lines(CAPTURED / "manifest.jsonl")
 

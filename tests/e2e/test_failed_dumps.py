@@ -49,6 +49,14 @@ def test_a_late_failure_follows_the_good_rows(colwire, port, format, more):
         expect_failure(read(colwire, dump, format), rows)
 
 
+@pytest.mark.parametrize("format", ["JSON", "JSONCompact"])
+@pytest.mark.parametrize("as_member", [0, 1])
+@pytest.mark.parametrize("rows", [0, 50_000])
+def test_a_failure_in_a_document(colwire, port, format, as_member, rows):
+    dump = saved(port, ROWS.format(rows, "far", ""), format, http_write_exception_in_output_format=as_member)
+    expect_failure(read(colwire, dump, format), users(dump.split(b"Code: 395")[0].count(b"user-")))
+
+
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_late_failure_in_frames(colwire, port, format, threads):

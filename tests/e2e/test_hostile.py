@@ -55,6 +55,17 @@ FRAME = (DATA / "captured" / "codec_none_u16.frames").read_bytes()
 LINE = b"x" * 99 + b"\n"
 PACKET = b'{"packet":"data","data":"%b"}\n{"packet":"progress","progress":{"result_rows":"1"}}\n' % (b"x" * 99)
 
+# For each reader of rows: a table with that many columns.
+WIDE = {
+    "CSV": lambda count: b",".join([b"1"] * count) + b"\n",
+    "TSV": lambda count: b"\t".join([b"1"] * count) + b"\n",
+    "Values": lambda count: b"(%b)" % b",".join([b"1"] * count),
+    "JSONCompactEachRow": lambda count: b"[%b]" % b",".join([b"1"] * count),
+    "JSONEachRow": lambda count: b"{%b}" % b",".join(b'"%d":1' % key for key in range(count)),
+    "JSON": lambda count: b'{"meta":[%b],"data":[]}' % b",".join([b'{"name":"c","type":"Int8"}'] * count),
+    "RowBinaryWithNamesAndTypes": lambda count: varuint(count) + string("c") * count + string("Int8") * count,
+}
+
 # The limit, a value that refuses the input, one that admits it, the command, and the input.
 LIMITS = [
     ("max_block_bytes", MILLION, 9 * MILLION, ["check", "-", *KINDS], sparse("UInt8", 2 * MILLION)),
@@ -67,6 +78,8 @@ LIMITS = [
     ("max_depth", 9, 20, ["cat", "--input-format=JSONEachRow"], b'{"a":%b}' % (b"[" * 12 + b"]" * 12)),
     ("max_type_bytes", 11, 12, ["convert", "-", "-"], block(nested(1), 0, b"")),
     ("max_line_bytes", 99, 100, ["cat", "--input-format=TSV"], LINE),
+    ("max_columns", 1, 2, ["cat"], b"\2\0" + (string("c") + string("UInt8")) * 2),
+    *(("max_columns", 1, 2, ["cat", f"--input-format={format}"], make(2)) for format, make in WIDE.items()),
 ]
 
 
@@ -82,6 +95,50 @@ def run_capped(colwire, *args):
     command = ["prlimit", f"--as={1 << 30}", "--cpu=5", "--core=0", colwire.path, *args]
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, timeout=TIMEOUT_SECONDS)
     return done.returncode, done.stderr.decode(errors="replace")
+
+
+@pytest.mark.parametrize("format", [*WIDE, "TSVWithNamesAndTypes", "Native"])
+def test_what_columns_cost_is_held_to_the_limit_of_a_block(colwire, format):
+    one_tuple = "Tuple(" + "Int8," * 50_000 + "Int8)"
+    others = {
+        "TSVWithNamesAndTypes": lambda _: f"c\n{one_tuple}\n".encode(),
+        "Native": lambda count: varuint(count) + b"\0" + (string("c") + string("Int8")) * count,
+    }
+    command = ["prlimit", f"--data={80 << 20}", colwire.path, "cat", "--threads=1", "--max-block-bytes", "10000000"]
+    data = (WIDE | others)[format](200_000)
+    done = subprocess.run([*command, "--input-format", format], input=data, capture_output=True)
+    assert (done.returncode, b"exceeds the limit max_block_bytes" in done.stderr) == (1, True), done.stderr
+
+
+DEEP = {
+    "objects in arrays": lambda depth: '{"a":[' * (depth // 2) + ("{}" if depth % 2 else "1") + "]}" * (depth // 2),
+    "mixed arrays": lambda depth: '{"a":' + '["x",' * (depth - 1) + "1" + "]" * (depth - 1) + "}",
+    "arrays": lambda depth: '{"a":' + "[" * (depth - 1) + "1" + "]" * (depth - 1) + "}",
+}
+
+
+@pytest.mark.parametrize("shape", DEEP)
+@pytest.mark.parametrize("type", ["JSON", "JSON(max_dynamic_paths=0)", "Dynamic", None])
+def test_what_is_written_within_a_depth_is_read_within_it(colwire, shape, type):
+    limit, structure = ["--max-depth", 20], [f"--structure=o {type}"] if type else []
+    outputs = [
+        ("Native", [], []),
+        ("Native", ["--dynamic-layout=flattened", "--out-binary-types"], ["--binary-types"]),
+        ("RowBinaryWithNamesAndTypes", [], []),
+        ("JSON", [], []),
+    ]
+    written = set()
+    for depth in (17, 19, 20, 21):
+        row = f'{{"o":{DEEP[shape](depth)}}}'.encode()
+        for format, writing, reading in outputs:
+            arguments = ["--input-format=JSONEachRow", *structure, "--format", format, *writing, *limit]
+            done = colwire.run("convert", "-", "-", *arguments, stdin=row)
+            if done.returncode != 0:
+                assert b"max_depth" in done.stderr
+                break
+            colwire("check", "-", "--input-format", format, *reading, *limit, stdin=done.stdout)
+            written.add(depth)
+    assert written & {17, 21} == {17}
 
 
 def every_command(path, options):

@@ -209,7 +209,6 @@ TEST(Files, ThatAreAmbiguousOrBrokenGetTheirCauseNamed) {
       {"JSONEachRow", "{\"a\":1}\n{\"a\":2", "line 2: the input ends inside the row"},
       {"JSONEachRow", "{\"a\":1}\n{\"a\":oops}\n", "line 2: expected a row that is a JSON object"},
       {"JSONEachRow", "{\"a\":1,\"a\":2}", "twice"},
-      {"JSON", "{\"meta\":[],\"data\":[]}", "can only be written"},
       {"TSVWithNamesAndTypes", "a\nUInt9\n", "line 2"},
       {"RowBinaryWithNamesAndTypes", "\x01\x01n\x06UInt16\x01", "the input ends inside a row"},
       {"RowBinary", "", "structure"},

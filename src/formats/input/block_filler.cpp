@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "formats/input/column_names.hpp"
+#include "types/schema_limits.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -37,6 +38,7 @@ std::optional<Block> BlockFiller::next() {
 void BlockFiller::select(const Schema& all) {
   ended_ = all.empty();
   if (ended_) return;
+  types::check_column_cost(all, options_.limits);
   if (options_.columns.empty()) selected_ = in_order(all.size());
   const ColumnNames names(options_.columns.empty() ? Schema() : all);
   for (const std::string& name : options_.columns) {
@@ -66,7 +68,7 @@ void BlockFiller::fill() {
     }
     ended_ = !has_more && !window_.extend();
   }
-  if (ended_) window_.expect_end();
+  if (ended_) end_rows();
 }
 
 void BlockFiller::drop_partial_row() {

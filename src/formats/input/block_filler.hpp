@@ -36,6 +36,9 @@ class BlockFiller : public BlockSource {
   /// If it throws, whatever the builders have after `rows_` is dropped.
   virtual bool append_rows(std::size_t most) = 0;
 
+  /// Called when the window has ended and has no more rows. Throws unless what is left of it is a good end.
+  virtual void end_rows() { window_.expect_end(); }
+
   /// Called before a block of `rows_` rows is returned.
   virtual void end_block() {}
 

@@ -155,9 +155,9 @@ bool Head::stands_out_as_names(std::size_t line) const {
 }
 
 bool Head::is_quoted_like_csv() const {
-  const Sample whole(sample_.window(), csv_splitter('\t'));
+  const Sample whole(sample_.window(), csv_splitter('\t', options_.limits));
   const std::optional<Title> above = Head(whole, options_, format_is_, context_).title();
-  const Sample quoted(sample_.window(), csv_splitter('\t'), above ? above->table : nullptr);
+  const Sample quoted(sample_.window(), csv_splitter('\t', options_.limits), above ? above->table : nullptr);
   const std::size_t width = csv_width(quoted);
   if (width < 2 || has_line_of_types() || (structure_ && !names_structure(quoted.head()[0].row))) return false;
 
@@ -175,7 +175,7 @@ bool Head::is_quoted_like_csv() const {
 }
 
 bool Head::is_better_cut_by(char own, char other, const char* first) const {
-  const Sample cut(sample_.window(), csv_splitter(other), first);
+  const Sample cut(sample_.window(), csv_splitter(other, options_.limits), first);
   const std::size_t width = csv_width(cut);
   const std::size_t own_width = lines_.empty() ? 0 : lines_[0].row.size();
   if (width < 2 || width < own_width) return false;

@@ -21,9 +21,9 @@ void require_structure(const InputOptions& options) {
 }
 
 bool is_text_input(Family family) {
-  constexpr std::array families{Family::tsv,   Family::tsv_raw,       Family::csv,
-                                Family::json,  Family::json_each_row, Family::json_compact_each_row,
-                                Family::values};
+  constexpr std::array families{Family::tsv,    Family::tsv_raw,       Family::csv,
+                                Family::json,   Family::json_each_row, Family::json_compact_each_row,
+                                Family::values, Family::json_compact};
   return std::ranges::count(families, family) != 0;
 }
 

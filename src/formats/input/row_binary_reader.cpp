@@ -5,6 +5,7 @@
 #include "formats/input/block_filler.hpp"
 #include "formats/input/column_names.hpp"
 #include "formats/input/renaming.hpp"
+#include "types/schema_limits.hpp"
 #include "types/type_parser.hpp"
 
 namespace colwire::formats {
@@ -73,6 +74,9 @@ class RowBinaryReader final : public BlockFiller {
         types.clear();
         const std::uint64_t count = in.varuint();
         if (count == 0) fail(ErrorCode::corrupt, "expected a header with columns, found one with none");
+        types::check_column_cost(count, options_.limits);
+        Budget budget(options_.limits.max_block_bytes);
+        const Budget::Scope scope(budget);
         while (names.size() < count) names.emplace_back(read_name(in));
         while (options_.format->header == Header::names_and_types && types.size() < count) {
           types.push_back(parse_announced_type(read_name(in), options_.limits));

@@ -8,6 +8,7 @@
 #include "formats/input/column_names.hpp"
 #include "parse/scanner.hpp"
 #include "parse/spelling.hpp"
+#include "types/schema_limits.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -40,7 +41,7 @@ void skip_any(std::string_view& text, std::string_view marks) {
 /// Overwrites the tokens of a row, which mostly has as many as the row before.
 class RowFiller {
  public:
-  explicit RowFiller(Row& row) : row_(row), next_(row.begin()) {}
+  RowFiller(Row& row, const Limits& limits) : row_(row), limits_(limits), next_(row.begin()) {}
   RowFiller(const RowFiller&) = delete;
   RowFiller& operator=(const RowFiller&) = delete;
   ~RowFiller() { row_.erase(next_, row_.end()); }
@@ -49,21 +50,26 @@ class RowFiller {
 
   Token& add() {
     if (next_ == row_.end()) [[unlikely]] {
-      next_ = grow(row_);
+      next_ = grow(row_, limits_);
     }
     return *next_++;
   }
 
  private:
-  [[gnu::noinline]] static Row::iterator grow(Row& row) { return row.emplace(row.end()); }
+  [[gnu::noinline]] static Row::iterator grow(Row& row, const Limits& limits) {
+    types::check_column_cost(row.size() + 1, limits);
+    return row.emplace(row.end());
+  }
 
   Row& row_;
+  const Limits& limits_;
   Row::iterator next_;
 };
 
 class CsvSplitter final : public Splitter {
  public:
-  CsvSplitter(char delimiter, std::vector<Type> types) : delimiter_(delimiter), types_(std::move(types)) {}
+  CsvSplitter(char delimiter, const Limits& limits, std::vector<Type> types)
+      : delimiter_(delimiter), limits_(limits), types_(std::move(types)) {}
 
   bool split(std::string_view& text, bool last, Row& row) override {
     if (text.empty()) return false;
@@ -92,7 +98,7 @@ class CsvSplitter final : public Splitter {
   template <bool Typed>
   [[gnu::flatten]] Stop split_fields(std::string_view text, Row& row) const {
     parse::CsvScanner in(text, delimiter_);
-    RowFiller fields(row);
+    RowFiller fields(row, limits_);
     bool good = true;
     do {
       const std::size_t place = fields.count();
@@ -102,19 +108,21 @@ class CsvSplitter final : public Splitter {
   }
 
   char delimiter_;
+  Limits limits_;
   std::vector<Type> types_;
 };
 
 class TsvSplitter final : public Splitter {
  public:
-  TsvSplitter(bool raw, char line_end) : escape_(raw ? '\t' : '\\'), line_end_(line_end) {}
+  TsvSplitter(bool raw, char line_end, const Limits& limits)
+      : escape_(raw ? '\t' : '\\'), line_end_(line_end), limits_(limits) {}
 
   [[gnu::flatten]] bool split(std::string_view& text, bool last, Row& row) override {
     if (text.empty()) return false;
     const char* const end = text.data() + text.size();
     const char line_end = line_end_;
     const char escape = escape_;
-    RowFiller fields(row);
+    RowFiller fields(row, limits_);
     for (const char* at = text.data();; ++at) {
       const char* const first = at;
       Escapes escapes = Escapes::none;
@@ -132,6 +140,7 @@ class TsvSplitter final : public Splitter {
  private:
   char escape_;  // Where there is none, a tab again.
   char line_end_;
+  Limits limits_;
 };
 
 class NullSplitter final : public Splitter {
@@ -152,14 +161,17 @@ class NullSplitter final : public Splitter {
 
 class ListSplitter final : public Splitter {
  public:
-  ListSplitter(bool json, const Limits& limits) : json_(json), max_depth_(limits.max_depth) {}
+  ListSplitter(bool json, const Limits& limits) : json_(json), limits_(limits) {}
 
   bool split(std::string_view& text, bool /*last*/, Row& row) override {
     skip_any(text, ",;");
-    parse::Scanner in(text, json_ ? Form::json : Form::literal, max_depth_);
-    row.clear();
-    if (!in.list(json_ ? '[' : '(', json_ ? ']' : ')',
-                 [&] { return in.value(row.emplace_back()) || take_default(in, row.back()); })) {
+    parse::Scanner in(text, json_ ? Form::json : Form::literal, limits_.max_depth);
+    RowFiller values(row, limits_);
+    const auto read_value = [&] {
+      Token& token = values.add();
+      return in.value(token) || take_default(in, token);
+    };
+    if (!in.row(json_ ? '[' : '(', json_ ? ']' : ')', read_value)) {
       return incomplete_or_fail(text, in.rest(),
                                 json_ ? "a row that is a JSON array" : "a row of literals, such as (1,'a')");
     }
@@ -175,13 +187,13 @@ class ListSplitter final : public Splitter {
   }
 
   bool json_;
-  std::uint64_t max_depth_;
+  Limits limits_;
 };
 
 class ObjectSplitter final : public Splitter {
  public:
   ObjectSplitter(KeyPlaces places, std::size_t width, const Limits& limits)
-      : places_(std::move(places)), width_(width), max_depth_(limits.max_depth) {}
+      : places_(std::move(places)), width_(width), limits_(limits) {}
 
   bool split(std::string_view& text, bool last, Row& row) override {
     // The rows may be the items of one array.
@@ -193,10 +205,10 @@ class ObjectSplitter final : public Splitter {
     if (last && text.empty() && in_array_ == true) {
       fail(ErrorCode::truncated, "the input ends inside the array of rows; it is cut short");
     }
-    parse::Scanner in(text, Form::json, max_depth_);
+    parse::Scanner in(text, Form::json, limits_.max_depth);
     row.assign(width_, Token{});
     std::size_t member = 0;
-    if (!in.list('{', '}', [&] { return read_member(in, top_, member++, row); })) {
+    if (!in.row('{', '}', [&] { return read_member(in, top_, member++, row); })) {
       return incomplete_or_fail(text, in.rest(), "a row that is a JSON object");
     }
     text = in.rest();
@@ -216,15 +228,26 @@ class ObjectSplitter final : public Splitter {
   };
 
   [[gnu::always_inline]] bool read_member(parse::Scanner& in, Key& group, std::size_t member, Row& row) {
-    if (member == group.members.size()) group.members.emplace_back();
+    if (member == group.members.size()) add_member(group);
     Key& key = group.members[member];
     if ((key.written.empty() || !in.accept_exactly(key.written)) && !learn(in, group, key)) return false;
     if (key.place == no_column) return key.is_group ? read_group(in, key, row) : in.value(unwanted_);
     if (key.place >= row.size()) row.resize(key.place + 1);
-    if (row[key.place].form != Form::absent) {
-      fail(ErrorCode::corrupt, "the key {} appears twice in one row", excerpt(key.name));
+    return in.value(row[row[key.place].form == Form::absent ? key.place : place_for_repeat(key, row)]);
+  }
+
+  [[gnu::noinline]] std::size_t place_for_repeat(const Key& key, const Row& row) const {
+    for (std::size_t place = key.place; places_.next_place;) {
+      place = places_.next_place(key.name, place);
+      if (place == no_column) break;
+      if (row[place].form == Form::absent) return place;
     }
-    return in.value(row[key.place]);
+    fail(ErrorCode::corrupt, "the key {} appears twice in one row", excerpt(key.name));
+  }
+
+  [[gnu::noinline]] void add_member(Key& group) const {
+    types::check_column_cost(group.members.size() + 1, limits_);
+    group.members.emplace_back();
   }
 
   /// A null has no members. Any other value that is no object is that of an unknown key.
@@ -251,7 +274,7 @@ class ObjectSplitter final : public Splitter {
 
   KeyPlaces places_;
   std::size_t width_;
-  std::uint64_t max_depth_;
+  Limits limits_;
   Key top_;
   std::optional<bool> in_array_;  // Not known before a bracket.
   Token unwanted_;
@@ -260,11 +283,13 @@ class ObjectSplitter final : public Splitter {
 
 }  // namespace
 
-std::unique_ptr<Splitter> csv_splitter(char delimiter, std::vector<Type> types) {
-  return std::make_unique<CsvSplitter>(delimiter, std::move(types));
+std::unique_ptr<Splitter> csv_splitter(char delimiter, const Limits& limits, std::vector<Type> types) {
+  return std::make_unique<CsvSplitter>(delimiter, limits, std::move(types));
 }
 
-std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end) { return std::make_unique<TsvSplitter>(raw, line_end); }
+std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end, const Limits& limits) {
+  return std::make_unique<TsvSplitter>(raw, line_end, limits);
+}
 
 std::unique_ptr<Splitter> with_null(std::unique_ptr<Splitter> splitter, std::string null) {
   return std::make_unique<NullSplitter>(std::move(splitter), std::move(null));

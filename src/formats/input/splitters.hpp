@@ -15,7 +15,8 @@ namespace colwire::formats {
 
 using Row = std::vector<parse::Token>;
 
-/// Cuts a text format into rows of tokens, which point into the text. It must be padded, as theirs is.
+/// Cuts a text format into rows of tokens, which point into the text. It must be padded, as theirs is. A row with more
+/// fields than the limits allow columns is refused while it is cut.
 class Splitter {
  public:
   virtual ~Splitter() = default;
@@ -29,8 +30,8 @@ class Splitter {
 };
 
 /// `types` has the type at each place of a row if any is a tuple, which takes several fields.
-std::unique_ptr<Splitter> csv_splitter(char delimiter, std::vector<Type> types = {});
-std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end);
+std::unique_ptr<Splitter> csv_splitter(char delimiter, const Limits& limits, std::vector<Type> types = {});
+std::unique_ptr<Splitter> tsv_splitter(bool raw, char line_end, const Limits& limits);
 
 /// `splitter`, of CSV or TSV, with `null` in place of `\N`.
 std::unique_ptr<Splitter> with_null(std::unique_ptr<Splitter> splitter, std::string null);
@@ -47,6 +48,9 @@ struct KeyPlaces {
   std::function<bool(std::string_view key)> is_group{};
 
   std::map<std::string, std::string> rename{};
+
+  /// The place after `place` for a key that comes again in a row, or `no_column`. It may be null.
+  std::function<std::size_t(std::string_view key, std::size_t place)> next_place{};
 };
 
 /// For JSONEachRow. A row has at least `width` places.

@@ -52,7 +52,7 @@ class TableSearch {
     bool is_certain = may_choose;
     for (const char other : {'\t', ';', ',', '|'}) {
       if (other == own) continue;
-      const Sample cut(window_, csv_splitter(other));
+      const Sample cut(window_, csv_splitter(other, options_.limits));
       const Head cut_head = head_of(cut);
       const std::optional<Head::Title> title = may_have_title ? cut_head.title() : std::nullopt;
       const char* const table = title && title->is_certain ? title->table : nullptr;

@@ -4,12 +4,16 @@
 #include <map>
 #include <set>
 
+#include "base/budget.hpp"
 #include "base/fail.hpp"
 #include "formats/input/column_names.hpp"
+#include "formats/input/document.hpp"
 #include "formats/input/head.hpp"
 #include "formats/input/preamble.hpp"
 #include "formats/input/renaming.hpp"
 #include "formats/input/table_search.hpp"
+#include "types/kind_table.hpp"
+#include "types/schema_limits.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -18,19 +22,25 @@ constexpr std::size_t most_inferred_keys = 10'000;
 constexpr std::size_t enough_for_a_header = std::size_t{64} << 10;
 
 /// For a column that has none: `c3` for the third, unless that is taken.
-std::string invented_name(std::size_t place, std::span<const std::string> taken) {
+std::string invented_name(std::size_t place, const std::set<std::string>& taken) {
   std::string name = fmt::format("c{}", place + 1);
-  while (std::ranges::count(taken, name) != 0) name += '_';
+  while (taken.contains(name)) name += '_';
   return name;
 }
 
 std::vector<std::string> without_empty_names(std::vector<std::string> names) {
-  std::vector<std::string> taken;
-  std::ranges::copy_if(names, std::back_inserter(taken), [](const std::string& name) { return name.starts_with('c'); });
+  std::set<std::string> taken;
+  std::ranges::copy_if(names, std::inserter(taken, taken.end()),
+                       [](const std::string& name) { return name.starts_with('c'); });
   for (std::size_t place = 0; place < names.size(); ++place) {
     if (names[place].empty()) names[place] = invented_name(place, taken);
   }
   return names;
+}
+
+bool has_bare_float(const Type& type) {
+  if (type.layout() == Layout::nullable && type.child(0).children().empty()) return false;
+  return is_float(type.kind()) || std::ranges::any_of(type.children(), has_bare_float);
 }
 
 class LayoutFinder {
@@ -49,20 +59,37 @@ class LayoutFinder {
                              .cut_times = options.cut_times,
                              .null = options.null,
                              .thousands = options.thousands,
-                             .date_format = options.date_format},
+                             .date_format = options.date_format,
+                             .exact = options.exact},
                 .schema = options.structure.value_or(Schema())} {}
 
   TextLayout find() && {
     preamble_ = read_preamble(window_, options_, sample_bytes());
     layout_.settings.csv_delimiter = preamble_.delimiter.value_or(options_.csv_delimiter);
     layout_.line_end = preamble_.line_end;
-    has_keys() ? find_for_objects() : find_for_lists();
+    const bool is_document = layout_.family == Family::json && starts_document(window_.bytes());
+    if (is_document || layout_.family == Family::json_compact) {
+      find_for_document();
+    } else {
+      has_keys() ? find_for_objects() : find_for_lists();
+    }
+    if (layout_.inference) check_inferred_types();
     return std::move(layout_);
   }
 
  private:
   bool has_keys() const { return layout_.family == Family::json_each_row || layout_.family == Family::json; }
   std::size_t sample_bytes() const { return options_.structure ? enough_for_a_header : Inference::most_bytes; }
+
+  void check_inferred_types() const {
+    for (const Field& field : layout_.schema) {
+      try {
+        types::check_readable(field.type, options_.limits);
+      } catch (const Error& error) {
+        throw error.within({.column = field.name});
+      }
+    }
+  }
 
   /// The rows after one that the reader will pass over count too. A first line is never passed over here, unless
   /// it is an object: it may be the header.
@@ -105,7 +132,6 @@ class LayoutFinder {
   }
 
   void find_for_objects() {
-    if (layout_.family == Family::json) refuse_result_document();
     const ColumnNames all(layout_.schema);
     if (!options_.structure) infer_from_objects();
     if (options_.structure && !options_.optional_columns.empty() && !options_.on_missing) leave_out_unnamed(all);
@@ -143,13 +169,54 @@ class LayoutFinder {
     layout_.schema = all.without_unnamed(options_, std::vector(named.begin(), named.end()));
   }
 
-  /// A `.json` file is taken for rows, unless it is in the format that ClickHouse calls JSON.
-  void refuse_result_document() const {
-    parse::Scanner in(window_.bytes(), parse::Form::json, options_.limits.max_depth);
-    if (parse::Token key; in.accept('{') && in.key(key) && key.text == "meta" && in.peek() == '[') {
-      fail(ErrorCode::unsupported,
-           R"(the format JSON, with "meta" and "data", can only be written; export the rows as JSONEachRow)");
+  /// "meta" serves as a header of names and types does.
+  void find_for_document() {
+    const DocumentHead head = read_document_head(window_, options_.limits);
+    layout_.is_document = true;
+    layout_.family = head.is_compact ? Family::json_compact_each_row : Family::json_each_row;
+    layout_.row_splitter = splitter_for_document(head);
+    if (head.names.empty()) return pass_document_without_columns();
+
+    const std::vector<Type> types = parse_types(head.types);
+    if (options_.structure) {
+      match_structure(renamed(head.names, options_));
+    } else {
+      set_columns(renamed(without_empty_names(head.names), options_), types);
+      layout_.columns = in_order(types.size());
     }
+    for (std::size_t place = 0; place < types.size(); ++place) {
+      if (has_bare_float(types[place])) layout_.with_bare_floats.insert(layout_.columns[place]);
+    }
+  }
+
+  /// What a server writes for a query that fails before it has a result.
+  void pass_document_without_columns() {
+    if (!window_.bytes().starts_with(']')) fail(ErrorCode::corrupt, R"(the document has rows, but "meta" is empty)");
+    read_document_tail(window_, options_.limits);
+    layout_.is_document = false;
+  }
+
+  static decltype(TextLayout::row_splitter) splitter_for_document(const DocumentHead& head) {
+    if (head.is_compact) {
+      return [](const TextLayout& layout) { return document_splitter(layout.make_splitter(), '['); };
+    }
+    // A name that "meta" repeats is repeated in each row.
+    std::map<std::string, std::vector<std::size_t>, std::less<>> places;
+    for (std::size_t place = 0; place < head.names.size(); ++place) places[head.names[place]].push_back(place);
+    return [places = std::move(places)](const TextLayout& layout) {
+      const auto place_of = [&places](std::string_view key) {
+        const auto found = places.find(key);
+        if (found == places.end()) fail(ErrorCode::corrupt, R"(the key {} is not in "meta")", excerpt(key));
+        return found->second.front();
+      };
+      const auto next_place = [&places](std::string_view key, std::size_t place) {
+        const std::vector<std::size_t>& all = places.find(key)->second;
+        const auto next = std::ranges::upper_bound(all, place);
+        return next != all.end() ? *next : no_column;
+      };
+      const KeyPlaces keys{.place_of = place_of, .next_place = next_place};
+      return document_splitter(object_splitter(keys, layout.columns.size(), layout.settings.limits), '{');
+    };
   }
 
   void infer_from_objects() {
@@ -310,8 +377,20 @@ class LayoutFinder {
   void read_types(const std::vector<std::string>& names, const std::vector<std::string>& types) {
     if (types.size() != names.size())
       fail(ErrorCode::corrupt, "expected {} types, found {}", names.size(), types.size());
+    set_columns(names, parse_types(types));
+  }
+
+  std::vector<Type> parse_types(const std::vector<std::string>& texts) const {
+    Budget budget(options_.limits.max_block_bytes);
+    const Budget::Scope scope(budget);
+    std::vector<Type> types;
+    for (const std::string& text : texts) types.push_back(Type::parse(text, options_.limits));
+    return types;
+  }
+
+  void set_columns(const std::vector<std::string>& names, const std::vector<Type>& types) {
     std::vector<Field> fields;
-    for (std::size_t i = 0; i < names.size(); ++i) fields.push_back({names[i], Type::parse(types[i], options_.limits)});
+    for (std::size_t i = 0; i < names.size(); ++i) fields.push_back({names[i], types[i]});
     layout_.schema = Schema(std::move(fields));
   }
 
@@ -335,10 +414,17 @@ class LayoutFinder {
 
 }  // namespace
 
+parse::Settings TextLayout::settings_of(std::size_t column) const {
+  parse::Settings own = inference ? inference->settings(column) : settings;
+  own.null_is_nan = with_bare_floats.contains(column);
+  return own;
+}
+
 std::unique_ptr<Splitter> TextLayout::make_splitter(std::vector<Type> types) const {
   if (!has_lines()) return list_splitter(family, settings.limits);
-  std::unique_ptr<Splitter> fields = family == Family::csv ? csv_splitter(settings.csv_delimiter, std::move(types))
-                                                           : tsv_splitter(family == Family::tsv_raw, line_end);
+  std::unique_ptr<Splitter> fields = family == Family::csv
+                                         ? csv_splitter(settings.csv_delimiter, settings.limits, std::move(types))
+                                         : tsv_splitter(family == Family::tsv_raw, line_end, settings.limits);
   return settings.null ? with_null(std::move(fields), *settings.null) : std::move(fields);
 }
 

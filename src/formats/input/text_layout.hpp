@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,14 @@ struct TextLayout {
   std::string header_text{};
 
   char line_end = '\n';
+
+  /// Whether the rows stand in a document of JSON or JSONCompact.
+  bool is_document = false;
+
+  /// The columns that have a float without NULL, by the types of a document.
+  std::set<std::size_t> with_bare_floats{};
+
+  parse::Settings settings_of(std::size_t column) const;
 
   bool has_lines() const { return family == Family::csv || family == Family::tsv || family == Family::tsv_raw; }
 

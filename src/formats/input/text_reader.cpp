@@ -5,10 +5,12 @@
 
 #include "base/fail.hpp"
 #include "base/workers.hpp"
+#include "columns/concatenate.hpp"
 #include "formats/input/bad_rows.hpp"
 #include "formats/input/block_filler.hpp"
 #include "formats/input/column_names.hpp"
 #include "formats/input/defaults.hpp"
+#include "formats/input/document.hpp"
 #include "formats/input/sample.hpp"
 #include "formats/input/summary_rows.hpp"
 #include "formats/input/text_ahead.hpp"
@@ -91,6 +93,9 @@ class TextReader final : public BlockFiller {
     return parsed;
   }
 
+  std::optional<Block> totals() override { return read_summary(tail_.totals, "totals"); }
+  std::optional<Block> extremes() override { return read_summary(tail_.extremes, "extremes"); }
+
  private:
   struct Fault {
     Error error;
@@ -98,8 +103,30 @@ class TextReader final : public BlockFiller {
     BrokenRow row{};  ///< For a fault that is found before the row's values are parsed.
   };
 
+  /// Only when they are asked for: a structure that suits the rows need not suit their totals.
+  std::optional<Block> read_summary(std::string_view rows, std::string_view what) const try {
+    if (rows.empty()) return std::nullopt;
+    TextReader reader(memory_source(rows), nullptr, without_side_effects(options_), format_is_);
+    reader.layout_ = layout_;
+    reader.window_.count_lines(layout_->line_end);
+    std::vector<Block> blocks;
+    while (std::optional<Block> block = reader.next()) blocks.push_back(*std::move(block));
+    return concatenate(blocks);
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("in the {}: {}", what, error.reason()),
+                {.source = name(), .column = error.location().column});
+  }
+
+  void end_rows() override {
+    if (layout_->is_document) {
+      if (is_job_) leave_to_reader();
+      tail_ = read_document_tail(window_, options_.limits);
+    }
+    window_.expect_end();
+  }
+
   Schema start() override {
-    if (!is_job_) layout_ = std::make_shared<const TextLayout>(find_layout(window_, options_, format_is_));
+    if (!layout_) layout_ = std::make_shared<const TextLayout>(find_layout(window_, options_, format_is_));
     splitter_ = layout_->row_splitter(*layout_);
     start_block();
     bad_rows_.set_header(layout_->header_text);
@@ -109,16 +136,16 @@ class TextReader final : public BlockFiller {
         options_.null == "" || std::ranges::all_of(layout_->columns, [&](std::size_t column) {
           return column == no_column || can_be_empty(schema[column].type, layout_->family);
         });
-    keeps_empty_rows_ = format_is_ == FormatIs::named || server_writes_empty_rows;
+    keeps_empty_rows_ = format_is_ == FormatIs::named || options_.exact || server_writes_empty_rows;
     constexpr std::size_t batch_tokens = 2000;  // They and their text stay in the nearest caches.
     batch_rows_ = std::max<std::size_t>(batch_tokens / std::max<std::size_t>(schema.size(), 1), 8);
     tokens_.resize(schema.size() * batch_rows_);  // Those of a column that the file lacks stay absent.
     lines_.resize(batch_rows_);
     parsers_.resize(schema.size());
     for (std::size_t column = 0; column < schema.size(); ++column) {
-      contexts_.emplace_back(layout_->inference ? layout_->inference->settings(column) : layout_->settings);
+      contexts_.emplace_back(layout_->settings_of(column));
       if (const auto sql = options_.optional_columns.find(schema[column].name);
-          sql != options_.optional_columns.end()) {
+          sql != options_.optional_columns.end() && !sql->second.empty()) {
         defaults_.try_emplace(column, schema[column], sql->second, layout_->settings, options_.on_missing != nullptr);
       }
     }
@@ -232,7 +259,7 @@ class TextReader final : public BlockFiller {
   Fault fault_in_syntax(const Error& error, const char* first, std::string_view& text) const {
     const bool unknown_key = error.code() == ErrorCode::type_mismatch;
     Fault fault{unknown_key && layout_->inference ? layout_->inference->with_way_out(error) : error, text.data()};
-    if (options_.max_errors == 0) return fault;
+    if (options_.max_errors == 0 || layout_->is_document) return fault;
     text = {first, text.data() + text.size()};
     fault.row = find_broken_row(text, window_.is_last(), layout_->family, error, options_.limits);
     if (fault.row.end == BrokenRow::End::found)
@@ -393,6 +420,7 @@ class TextReader final : public BlockFiller {
   std::uint64_t first_empty_row_ = 0;
   bool past_empty_line_ = false;
   SummaryRows summary_;
+  DocumentTail tail_;
   std::deque<parse::Context> contexts_;
   std::vector<std::unique_ptr<parse::Parser>> parsers_;  // Made on first use, so a column that is not wanted has none.
   std::size_t batch_rows_ = 0;

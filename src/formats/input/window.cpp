@@ -24,6 +24,7 @@ RowSyntax row_syntax(Family family) {
     case Family::values: return RowSyntax::tuples;
     case Family::json_compact_each_row: return RowSyntax::json_arrays;
     case Family::json:
+    case Family::json_compact:
     case Family::json_each_row: return RowSyntax::json_objects;
     default: return RowSyntax::lines;
   }
