@@ -4,8 +4,8 @@ if(NOT TARGET colwire_gateway)
 endif()
 
 set(sources
-  blocks.cpp frames.cpp framings.cpp gateway_requests.cpp harness.cpp promises.cpp tcp_packets.cpp text_formats.cpp
-  types.cpp)
+  arrow_arrays.cpp blocks.cpp frames.cpp framings.cpp gateway_requests.cpp harness.cpp promises.cpp
+  tcp_packets.cpp text_formats.cpp types.cpp)
 set(libraries colwire::formats colwire_gateway)
 
 if(COLWIRE_BUILD_TESTS)

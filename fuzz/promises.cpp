@@ -166,6 +166,10 @@ void check_promises(const Block& block, Case choices) {
   if (choices.flag()) check_row_binary(block);
 }
 
+void check_same_values(const Block& before, const Block& after, std::string_view what) {
+  if (is_small_and_prints(before)) require_same(before, after, what);
+}
+
 void check_same(const Block& first, const Block& second) {
   require(Encoder().encode(first) == Encoder().encode(second), "two readings of the same bytes differ");
 }

@@ -27,6 +27,9 @@ Reading read_all(Reader reader);
 /// Arrow. `choices` is a copy, so that all blocks of a stream meet the same options.
 void check_promises(const Block& block, Case choices);
 
+/// However they are stored. `what` is to blame if they differ.
+void check_same_values(const Block& before, const Block& after, std::string_view what);
+
 /// Requires the same values in two readings of the same bytes.
 void check_same(const Block& first, const Block& second);
 void check_same(const Reading& first, const Reading& second, std::string_view difference);

@@ -13,6 +13,7 @@ bool frames(Case input);
 bool framings(Case input);
 bool tcp_packets(Case input);
 bool text_formats(Case input);
+bool arrow_arrays(Case input);
 bool gateway_requests(Case input);
 
 struct Target {
@@ -27,6 +28,7 @@ inline constexpr std::array targets{Target{"type_strings", type_strings},
                                     Target{"framings", framings},
                                     Target{"tcp_packets", tcp_packets},
                                     Target{"text_formats", text_formats},
+                                    Target{"arrow_arrays", arrow_arrays},
                                     Target{"gateway_requests", gateway_requests}};
 
 }  // namespace colwire::fuzz

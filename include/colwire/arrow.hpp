@@ -107,7 +107,8 @@ struct ArrowImportOptions {
   /// A null becomes zero or empty where the type has no NULL, as an Array never has. Otherwise it is an error.
   bool null_as_default = false;
 
-  std::size_t block_rows = 65'536;  ///< A stream's larger batches are cut into blocks of this many rows.
+  /// A stream's larger batches are cut into blocks of this many rows, or of fewer if `limits` admit no more.
+  std::size_t block_rows = 65'536;
   Limits limits{};
 
   /// As in `CastOptions`.
@@ -121,7 +122,8 @@ struct ArrowImportOptions {
 Schema import_arrow(const ArrowSchema& schema, const Limits& limits = {});
 
 /// A copy of a struct array, which it only borrows. Values are converted as by `cast`.
-/// The buffers must be as long as the array says.
+/// The buffers must be as long as the array says, by its offset, its length, its last string's end and the sizes of its
+/// views' buffers: the C interface cannot show that. All else is checked, and a fault is `ErrorCode::corrupt`.
 Block import_arrow(const ArrowSchema& schema, const ArrowArray& array, const ArrowImportOptions& options = {});
 
 /// The same for each batch of a stream, but values that need no conversion may stay in the batch, which their block

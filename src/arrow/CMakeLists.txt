@@ -1,1 +1,2 @@
-target_sources(colwire_core PRIVATE export.cpp field.cpp import.cpp natural.cpp node.cpp stream.cpp strings.cpp values.cpp)
+target_sources(colwire_core PRIVATE export.cpp field.cpp import.cpp natural.cpp node.cpp shape.cpp stream.cpp
+  strings.cpp values.cpp)

@@ -3,6 +3,8 @@
 #include <charconv>
 #include <vector>
 
+#include "arrow/natural.hpp"
+#include "arrow/shape.hpp"
 #include "base/buffer.hpp"
 #include "base/fail.hpp"
 #include "types/make_type.hpp"
@@ -64,10 +66,10 @@ Type nearest_at(const ArrowSchema& field, bool nullable, std::uint64_t depth, co
     return types::map(nearest_at(*entry.children[0], false, depth + 1, limits), child(*entry.children[1]));
   }
   if (is_list(format)) return types::array(child(*field.children[0]));
-  if (format == "+s") {
+  if (format == "+s" || is_union(format)) {
     std::vector<Type> elements;
     for (const ArrowSchema* element : fields_of(field)) elements.push_back(child(*element));
-    return types::tuple(std::move(elements), element_names(field));
+    return is_union(format) ? union_type(elements) : types::tuple(std::move(elements), element_names(field));
   }
   const Type scalar = nearest_scalar(field);
   return nullable || format == "n" ? types::nullable(scalar) : scalar;

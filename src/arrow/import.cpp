@@ -3,13 +3,18 @@
 #include "arrow/import.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <map>
 
 #include "arrow/field.hpp"
 #include "arrow/natural.hpp"
+#include "arrow/shape.hpp"
+#include "base/budget.hpp"
 #include "base/fail.hpp"
 #include "base/workers.hpp"
 #include "cast/misfit.hpp"
 #include "cast/rules.hpp"
+#include "types/schema_limits.hpp"
 
 namespace colwire {
 namespace arrow {
@@ -36,41 +41,57 @@ BatchImporter::BatchImporter(const ArrowSchema& schema, ArrowImportOptions optio
     : options_(std::move(options)),
       schema_(options_.structure ? *options_.structure : import_arrow(schema, options_.limits)) {
   require_struct(schema);
+  check_schema(schema, options_.limits);
+  types::check_column_cost(schema_, options_.limits);
   origins_ = origins_of(schema_, names_of_fields(schema));
 }
 
 std::vector<std::size_t> origins_of(const Schema& structure, std::span<const std::string> names) {
+  std::multimap<std::string_view, std::size_t> unused;  // Those of one name stay in their order.
+  for (std::size_t index = 0; index < names.size(); ++index) unused.emplace(names[index], index);
   std::vector<std::size_t> origins;
-  std::vector<bool> used(names.size());
   for (const Field& wanted : structure) {
-    std::size_t index = 0;
-    while (index < names.size() && (used[index] || names[index] != wanted.name)) ++index;
-    if (index == names.size()) fail(ErrorCode::type_mismatch, "the data lacks the column {}", excerpt(wanted.name));
-    used[index] = true;
-    origins.push_back(index);
+    const auto found = unused.lower_bound(wanted.name);
+    if (found == unused.end() || found->first != wanted.name) {
+      fail(ErrorCode::type_mismatch, "the data lacks the column {}", excerpt(wanted.name));
+    }
+    origins.push_back(found->second);
+    unused.erase(found);
   }
-  if (const auto extra = std::find(used.begin(), used.end(), false); extra != used.end()) {
-    fail(ErrorCode::type_mismatch, "the structure lacks the column {}", excerpt(names[extra - used.begin()]));
-  }
+  if (!unused.empty())
+    fail(ErrorCode::type_mismatch, "the structure lacks the column {}", excerpt(unused.begin()->first));
   return origins;
 }
 
 Block BatchImporter::block(const Values& batch, std::uint64_t rows_before) const {
+  Budget whole(options_.limits.max_block_bytes);
+  const Budget::Scope scope(whole);
   require_whole_rows(batch);
   const casting::Policy policy(
       CastOptions{options_.timezone, options_.round, options_.null_as_default, options_.limits});
   std::vector<Column> columns(schema_.size());
+  // Dictionaries, runs and views let a few bytes stand for any number. A budget is for one thread, so each column has
+  // its own, which starts with what the finished ones have taken.
+  std::atomic<std::uint64_t> taken = 0;
   for_each_column(columns.size(), batch.size(), options_.threads, [&](std::size_t i) {
-    const std::size_t origin = origins_[i];
+    Budget budget(options_.limits.max_block_bytes);
+    const Budget::Scope own_scope(budget);
+    const std::uint64_t before = taken;
+    const Values values = casting::in_field(schema_[i].name, rows_before, [&] {
+      Budget::charge(before);
+      return batch.field(origins_[i]);
+    });
     const Column given =
-        unconverted(*batch.schema().children[origin], batch.field(origin), schema_[i], options_.limits, rows_before);
+        unconverted(*batch.schema().children[origins_[i]], values, schema_[i], options_.limits, rows_before);
     columns[i] = casting::cast_field(given, schema_[i], policy, rows_before);
+    taken += budget.used() - std::min(before, budget.used());
   });
   return {schema_, std::move(columns)};
 }
 
 void require_struct(const ArrowSchema& schema) {
   if (schema.release == nullptr) fail(ErrorCode::invalid_argument, "the Arrow schema has been released");
+  if (schema.format == nullptr) fail(ErrorCode::corrupt, "the Arrow schema has no format");
   if (std::string_view(schema.format) != "+s") {
     fail(ErrorCode::type_mismatch, "expected a table, which in Arrow is a struct, found the format {}",
          excerpt(schema.format));
@@ -78,7 +99,7 @@ void require_struct(const ArrowSchema& schema) {
 }
 
 void require_whole_rows(const Values& batch) {
-  if (batch.without(batch.null_map().as<std::uint8_t>()).size() != batch.size()) {
+  if (batch.has_nulls()) {
     fail(ErrorCode::type_mismatch, "a whole row of the Arrow data is null");
   }
 }
@@ -94,13 +115,17 @@ Column unconverted(const ArrowSchema& field, const Values& values, const Field& 
 
 Type own_type(const ArrowSchema& field, const Limits& limits) {
   const std::optional<Type> exported = exported_type(field, limits);
-  return exported ? *exported : nearest_type(field, limits);
+  if (exported) return *exported;
+  const Type nearest = nearest_type(field, limits);
+  types::check_readable(nearest, limits);
+  return nearest;
 }
 
 }  // namespace arrow
 
 Schema import_arrow(const ArrowSchema& schema, const Limits& limits) {
   arrow::require_struct(schema);
+  arrow::check_schema(schema, limits);
   std::vector<Field> fields;
   for (const ArrowSchema* field : arrow::fields_of(schema)) {
     const std::string name(arrow::name_of(*field));

@@ -51,6 +51,9 @@ class Batches {
   /// Valid until the next call.
   std::optional<Values> next();
 
+  /// Gives the rows of the last batch again, in batches of half its size from now on. @pre It had several.
+  void halve(std::size_t last_rows);
+
  private:
   void check(int status);
 

@@ -1,9 +1,11 @@
 #include "arrow/natural.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "arrow/field.hpp"
+#include "arrow/shape.hpp"
 #include "base/budget.hpp"
 #include "base/fail.hpp"
 #include "cast/misfit.hpp"
@@ -34,14 +36,29 @@ const Type* part_for(const Type* whole, std::size_t index, std::string_view name
   return index < parts.size() ? &parts[index] : nullptr;
 }
 
+void check_string_sizes(const Column& values, const Limits& limits) {
+  if (values.type().kind() != TypeKind::string || values.data().bytes->size() <= limits.max_string_bytes) return;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const std::size_t size = bytes_at(values, row).size();
+    if (size <= limits.max_string_bytes) continue;
+    fail_limit(fmt::format("a string of {} bytes", size), "max_string_bytes", limits.max_string_bytes);
+  }
+}
+
+/// The row of a union that has the `nth` value of a child.
+std::size_t row_of_member(std::span<const std::uint8_t> children, std::size_t child, std::size_t nth) {
+  return std::ranges::find_if(children, [&](std::uint8_t own) { return own == child && nth-- == 0; }) -
+         children.begin();
+}
+
 /// A dictionary of strings stays one, so that only its entries are hashed.
-std::optional<Column> dictionary_column(const Values& values, const Type& target) {
+std::optional<Column> dictionary_column(const Values& values, const Type& target, const Limits& limits) {
   if (target.layout() != Layout::dictionary || target.child(0).kind() != TypeKind::string) return std::nullopt;
-  const auto has_nulls = [](const Values& some) { return some.null_map().view().find('\1') != std::string_view::npos; };
   const auto picks = values.as_picks();
-  if (!picks || values.format().starts_with('+') || has_nulls(values) || has_nulls(picks->first)) return std::nullopt;
+  if (!picks || values.format().starts_with('+') || values.has_nulls() || picks->first.has_nulls()) return std::nullopt;
   const Column entries = picks->first.scalars();
   if (entries.type().kind() != TypeKind::string) return std::nullopt;
+  check_string_sizes(entries, limits);
   return encode_dictionary(target, entries).take(picks->second);
 }
 
@@ -71,6 +88,7 @@ class NaturalReader {
   Column not_null(const Values& values, const Type* exported, std::uint64_t depth) const {
     if (is_list(values.format())) return lists(values, exported, depth);
     if (values.format() == "+s") return tuples(values, exported, depth);
+    if (is_union(values.format())) return unions(values, depth);
     const bool has_row_forms =
         exported != nullptr && (exported->kind() == TypeKind::dynamic || exported->kind() == TypeKind::json);
     return has_row_forms ? from_row_forms(scalars(values), *exported) : scalars(values);
@@ -78,6 +96,7 @@ class NaturalReader {
 
   Column scalars(const Values& values) const {
     const Column stored = values.scalars();
+    check_string_sizes(stored, policy_.limits);
     const Type type = nearest_scalar(values.schema());
     const std::optional<std::string_view> extension = find_metadata(values.schema(), extension_key);
     if (extension && needs_units_ && is_integer(type.kind()) && stored.size() != 0) {
@@ -96,6 +115,7 @@ class NaturalReader {
     std::pair<Buffer, Values> parts = values.items();
     const Type* const item = part_for(exported, 0, {});
     const bool is_map = values.format() == "+m";
+    if (is_map && parts.second.has_nulls()) fail(ErrorCode::corrupt, "an entry of an Arrow map is null");
     const Column items = casting::with_rows(
         [&] {
           return is_map ? tuples(parts.second, item, depth, /*has_keys=*/true)
@@ -125,6 +145,25 @@ class NaturalReader {
     return make_tuple(types::tuple(std::move(element_types), std::move(names)), values.size(), std::move(elements));
   }
 
+  Column unions(const Values& values, std::uint64_t depth) const {
+    const std::pair<Buffer, std::vector<Values>> parts = values.members();
+    const std::span<const std::uint8_t> children = parts.first.as<std::uint8_t>();
+    std::vector<Column> members;
+    std::vector<Type> member_types;
+    for (const Values& member : parts.second) {
+      members.push_back(
+          casting::with_rows([&] { return column(member, false, nullptr, depth + 1); },
+                             [&](std::size_t nth) { return row_of_member(children, members.size(), nth); }));
+      member_types.push_back(members.back().type());
+    }
+    Builder merged(union_type(member_types));
+    const casting::Policy as_they_are({.limits = policy_.limits}, Bounds::never);
+    for (Column& member : members) member = casting::convert(member, merged.type(), as_they_are);
+    std::vector<std::size_t> next(members.size());
+    for (const std::uint8_t child : children) append_row(merged, members[child], next[child]++);
+    return merged.finish();
+  }
+
   Column from_row_forms(const Column& forms, const Type& type) const {
     Budget budget(policy_.limits.max_block_bytes);
     const Budget::Scope scope(budget);
@@ -147,11 +186,21 @@ class NaturalReader {
 }  // namespace
 
 Column natural_column(const Values& values, const Type& target, const Limits& limits) {
-  if (std::optional<Column> labels = dictionary_column(values, target)) return *std::move(labels);
+  if (std::optional<Column> labels = dictionary_column(values, target, limits)) return *std::move(labels);
   const bool is_time = may_hold_a_time(target);
   const bool shows_units = is_time || types::unwrapped(target).kind() == TypeKind::string;
   return NaturalReader(is_time ? Bounds::always : Bounds::if_converted, shows_units, limits)
       .column(values, false, nullptr, 0);
+}
+
+Type union_type(std::span<const Type> members) {
+  std::vector<Type> alternatives;
+  for (const Type& member : members) {
+    const Type& values = types::unwrapped(member);
+    const std::span<const Type> own = values.kind() == TypeKind::variant ? values.children() : std::span(&values, 1);
+    std::ranges::remove_copy(own, std::back_inserter(alternatives), Type());
+  }
+  return alternatives.empty() ? types::nullable(Type()) : types::variant(std::move(alternatives));
 }
 
 Column exported_column(const Values& values, const Type& exported, const Limits& limits) {

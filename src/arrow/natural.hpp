@@ -3,6 +3,8 @@
 #include <colwire/column.hpp>
 #include <colwire/limits.hpp>
 
+#include <span>
+
 #include "arrow/values.hpp"
 
 namespace colwire::arrow {
@@ -14,5 +16,8 @@ Column natural_column(const Values& values, const Type& target, const Limits& li
 
 /// The same for the values of a lossless export, as the very type that they had.
 Column exported_column(const Values& values, const Type& exported, const Limits& limits);
+
+/// The type for a union of these: a Variant of their values, in which a null of any of them is NULL.
+Type union_type(std::span<const Type> members);
 
 }  // namespace colwire::arrow

@@ -70,9 +70,18 @@ class ImportedStream final : public BlockSource {
 
   std::optional<Block> next() override {
     if (!std::exchange(started_, true)) return Block::empty(importer_.schema());
-    const std::optional<Values> batch = batches_.next();
-    if (!batch) return std::nullopt;
-    return importer_.block(*batch, std::exchange(rows_, rows_ + batch->size()));
+    while (const std::optional<Values> batch = batches_.next()) {
+      try {
+        Block block = importer_.block(*batch, rows_);
+        rows_ += batch->size();
+        return block;
+      } catch (const Error& error) {
+        const bool is_too_large = std::ranges::count(error.advice(), "max_block_bytes", &Advice::option) != 0;
+        if (!is_too_large || batch->size() == 1) throw;
+        batches_.halve(batch->size());
+      }
+    }
+    return std::nullopt;
   }
 
  private:
@@ -100,6 +109,11 @@ std::optional<Values> Batches::next() {
   }
   const std::size_t count = std::min(most_rows_, static_cast<std::size_t>(batch_->length) - row_);
   return Values(schema_, *batch_, std::exchange(row_, row_ + count), count, batch_);
+}
+
+void Batches::halve(std::size_t last_rows) {
+  row_ -= last_rows;
+  most_rows_ = last_rows / 2;
 }
 
 void Batches::check(int status) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/buffer.hpp"
 #include "columns/column_data.hpp"
@@ -14,7 +15,7 @@
 namespace colwire::arrow {
 
 /// Some rows of an Arrow array, which must outlive this. It hides offsets, dictionaries and run-end encoding, and
-/// the differences among lists and among strings.
+/// the differences among lists and among strings. It checks each offset, key and id before it goes by one.
 class Values {
  public:
   /// If the array has an `owner`, columns may borrow from it.
@@ -28,6 +29,7 @@ class Values {
 
   /// 1 for each null and 0 for each other row.
   Buffer null_map() const;
+  bool has_nulls() const { return null_map().view().find('\1') != std::string_view::npos; }
 
   /// The rows for which `gaps` is 0.
   Values without(std::span<const std::uint8_t> gaps) const;
@@ -43,6 +45,9 @@ class Values {
   /// The offsets of lists, from 0, and their items.
   std::pair<Buffer, Values> items() const;
 
+  /// For a union: a byte for each row, with the number of its child, and the rows of each child in their order.
+  std::pair<Buffer, std::vector<Values>> members() const;
+
   /// Values that have no children, with the type `scalar_type(schema())`.
   Column scalars() const;
 
@@ -51,6 +56,8 @@ class Values {
 
   Values(const ArrowSchema& schema, const ArrowArray& array, Buffer rows);
   void look_through();
+  Buffer dictionary_rows() const;
+  Buffer run_rows() const;
 
   /// Where a row stands in the array's buffers.
   std::uint64_t position(std::size_t row) const {
@@ -60,6 +67,8 @@ class Values {
   bool bit(std::size_t index, std::uint64_t at) const { return ((buffer(index)[at / 8] >> (at % 8)) & 1) != 0; }
   std::uint64_t offset(std::size_t index, std::uint64_t at, bool large) const;
   std::pair<std::uint64_t, std::uint64_t> extent(std::uint64_t at, bool large) const;
+  std::string_view viewed_string(std::uint64_t at) const;
+  Column viewed_strings(const Type& type) const;
   Column strings(const Type& type) const;
   SharedBuffer borrow_or_copy(std::string_view bytes, const char* buffer_end) const;
 

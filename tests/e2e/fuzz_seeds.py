@@ -5,19 +5,25 @@
 It is needed again when a target changes the order of its choices, which the replay test then notices.
 """
 
+import ctypes
 import gzip
 import itertools
 import json
 import random
+import struct
 import zlib
 from pathlib import Path
 
+import pyarrow as pa
+
 import test_codecs
 import test_states
+from arrow_samples import SAMPLES
 from clickhouse_server import serve
 from corpus import CAPTURED, CAPTURES, CASES, DATA, RANDOM_CASES, read_lines
 from harness import ROOT, Colwire, Server, table
 from proxies import HOST, Proxy
+from test_hostile import varuint
 
 RELEASE = DATA / "releases" / "0.1.0"
 MOST_BYTES = 3000  # Longer ones slow the fuzzer down.
@@ -169,6 +175,8 @@ def text(data, family, header="", structure=""):
 
 
 def text_formats(server):
+    grouped = "SELECT toString(number % 2) AS k, [count() / 0] AS a FROM numbers(3) GROUP BY k WITH TOTALS"
+    yield from (text(server.query(grouped, format, extremes=1), "JSON") for format in ("JSON", "JSONCompact"))
     for index, case in enumerate(case for case in QUERIES if "parse" not in case.skip):
         family = ["TSV", "CSV", "JSONCompactEachRow"][index % 3]
         for typed in (family, "RowBinary"):
@@ -227,6 +235,50 @@ def gateway_requests(colwire):
     yield from (seed(url, (3, 4)) for url in urls)
 
 
+def arrow_field(field, array):
+    """As fuzz/arrow_arrays.cpp reads one. @pre `array` is no slice."""
+
+    def string(data):
+        return varuint(len(data)) + data
+
+    schema = (ctypes.c_char_p * 9)()  # An ArrowSchema, which starts with its format.
+    field._export_to_c(ctypes.addressof(schema))
+    format, type = schema[0], field.type
+    if pa.types.is_run_end_encoded(type):
+        children = [array.run_ends, array.values]
+    elif pa.types.is_struct(type) or pa.types.is_union(type):
+        children = [array.field(index) for index in range(type.num_fields)]
+    else:
+        children = [array.values] if type.num_fields else []
+    buffers = array.buffers() if format.startswith(b"v") else array.buffers()[: type.num_buffers]
+    if format.startswith(b"v"):
+        buffers.append(pa.py_buffer(b""))  # For the sizes.
+    elif format.startswith((b"+u", b"+r", b"n")):
+        del buffers[0]  # The C interface has no place for the bitmap that these never have.
+    flags = field.nullable + 2 * pa.types.is_dictionary(type)
+    parts = [string(format), string(field.name.encode()), string((field.metadata or {}).get(b"clickhouse.type", b""))]
+    parts.append(struct.pack("<BhhhBB", flags, len(array), 0, array.null_count, len(children), len(buffers)))
+    parts += [b"\0" if buffer is None else b"\1" + string(buffer.to_pybytes()) for buffer in buffers]
+    parts += [arrow_field(type.field(index), child) for index, child in enumerate(children)]
+    if pa.types.is_dictionary(type):
+        parts.append(arrow_field(pa.field("", type.value_type), array.dictionary))
+    return b"".join(parts)
+
+
+def arrow_arrays():
+    def batch(field, array):
+        rows = pa.StructArray.from_arrays([array], fields=[field])
+        return arrow_field(pa.field("", rows.type), rows)
+
+    for array, type, _ in SAMPLES.values():
+        data = batch(pa.field("c", array.type), array)
+        yield seed(data, False, False)
+        yield seed(f"c {type}\n".encode() + data, False, True)
+    with pa.ipc.open_stream(RELEASE / "types.lossless.arrows") as stream:
+        first = stream.read_next_batch()
+    yield from (seed(batch(*each), False, False) for each in zip(first.schema, first.columns, strict=True))
+
+
 def write(target, seeds):
     kept = [each for each in dict.fromkeys(seeds) if len(each) <= MOST_BYTES]
     packed = b"".join(len(each).to_bytes(4, "little") + each for each in kept)
@@ -237,6 +289,7 @@ def write(target, seeds):
 def main():
     colwire = Colwire(ROOT / "build" / "colwire")
     write("gateway_requests", gateway_requests(colwire))
+    write("arrow_arrays", arrow_arrays())
     with serve("26.9") as new, serve("18.16") as old:
         newest, oldest = Server(new.address), Server(old.address)
         for make in (type_strings, binary_types, blocks, frames, framings, text_formats):

@@ -1,0 +1,40 @@
+"""Each of Arrow's layouts, imported and then read by a server."""
+
+import io
+
+import duckdb
+import pyarrow as pa
+import pytest
+
+import colwire as cw
+from arrow_samples import MIXED, SAMPLES
+
+
+def native(data, **options):
+    cw.write(file := io.BytesIO(), data, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_layout_gives_its_values_whole_and_sliced(newest_server, name):
+    array, type, lines = SAMPLES[name]
+    for first in range(min(2, len(array))):
+        text = newest_server.read(native(pa.table({"c": array[first:]})))
+        assert text.decode().split("\n") == ["c", type, *lines[first:], ""]
+
+
+def test_a_unions_values_keep_their_alternatives(newest_server):
+    text = newest_server.read(native(pa.table({"c": MIXED})), format="JSONCompactEachRow")
+    assert text.replace(b"\n", b"") == b'[7]["x"][null]["7"]'
+
+
+def test_a_union_converts_as_a_variant_does(newest_server):
+    table = pa.table({"c": MIXED})
+    assert newest_server.read(native(table, structure="c Nullable(String)"), format="TSV") == b"7\nx\n\\N\n7\n"
+    with pytest.raises(cw.Error, match='row 2, column "c"'):
+        native(table, structure="c Nullable(Int64)")
+
+
+def test_duckdbs_unions(newest_server):
+    rows = duckdb.sql("SELECT * FROM (VALUES (1::UNION(n INT, s TEXT)), ('one'), (NULL)) t(c)")
+    assert newest_server.read(native(rows)) == b"c\nVariant(Int32, String)\n1\none\n\\N\n"
