@@ -8,14 +8,11 @@
 #include "server_commands.hpp"
 
 namespace colwire::cli {
-namespace {
 
 std::string select_for(const std::string& source) {
   const bool is_query = client::Statement(source).kind == client::Statement::Kind::select;
   return is_query ? source : "SELECT * FROM " + client::quote_table(source);
 }
-
-}  // namespace
 
 ExitStatus copy_table(const CopyTableArguments& arguments) {
   const Client source = connect(arguments.source_url, arguments.limits);

@@ -54,6 +54,9 @@ struct CopyTableArguments {
 };
 ExitStatus copy_table(const CopyTableArguments& arguments);
 
+/// The query that reads `source`, which is a table or a SELECT.
+std::string select_for(const std::string& source);
+
 /// What the table holds after `plan` has failed.
 std::string stored_so_far(const inserting::Plan& plan);
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "describe.hpp"
+#include "diff/diff.hpp"
 #include "groups.hpp"
 #include "serve.hpp"
 #include "values.hpp"
@@ -82,6 +83,31 @@ void add_examine_commands(CLI::App& app, Action& chosen) {
   }
   show.options.remove_option(show.options.get_option("--columns"));  // Shares are of the whole file.
   show.options.remove_option(show.options.get_option("--salvage"));
+}
+
+void add_diff_command(CLI::App& app, Action& chosen) {
+  const Command<DiffArguments> command(app, chosen, "diff",
+                                       "Compare the columns and rows of files or tables, in any order",
+                                       "  colwire diff old.native new.native --key id\n"
+                                       "  colwire diff events.csv clickhouse://localhost/db events\n"
+                                       "  colwire diff http://old events http://new 'SELECT * FROM events FINAL'\n\n"
+                                       "The status is 0 only if they are equal.",
+                                       diff);
+  CLI::App& flags = command.options;
+  DiffArguments& arguments = *command.arguments;
+  flags.add_option("SIDES", arguments.operands, "A and B, each FILE or URL TABLE_OR_SELECT")->required();
+  flags.add_option("--key", arguments.key, "Rows that are alike in these columns are shown as one that changed")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
+  flags.add_flag("--ignore-types", arguments.ignore_types, "Columns of different types are equal if their values are");
+  add_count(flags, "-n,--limit", "Show this many rows that differ (10)", arguments.limit);
+  add_count(flags, "--sort-bytes", "Memory for sorting; the rest goes to $TMPDIR (128 MiB)", arguments.sort_bytes);
+  arguments.input.options.exact = true;
+  add_input_options(flags, arguments.input);
+  for (const char* loses_rows : {"--max-errors", "--rejects", "--salvage", "--allow-unconfirmed"}) {
+    flags.remove_option(flags.get_option(loses_rows));
+  }
 }
 
 void add_frames_commands(CLI::App& app, Action& chosen) {
@@ -218,6 +244,7 @@ void add_commands(CLI::App& app, Action& chosen, std::string_view first_argument
   };
   const std::vector<Family> families{{{"cat", "convert"}, add_copy_commands},
                                      {{"inspect", "check"}, add_examine_commands},
+                                     {{"diff"}, add_diff_command},
                                      {{"compress", "decompress"}, add_frames_commands},
                                      {{"frame", "unframe"}, add_framing_commands},
                                      {{"query", "insert", "copy"}, add_client_commands},
