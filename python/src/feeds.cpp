@@ -39,7 +39,8 @@ class ArrowFeed final : public Feed {
   Type own_type(std::size_t index) override { return arrow::own_type(*schema_->children[index], limits_); }
 
   Given column(std::size_t index, const Field& target, std::uint64_t rows_before) override {
-    return {arrow::unconverted(*schema_->children[index], batch_.value().field(index), target, limits_, rows_before)};
+    const arrow::Values values = casting::in_field(target.name, 0, [&] { return batch_.value().field(index); });
+    return {arrow::unconverted(*schema_->children[index], values, target, limits_, rows_before)};
   }
 
  private:
@@ -123,7 +124,8 @@ class TableFeed final : public Feed {
                                [&] { return unconverted_objects(piece.values, target.type, piece.meaning, limits_); });
     }
     const WithoutGil unlocked;
-    const arrow::Values values(*piece.schema, *piece.array, 0, piece.array->length);
+    const arrow::Values values = casting::in_field(
+        target.name, 0, [&] { return arrow::Values(*piece.schema, *piece.array, 0, piece.array->length); });
     return arrow::unconverted(*piece.schema, values, target, limits_, rows_before);
   }
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from corpus import SHORT_CASES
-from harness import table
+from harness import sql_string, table
 
 EVENTS = """SELECT number AS id, toLowCardinality(toString(id % 3)) AS kind, toDecimal64(id / 4, 2) AS price,
             if(id % 2, NULL, toFloat32(id / 10)) AS score, toDateTime(id * 3600) AS at, [(id, 'a')] AS pairs
@@ -35,10 +35,10 @@ def report(colwire, *arguments):
 
 @pytest.mark.parametrize("case", SHORT_CASES, ids=lambda case: case.name)
 def test_every_type_is_equal_in_any_order_and_layout_until_a_row_is_missing(colwire, dump, case):
-    settings = case.settings | {"max_block_size": 2}
-    whole = dump(case.sql, **settings)
+    whole = dump(case.sql, **case.settings)
+    settings = case.settings | {"max_block_size": 2, "max_query_size": 1 << 24}
     flattened = {"output_format_native_use_flattened_dynamic_and_json_serialization": 1}
-    rows = f"SELECT * FROM ({case.sql}) ORDER BY rowNumberInAllBlocks() DESC"
+    rows = f"SELECT * FROM format(Native, {sql_string(whole.read_bytes())}) ORDER BY rowNumberInAllBlocks() DESC"
     assert colwire("diff", whole, dump(rows, **settings | flattened)).startswith(b"equal: ")
     fewer = dump(f"{rows} OFFSET 1", "RowBinaryWithNamesAndTypes", **settings)
     assert report(colwire, whole, fewer)[-1].endswith("; 1 only in A, 0 only in B")
@@ -207,6 +207,12 @@ def test_two_texts_without_types_are_compared_as_text(colwire, tmp_path):
     colwire("diff", a, c, "--structure", "id UInt8, version Float64")
     for pipe in ("-", "/dev/stdin"):
         assert "--structure" in colwire.fails("diff", a, pipe, "--input-format=CSV", stdin=a.read_bytes(), status=2)
+
+
+def test_a_data_frames_index_has_no_name_and_is_compared_too(colwire, tmp_path):
+    for name, index in [("a.csv", 0), ("b.csv", 1)]:
+        (tmp_path / name).write_text(f",x,y\n{index},1,2\n")
+    assert report(colwire, tmp_path / "a.csv", tmp_path / "b.csv", "--key=x")[0].endswith("c1 is '0' in A, '1' in B")
 
 
 def test_an_input_that_fails_is_never_equal(colwire, newest_server, dump):

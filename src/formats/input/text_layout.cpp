@@ -369,6 +369,11 @@ class LayoutFinder {
 
   void match_structure(std::vector<std::string> names) {
     const ColumnNames all(layout_.schema);
+    // So that the structure which was inferred from a file suits it.
+    const std::vector<std::string> invented = without_empty_names(names);
+    for (std::size_t place = 0; place < names.size(); ++place) {
+      if (all.find(names[place]) == no_column && all.find(invented[place]) != no_column) names[place] = invented[place];
+    }
     if (layout_.family == Family::csv) names = all.join_tuples(std::move(names));
     layout_.schema = all.without_unnamed(options_, names);
     layout_.columns = ColumnNames(layout_.schema).match(names, options_.skip_unknown_columns);

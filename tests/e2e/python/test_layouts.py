@@ -38,3 +38,10 @@ def test_a_union_converts_as_a_variant_does(newest_server):
 def test_duckdbs_unions(newest_server):
     rows = duckdb.sql("SELECT * FROM (VALUES (1::UNION(n INT, s TEXT)), ('one'), (NULL)) t(c)")
     assert newest_server.read(native(rows)) == b"c\nVariant(Int32, String)\n1\none\n\\N\n"
+
+
+def test_a_malformed_array_is_refused_with_its_column():
+    keys = pa.array([2**64 - 1], pa.uint64())
+    table = pa.table({"c": pa.DictionaryArray.from_arrays(keys, pa.array(["a"]), safe=False)})
+    with pytest.raises(cw.Error, match='column "c": expected a key of an Arrow dictionary'):
+        native(table)

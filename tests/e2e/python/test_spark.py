@@ -162,7 +162,7 @@ def test_partitioned_folders_are_written_as_spark_writes_its_own_and_read_back(s
     assert sorted(spark.read.format("colwire").load(str(ours)).collect()) == rows
 
     # Spark does not pass this on to a source in Python, and must not write as if it had.
-    with pytest.raises(Exception, match="(?i)partition"):
+    with pytest.raises(Exception, match="provided partitioning"):
         frame.write.format("colwire").partitionBy("day").mode("append").save(str(tmp_path / "other"))
 
 
