@@ -98,6 +98,7 @@ formats::Format input_format(const std::string& path, const InputArguments& argu
 formats::InputOptions reader_options(const std::string& path, const InputArguments& arguments, FileProgress& progress) {
   formats::InputOptions options = arguments.options;
   if (const formats::Format format = input_format(path, arguments); format.is_binary()) options.format = format;
+  if (options.on_warning) return options;
   options.on_warning = [&progress](const Error& warning) {
     progress.wipe();
     complain(message_of(warning));

@@ -89,7 +89,9 @@ ExitStatus diff(const DiffArguments& arguments) {
                             RowEncoder(sides.reader(1), match, 1, options)};
   const Comparison rows = compare_rows(encoders, arguments);
   sides.wipe_progress();
-  for (const RowDifference& difference : rows.first_differences) print_line(line_for(difference, match, encoders));
+  for (const RowDifference& difference : rows.first_differences) {
+    if (!match.columns.empty()) print_line(line_for(difference, match, encoders));
+  }
   print_line(verdict(match, rows, encoders));
   return rows.is_equal() && match.differences.empty() ? success : bad_data;
 }

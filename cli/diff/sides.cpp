@@ -117,6 +117,7 @@ void Sides::open_as_text(std::size_t side) {
   }
   InputArguments input = input_;
   input.options.columns.clear();
+  input.options.on_warning = [](const Error& /*about types that are not used*/) {};
   FileProgress unseen({});
   Reader inferred = open_input(path, input, unseen);
   const bool needs_types = input_format(path, input).family == Family::values;  // No String takes its bare numbers.

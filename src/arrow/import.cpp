@@ -116,7 +116,7 @@ Column unconverted(const ArrowSchema& field, const Values& values, const Field& 
 Type own_type(const ArrowSchema& field, const Limits& limits) {
   const std::optional<Type> exported = exported_type(field, limits);
   if (exported) return *exported;
-  const Type nearest = nearest_type(field, limits);
+  Type nearest = nearest_type(field, limits);
   types::check_readable(nearest, limits);
   return nearest;
 }

@@ -215,6 +215,14 @@ def test_a_data_frames_index_has_no_name_and_is_compared_too(colwire, tmp_path):
     assert report(colwire, tmp_path / "a.csv", tmp_path / "b.csv", "--key=x")[0].endswith("c1 is '0' in A, '1' in B")
 
 
+def test_a_doubt_about_a_text_is_told_once(colwire, tmp_path):
+    (path := tmp_path / "a.csv").write_text("name,city\nann,Oslo\n")
+    (empty := tmp_path / "b.csv").touch()
+    done = colwire.run("diff", path, empty)
+    assert (done.returncode, done.stderr.count(b"may be a header")) == (1, 1)
+    assert done.stdout.decode().splitlines()[2:] == ["different: 2 rows in A, 0 in B; 2 only in A, 0 only in B"]
+
+
 def test_an_input_that_fails_is_never_equal(colwire, newest_server, dump):
     whole, cut = dump("SELECT 1 AS n"), dump("SELECT 1 AS n")
     cut.write_bytes(cut.read_bytes() + b"\x01")

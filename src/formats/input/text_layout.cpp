@@ -389,6 +389,7 @@ class LayoutFinder {
     Budget budget(options_.limits.max_block_bytes);
     const Budget::Scope scope(budget);
     std::vector<Type> types;
+    types.reserve(texts.size());
     for (const std::string& text : texts) types.push_back(Type::parse(text, options_.limits));
     return types;
   }
