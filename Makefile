@@ -17,7 +17,9 @@ demo: colwire
 	build/colwire convert examples/sample.native build/sample.csv --format CSVWithNames
 	build/colwire convert examples/sample.native build/compressed.native --format Native --compress zstd
 	build/colwire cat build/compressed.native --compressed --columns request_id,details --limit 3
-	@wc -c examples/sample.native build/sample.csv build/compressed.native | sed '$$d'
+	build/colwire convert examples/sample.native build/sample.parquet
+	build/colwire cat build/sample.parquet --format Pretty --columns request_id,service,tags --limit 3
+	@wc -c examples/sample.native build/sample.csv build/compressed.native build/sample.parquet | sed '$$d'
 
 # `test` starts ClickHouse 25.8 and 26.9. `test-servers` runs the tests that need another version, and only those.
 test: TESTS = --label-exclude more_servers

@@ -2,9 +2,11 @@ find_package(CURL REQUIRED)
 
 add_executable(colwire_bench
   bare.cpp chart.cpp checksum.cpp clickhouse.cpp client_rows.cpp dataset.cpp driver.cpp growth_rows.cpp main.cpp
-  measure.cpp native_rows.cpp peak_memory.cpp peers.cpp report.cpp stream_rows.cpp streams.cpp struct_rows.cpp text.cpp
+  measure.cpp native_rows.cpp parquet_rows.cpp
+  peak_memory.cpp peers.cpp report.cpp stream_rows.cpp streams.cpp struct_rows.cpp text.cpp
   text_rows.cpp thread_rows.cpp waiting_rows.cpp)
 colwire_configure(colwire_bench)
+colwire_may_load_parquet(colwire_bench)
 target_compile_definitions(colwire_bench PRIVATE
   COLWIRE_BENCH_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}"
   COLWIRE_BENCH_OUTPUT="${CMAKE_CURRENT_BINARY_DIR}"

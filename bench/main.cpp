@@ -17,6 +17,7 @@ Rows all_rows() {
   add_native_rows(rows);
   add_text_rows(rows);
   add_stream_rows(rows);
+  add_parquet_rows(rows);
   add_client_rows(rows);
   add_waiting_rows(rows);
   add_struct_rows(rows);

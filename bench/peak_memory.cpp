@@ -40,6 +40,15 @@ class RepeatedFile final : public Source {
   std::unique_ptr<Source> file_ = file_source(path_);
 };
 
+void pass_through_parquet(Reader reader, unsigned threads) {
+  const std::filesystem::path file = COLWIRE_BENCH_OUTPUT "/peak.parquet";
+  Writer writer = formats::create(file, reader.schema(), {.threads = threads});
+  while (const std::optional<Block> block = reader.next()) writer.write(*block);
+  writer.finish();
+  drain(formats::open(file, {.threads = threads}));
+  remove(file);
+}
+
 }  // namespace
 
 double peak_memory_of(const std::filesystem::path& file, const std::string& format, const Schema& schema, int repeats) {
@@ -53,6 +62,10 @@ void serve_peak_memory(const std::filesystem::path& file) {
   std::string format;
   std::string structure;
   std::getline(std::cin >> repeats >> format, structure);
+  if (format == "Parquet") {
+    pass_through_parquet(open(std::make_unique<RepeatedFile>(file, repeats), {.threads = threads}), threads);
+    return fmt::print("{} 0\n", peak_resident_bytes());
+  }
   Reader reader = formats::open(
       std::make_unique<RepeatedFile>(file, repeats),
       {.format = formats::Format::parse(format), .structure = Schema::parse(structure), .threads = threads});

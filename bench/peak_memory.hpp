@@ -13,6 +13,7 @@ namespace colwire::bench {
 inline constexpr std::string_view peak_memory_flag = "--peak-memory";
 
 /// The peak resident bytes of a process that reads `file` that many times as one stream, on two threads.
+/// For the format Parquet, `file` is Native, which goes into that format and back.
 double peak_memory_of(const std::filesystem::path& file, const std::string& format, const Schema& schema, int repeats);
 
 /// The new process's part. It reads, compresses and prints each block.

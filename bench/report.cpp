@@ -25,6 +25,7 @@ double gigabytes_per_second(const Result& result, double seconds) { return resul
 std::string figure(const Result& result, double cost) {
   if (result.quantity == Quantity::speed) return fmt::format("{:.2f} GB/s", gigabytes_per_second(result, cost));
   if (result.quantity == Quantity::gain) return fmt::format("{:.2f}x", 1 / cost);
+  if (result.quantity == Quantity::time && cost >= 0.9995) return fmt::format("{:.3g} s", cost);
   if (result.quantity == Quantity::time) return fmt::format("{:.3g} ms", cost * 1e3);
   return fmt::format("{:.1f} MB", cost / 1e6);
 }

@@ -24,6 +24,7 @@ using Rows = std::vector<Row>;
 void add_native_rows(Rows& rows);
 void add_stream_rows(Rows& rows);
 void add_text_rows(Rows& rows);
+void add_parquet_rows(Rows& rows);
 void add_client_rows(Rows& rows);
 void add_waiting_rows(Rows& rows);
 void add_struct_rows(Rows& rows);

@@ -82,7 +82,7 @@ Result read_gzip(const Dataset& data) {
   };
   return measure({data.bytes.size(),
                   {timing("colwire", convert, Origin::file)},
-                  gzip_peers(data, files, "CSV", "/dev/null", "Native")});
+                  file_to_file_peers(data, files, "CSV", "/dev/null", "Native")});
 }
 
 Result write_gzip(const Dataset& data) {
@@ -102,7 +102,7 @@ Result write_gzip(const Dataset& data) {
   const auto discard = [&] { convert(nowhere); };
   return measure({data.bytes.size(),
                   {timing("colwire", discard, Origin::file)},
-                  gzip_peers(data, data.native, "Native", nowhere, "CSV")});
+                  file_to_file_peers(data, data.native, "Native", nowhere, "CSV")});
 }
 
 }  // namespace

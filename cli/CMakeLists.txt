@@ -10,6 +10,7 @@ target_link_libraries(colwire_arguments PRIVATE colwire::formats CLI11::CLI11)
 add_executable(colwire check.cpp completions.cpp compress.cpp copy.cpp copy_table.cpp framing.cpp input.cpp insert.cpp
   inspect.cpp main.cpp man_page.cpp messages.cpp output.cpp progress.cpp query.cpp results.cpp serve.cpp)
 target_link_libraries(colwire PRIVATE colwire_arguments colwire::client colwire::formats colwire_gateway)
+colwire_may_load_parquet(colwire)
 set_target_properties(colwire PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 foreach(target colwire colwire_arguments)

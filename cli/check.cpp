@@ -34,7 +34,7 @@ void check_meaning(const Block& block) {
 }  // namespace
 
 ExitStatus check(const ExamineArguments& arguments) {
-  FileProgress progress({&arguments.path, 1});
+  FileProgress progress;
   std::uint64_t rows = 0;
   std::uint64_t blocks = 0;
   const auto tally = [&] { return fmt::format("{} in {}", counted(rows, "row"), counted(blocks, "block")); };
@@ -44,7 +44,7 @@ ExitStatus check(const ExamineArguments& arguments) {
       try {
         check_meaning(*block);
       } catch (const Error& error) {
-        throw error.within({.source = arguments.path, .block = blocks + 1});
+        throw error.within({.source = locations::Address(arguments.path).name(), .block = blocks + 1});
       }
       rows += block->rows();
       ++blocks;

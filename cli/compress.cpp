@@ -13,17 +13,18 @@ ExitStatus pour(Source& source, Sink& sink) {
 
 ExitStatus compress(const FramesArguments& arguments) {
   refuse_own_output(arguments.from, arguments.to);
-  FileProgress progress({&arguments.from, 1}, arguments.to);
+  FileProgress progress(arguments.to);
   const std::unique_ptr<Source> source = open_bytes(arguments.from, progress);
-  return pour(*source, *to_frames(file_sink(arguments.to), arguments.method, arguments.level, arguments.threads));
+  return pour(*source,
+              *to_frames(locations::sink_to(arguments.to, 1), arguments.method, arguments.level, arguments.threads));
 }
 
 ExitStatus decompress(const FramesArguments& arguments) {
   refuse_own_output(arguments.from, arguments.to);
-  FileProgress progress({&arguments.from, 1}, arguments.to);
+  FileProgress progress(arguments.to);
   const std::unique_ptr<Source> source =
       from_frames(open_bytes(arguments.from, progress), arguments.limits, arguments.threads);
-  return pour(*source, *file_sink(arguments.to, arguments.threads));
+  return pour(*source, *locations::sink_to(arguments.to, arguments.threads));
 }
 
 }  // namespace colwire::cli

@@ -1,85 +1,71 @@
 // `cat` and `convert`.
 
+#include <algorithm>
+
 #include "commands.hpp"
-#include "io/schema_difference.hpp"
+#include "formats/format_table.hpp"
 
 namespace colwire::cli {
 namespace {
 
-class Copier {
- public:
-  explicit Copier(const CopyArguments& arguments)
-      : arguments_(&arguments),
-        progress_(arguments.from, arguments.to),
-        rows_left_(arguments.limit.value_or(UINT64_MAX)) {}
-
-  void copy_file(const std::string& path) {
-    if (writer_ && rows_left_ == 0) return;
-    InputArguments input = arguments_->input;
-    input.may_stop_early = arguments_->limit.has_value();
-    Reader reader = open_input(path, input, progress_);
-    const Schema& schema = reader.schema();
-    if (schema.empty()) return;
-    if (!writer_) writer_ = create_output(arguments_->to, schema, arguments_->output);
-    if (schema != writer_->schema()) {
-      throw Error(ErrorCode::type_mismatch,
-                  "its columns differ from the earlier files': " + schema_difference(writer_->schema(), schema),
-                  {.source = path});
-    }
-    while (rows_left_ > 0) {
-      const std::optional<Block> block = reader.next_including_empty();
-      if (!block) break;
-      const std::uint64_t rows = std::min<std::uint64_t>(block->rows(), rows_left_);
-      writer_->write(rows == block->rows() ? *block : block->slice(0, rows));
-      rows_left_ -= rows;
-      has_rows_ |= rows != 0;
+void check_against_output(std::span<const InputFile> files, const CopyArguments& arguments) {
+  for (const InputFile& file : files) {
+    refuse_own_output(file.name, arguments.to);
+    if (arguments.input.salvage && is_same_file(file.name, arguments.to)) {
+      throw Error(ErrorCode::invalid_argument, "--salvage never replaces its input; name another output",
+                  {.source = file.name});
     }
   }
+}
 
-  void finish() {
-    if (*arguments_->input.lost_some && !has_rows_ && arguments_->input.salvage) {
-      throw Error(ErrorCode::corrupt, "no row could be salvaged, so nothing is written");
-    }
-    if (!writer_) writer_ = create_output(arguments_->to, Schema(), arguments_->output);
-    writer_->finish();
+/// Scripts rely on `cat` to give named files of ClickHouse's own formats with just their own columns.
+void keep_own_columns(std::span<InputFile> files, const InputArguments& input) {
+  const auto is_plain = [&](const InputFile& file) {
+    return file.is_named && !is_arrow(formats::format_of_file(input.options.format, file.name));
+  };
+  const auto has_folders = [](const InputFile& file) { return !file.partitions.empty(); };
+  if (!std::ranges::all_of(files, is_plain) || std::ranges::none_of(files, has_folders)) return;
+  complain("key=value folders are no columns of these files; to make them so, name a folder or quote the pattern");
+  for (InputFile& file : files) file.partitions.clear();
+}
+
+/// Returns whether there were any.
+bool copy_rows(Reader& reader, Writer& writer, std::uint64_t most) {
+  std::uint64_t left = most;
+  while (left > 0) {
+    const std::optional<Block> block = reader.next_including_empty();
+    if (!block) break;
+    const std::uint64_t rows = std::min<std::uint64_t>(block->rows(), left);
+    writer.write(rows == block->rows() ? *block : block->slice(0, rows));
+    left -= rows;
   }
-
-  /// A table holds rows back to size its columns, and the good ones should be seen. No other output may look whole.
-  void show_held_rows() {
-    const bool table = output_format(arguments_->to, arguments_->output).family == formats::Family::pretty;
-    if (writer_ && table && arguments_->to == "-") writer_->finish();
-  }
-
- private:
-  const CopyArguments* arguments_;
-  FileProgress progress_;
-  std::uint64_t rows_left_;
-  bool has_rows_ = false;
-  std::optional<Writer> writer_;
-};
+  return left != most;
+}
 
 }  // namespace
 
 ExitStatus copy(const CopyArguments& arguments) {
-  if (!arguments.input.options.rejects.empty() && arguments.from.size() > 1) {
-    throw Error(ErrorCode::invalid_argument, "--rejects keeps the bad rows of one input; give the files one at a time");
-  }
-  for (const std::string& path : arguments.from) {
-    refuse_own_output(path, arguments.to);
-    if (arguments.input.salvage && is_same_file(path, arguments.to)) {
-      throw Error(ErrorCode::invalid_argument, "--salvage never replaces its input; name another output",
-                  {.source = path});
-    }
-  }
-  Copier copier(arguments);
+  FileProgress progress(arguments.to);
+  std::vector<InputFile> files = find_inputs(arguments.from, progress);
+  check_against_output(files, arguments);
+  keep_own_columns(files, arguments.input);
+  InputArguments input = arguments.input;
+  input.may_stop_early = arguments.limit.has_value();
+  Reader reader = open_input(std::move(files), input, progress);
+
+  Writer writer = create_output(arguments.to, reader.schema(), arguments.output);
   try {
-    for (const std::string& path : arguments.from) copier.copy_file(path);
+    const bool has_rows = !reader.schema().empty() && copy_rows(reader, writer, arguments.limit.value_or(UINT64_MAX));
+    if (*input.lost_some && !has_rows)
+      throw Error(ErrorCode::corrupt, "no row could be salvaged, so nothing is written");
   } catch (const Error&) {
-    copier.show_held_rows();
+    // A table holds rows back to size its columns, and the good ones should be seen. No other output may look whole.
+    const bool is_table = output_format(arguments.to, arguments.output).family == formats::Family::pretty;
+    if (is_table && arguments.to == "-") writer.finish();
     throw;
   }
-  copier.finish();
-  return status_after(arguments.input);
+  writer.finish();
+  return status_after(input);
 }
 
 }  // namespace colwire::cli

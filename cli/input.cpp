@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "formats/format_table.hpp"
 #include "formats/input/native_options.hpp"
 #include "formats/input/renaming.hpp"
+#include "io/counted_source.hpp"
 #include "messages.hpp"
 
 namespace colwire::cli {
@@ -14,28 +16,6 @@ void warn(FileProgress& progress, std::string_view source, std::string_view mess
   progress.wipe();
   complain(fmt::format("{}: {}", source, message));
 }
-
-class CountedSource final : public Source {
- public:
-  CountedSource(std::unique_ptr<Source> source, FileProgress& progress)
-      : source_(std::move(source)), progress_(&progress) {}
-
-  std::string_view read() override { return count(source_->read()); }
-  std::string_view read_into(std::span<char> room) override { return count(source_->read_into(room)); }
-
-  Owner owner() const override { return source_->owner(); }
-  Readiness readiness() const override { return source_->readiness(); }
-  std::string name() const override { return source_->name(); }
-
- private:
-  std::string_view count(std::string_view bytes) {
-    progress_->add(bytes.size());
-    return bytes;
-  }
-
-  std::unique_ptr<Source> source_;
-  FileProgress* progress_;
-};
 
 /// The payloads of a saved HTTP response. With no transport to vouch for its end, only the final counters can.
 class SavedResponse final : public Source {
@@ -83,51 +63,14 @@ class SavedResponse final : public Source {
 };
 
 /// Only columns can use bytes where they lie. A change to a mapped file is sure to be seen only at its end.
-bool is_to_be_mapped(const std::string& path, const InputArguments& arguments) {
-  return is_columnar(input_format(path, arguments)) && arguments.framing == Framing::none && !arguments.salvage &&
-         !arguments.may_stop_early;
+bool is_to_be_mapped(const InputFile& file, const InputArguments& arguments) {
+  return is_columnar(formats::format_of_file(arguments.options.format, file.name)) &&
+         arguments.framing == Framing::none && !arguments.salvage && !arguments.may_stop_early;
 }
 
-}  // namespace
-
-formats::Format input_format(const std::string& path, const InputArguments& arguments) {
-  if (arguments.options.format) return *arguments.options.format;
-  return formats::Format::for_path(path).value_or(formats::Format{formats::Family::native});
-}
-
-formats::InputOptions reader_options(const std::string& path, const InputArguments& arguments, FileProgress& progress) {
-  formats::InputOptions options = arguments.options;
-  if (const formats::Format format = input_format(path, arguments); format.is_binary()) options.format = format;
-  options.on_warning = [&progress](const Error& warning) {
-    progress.wipe();
-    complain(message_of(warning));
-  };
-  return options;
-}
-
-std::unique_ptr<Source> open_bytes(const std::string& path, FileProgress& progress, bool maps) {
-  return std::make_unique<CountedSource>(maps ? mapped_file_source(path) : file_source(path), progress);
-}
-
-std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const ResponseArguments& arguments,
-                                    UnframedSource::Options options, FileProgress& progress) {
-  return std::make_unique<SavedResponse>(std::move(response), arguments, std::move(options), progress);
-}
-
-std::unique_ptr<Source> open_plain(const std::string& path, const InputArguments& arguments, FileProgress& progress,
-                                   FrameObserver observe) {
-  const Limits& limits = arguments.options.limits;
-  std::unique_ptr<Source> source = open_bytes(path, progress, is_to_be_mapped(path, arguments));
-  if (arguments.options.native.compressed) {
-    source = from_frames(std::move(source), limits, arguments.options.threads, std::move(observe));
-  }
-  if (arguments.framing == Framing::none) return source;
-  return payloads_of(std::move(source), arguments, {.data_only = true, .limits = limits}, progress);
-}
-
-Reader open_input(const std::string& path, const InputArguments& arguments, FileProgress& progress) {
-  formats::InputOptions options = reader_options(path, arguments, progress);
-  const formats::Format format = input_format(path, arguments);
+Reader open_one(const InputFile& file, const InputArguments& arguments, FileProgress& progress) {
+  formats::InputOptions options = reader_options(file, arguments.options);
+  const formats::Format format = formats::format_of_file(options.format, file.name);
   const bool columnar = is_columnar(format);
   if (arguments.salvage && !columnar) {
     fail(ErrorCode::invalid_argument, "--salvage is for Native and Buffers, not {}", format.name());
@@ -135,17 +78,85 @@ Reader open_input(const std::string& path, const InputArguments& arguments, File
 
   // The decoder takes frames itself where it can: then its errors name the frame, and salvaging can pass one.
   options.native.compressed &= columnar && arguments.framing == Framing::none;
-  auto source = options.native.compressed ? open_bytes(path, progress, is_to_be_mapped(path, arguments))
-                                          : open_plain(path, arguments, progress);
+  auto source = options.native.compressed ? open_bytes(file, progress, is_to_be_mapped(file, arguments))
+                                          : open_plain(file, arguments, progress);
   if (!arguments.salvage) return formats::open(std::move(source), std::move(options));
 
-  const auto report = [name = source->name(), lost_some = arguments.lost_some, &progress](const Loss& loss) {
+  const std::string name = source->name();
+  const auto report = [name, lost_some = arguments.lost_some, &progress](const Loss& loss) {
     *lost_some = true;
     warn(progress, name, fmt::format("lost bytes {} to {}: {}", loss.begin, loss.end, message_of(loss.cause)));
   };
-  const std::string name = source->name();
   Reader salvaged = salvage(std::move(source), native_options(options), report);
   return formats::renamed(std::move(salvaged), name, std::move(options));
+}
+
+}  // namespace
+
+std::vector<InputFile> find_inputs(std::span<const std::string> locations, FileProgress& progress) {
+  std::vector<InputFile> files = locations::find_files(locations);
+  progress.expect(files);
+  return files;
+}
+
+formats::InputOptions reader_options(const InputFile& file, formats::InputOptions options) {
+  const formats::Format format = formats::format_of_file(options.format, file.name);
+  if (format.is_binary()) options.format = format;
+  return options;
+}
+
+std::function<void(const Error&)> warning_printer(FileProgress& progress) {
+  return [&progress](const Error& warning) {
+    progress.wipe();
+    complain(message_of(warning));
+  };
+}
+
+std::unique_ptr<Source> open_bytes(const InputFile& file, FileProgress& progress, bool maps) {
+  return std::make_unique<CountedSource>(file.open(maps), [&progress](std::size_t bytes) { progress.add(bytes); });
+}
+
+std::unique_ptr<Source> open_bytes(const std::string& location, FileProgress& progress) {
+  const std::vector<InputFile> files = find_inputs({&location, 1}, progress);
+  if (files.size() != 1) {
+    throw Error(ErrorCode::invalid_argument, fmt::format("expected one file, found {}", files.size()),
+                {.source = locations::Address(location).name()});
+  }
+  return open_bytes(files.front(), progress);
+}
+
+std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const ResponseArguments& arguments,
+                                    UnframedSource::Options options, FileProgress& progress) {
+  return std::make_unique<SavedResponse>(std::move(response), arguments, std::move(options), progress);
+}
+
+std::unique_ptr<Source> open_plain(const InputFile& file, const InputArguments& arguments, FileProgress& progress,
+                                   FrameObserver observe) {
+  const Limits& limits = arguments.options.limits;
+  std::unique_ptr<Source> source = open_bytes(file, progress, is_to_be_mapped(file, arguments));
+  if (arguments.options.native.compressed) {
+    source = from_frames(std::move(source), limits, arguments.options.threads, std::move(observe));
+  }
+  if (arguments.framing == Framing::none) return source;
+  return payloads_of(std::move(source), arguments, {.data_only = true, .limits = limits}, progress);
+}
+
+locations::OpenFile file_opener(const InputArguments& arguments, FileProgress& progress) {
+  return [arguments, &progress](const InputFile& file, formats::InputOptions options) {
+    InputArguments for_file = arguments;
+    for_file.options = std::move(options);
+    return open_one(file, for_file, progress);
+  };
+}
+
+Reader open_input(std::vector<InputFile> files, const InputArguments& arguments, FileProgress& progress) {
+  formats::InputOptions options = arguments.options;
+  options.on_warning = warning_printer(progress);
+  return locations::join_files(std::move(files), std::move(options), file_opener(arguments, progress));
+}
+
+Reader open_input(const std::string& location, const InputArguments& arguments, FileProgress& progress) {
+  return open_input(find_inputs({&location, 1}, progress), arguments, progress);
 }
 
 }  // namespace colwire::cli

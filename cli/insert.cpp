@@ -2,10 +2,76 @@
 
 #include <fmt/core.h>
 
+#include "base/fail.hpp"
+#include "formats/format_table.hpp"
+#include "formats/option_table.hpp"
 #include "insert/plan.hpp"
+#include "locations/partitions.hpp"
 #include "server_commands.hpp"
 
 namespace colwire::cli {
+namespace {
+
+/// Empty unless only a server knows the file's format.
+std::string server_format_of(const InputFile& file, const InputArguments& input) {
+  if (input.options.format || !input.server_format.empty()) return input.server_format;
+  return std::string(formats::server_format_for(file.name).value_or(""));
+}
+
+/// The server reads such files, so no flag about their rows can be followed.
+void refuse_flags_for(const std::string& format, const InsertArguments& arguments) {
+  const auto refuse = [&](std::string_view flag) {
+    fail(ErrorCode::invalid_argument, "{} does not apply to {}, which the server reads; use --setting", flag, format);
+  };
+  formats::InputOptions given = arguments.input.options;
+  formats::InputOptions usual{.threads = given.threads};
+  const std::vector<formats::BoundOption> defaults = formats::option_table(usual);
+  for (auto other = defaults.begin(); const formats::BoundOption& option : formats::option_table(given)) {
+    if (!option.has_value_of(*other++)) refuse(option.option.flag);
+  }
+  if (arguments.options.create) refuse("--create");
+  if (arguments.options.retries != 0) refuse("--retries");
+  if (arguments.input.salvage) refuse("--salvage");
+}
+
+ExitStatus pass_through(const Client& client, std::span<const InputFile> files, const InsertArguments& arguments,
+                        FileProgress& progress) {
+  const std::string format = server_format_of(files.front(), arguments.input);
+  require_http_for(format, client);
+  refuse_flags_for(format, arguments);
+  const std::string token = "insert_deduplication_token";
+  if (files.size() > 1 && (client.settings().contains(token) || arguments.options.query.settings.contains(token))) {
+    fail(ErrorCode::invalid_argument, "each file is an INSERT of its own, so they cannot share a deduplication token");
+  }
+  for (const InputFile& file : files) {
+    if (server_format_of(file, arguments.input) != format || !file.partitions.empty()) {
+      throw Error(ErrorCode::invalid_argument,
+                  fmt::format("files that the server reads must all be {}, and in no key=value folder", format),
+                  {.source = file.name});
+    }
+  }
+  for (const InputFile& file : files) {
+    try {
+      client.upload(arguments.table, format, *open_plain(file, arguments.input, progress), arguments.options.query);
+    } catch (const Error&) {
+      progress.wipe();
+      const auto stored = static_cast<std::uint64_t>(&file - files.data());
+      complain(fmt::format("the INSERT of {} failed; the table may hold some of its rows, and holds the {} before it",
+                           file.name, counted(stored, "file")));
+      throw;
+    }
+  }
+  return success;
+}
+
+void warn_of_folders(const InputFile& file) {
+  const std::vector<locations::Partition> folders = locations::partitions_in(file.path);
+  if (folders.empty()) return;
+  complain(fmt::format("{}: the folder {}= is no column of a file that is named alone; to make it one, name the folder",
+                       file.name, folders.back().key));
+}
+
+}  // namespace
 
 std::string stored_so_far(const inserting::Plan& plan) {
   const std::uint64_t confirmed = plan.rows_confirmed();
@@ -15,10 +81,21 @@ std::string stored_so_far(const inserting::Plan& plan) {
   return in_doubt == 0 ? sure : fmt::format("{}, and the table may hold some of the next {}", sure, in_doubt);
 }
 
+void require_http_for(const std::string& format, const Client& client) try {
+  if (client.options().transport != Transport::http) formats::Format::parse(format);
+} catch (const Error& error) {
+  fail(error.code(), "{}; with an http:// or https:// URL, any that the server knows passes through", error.reason());
+}
+
 // Ctrl-C needs no care here: an INSERT ends with its connection.
 ExitStatus insert(const InsertArguments& arguments) {
   const Client client = connect(arguments.url, arguments.input.options.limits);
-  FileProgress progress({&arguments.from, 1});
+  FileProgress progress;
+  const std::vector<InputFile> files = find_inputs(arguments.from, progress);
+  if (!server_format_of(files.front(), arguments.input).empty())
+    return pass_through(client, files, arguments, progress);
+  if (files.size() == 1 && files.front().partitions.empty()) warn_of_folders(files.front());
+
   InsertOptions options = arguments.options;
   options.threads = arguments.input.options.threads;
   options.query.on_log = [&progress](const LogEntry& entry) {
@@ -29,19 +106,12 @@ ExitStatus insert(const InsertArguments& arguments) {
     progress.wipe();
     complain(statement);
   };
-  InputArguments input = arguments.input;
-  input.options.on_warning = [&progress](const Error& warning) {
-    progress.wipe();
-    complain(message_of(warning));
-  };
-  const auto open = [&](formats::InputOptions reading) {
-    input.options = std::move(reading);
-    return open_input(arguments.from, input, progress);
-  };
+  formats::InputOptions input = arguments.input.options;
+  input.on_warning = warning_printer(progress);
 
   inserting::Plan plan = inserting::Plan::for_table(client, arguments.table, std::move(options));
   try {
-    plan.send(open, input.options, arguments.from);
+    plan.send(files, input, file_opener(arguments.input, progress));
   } catch (const Error&) {
     progress.wipe();
     if (plan.rows_sent() != 0) complain("the INSERT failed; " + stored_so_far(plan));

@@ -6,7 +6,9 @@
 #include <map>
 
 #include "commands.hpp"
+#include "formats/format_table.hpp"
 #include "formats/input/native_options.hpp"
+#include "formats/input/renaming.hpp"
 #include "formats/output/terminal_text.hpp"
 #include "framing/json.hpp"
 #include "io/native_source.hpp"
@@ -24,6 +26,8 @@ struct ColumnSummary {
 
 struct Summary {
   formats::Format format;
+  std::size_t files = 1;
+  bool is_measured = false;  ///< Its blocks and the bytes of its columns are known.
   std::uint64_t file_bytes = 0;
   std::uint64_t rows = 0;
   std::uint64_t blocks = 0;
@@ -47,25 +51,42 @@ struct Summary {
   }
 };
 
+/// One file of Native or Buffers, whose decoder tells where the bytes go.
+void measure_columns(std::unique_ptr<Source> source, const formats::InputOptions& options, Summary& summary) {
+  const auto measure = [&](const Block& block, const Decoder& decoder) { summary.add(block, decoder.extents()); };
+  const std::string name = source->name();
+  Reader reader =
+      formats::renamed(Reader(native_source(std::move(source), native_options(options), measure)), name, options);
+  while (reader.next()) {
+  }
+  for (std::size_t i = 0; i < summary.columns.size(); ++i) summary.columns[i].field = reader.schema()[i];
+}
+
 Summary summarize(const ExamineArguments& arguments) {
-  FileProgress progress({&arguments.path, 1});
-  Summary summary{input_format(arguments.path, arguments.input)};
-  std::unique_ptr<Source> source = open_plain(arguments.path, arguments.input, progress, [&](const Frame& frame) {
-    ++summary.frames;
-    ++summary.frames_by_method[frame.method];
-  });
-  formats::InputOptions options = reader_options(arguments.path, arguments.input, progress);
+  FileProgress progress;
+  const std::vector<InputFile> files = find_inputs({&arguments.path, 1}, progress);
+  const InputFile& first = files.front();
+  Summary summary{formats::format_of_file(arguments.input.options.format, first.name), files.size()};
+  summary.is_measured = is_columnar(summary.format) && first.is_named;
+  const auto open_counting = [&](const InputFile& file) {
+    return open_plain(file, arguments.input, progress, [&](const Frame& frame) {
+      ++summary.frames;
+      ++summary.frames_by_method[frame.method];
+    });
+  };
+  formats::InputOptions options = arguments.input.options;
   options.native.compressed = false;
-  if (is_columnar(summary.format)) {
-    const auto measure = [&](const Block& block, const Decoder& decoder) { summary.add(block, decoder.extents()); };
-    Reader reader(native_source(std::move(source), native_options(options), measure));
-    while (reader.next()) {
-    }
+  options.on_warning = warning_printer(progress);
+  if (summary.is_measured) {
+    measure_columns(open_counting(first), reader_options(first, options), summary);
   } else {
-    Reader reader = formats::open(std::move(source), std::move(options));
+    Reader reader = locations::join_files(files, options, [&](const InputFile& file, formats::InputOptions reading) {
+      return formats::open(open_counting(file), reader_options(file, std::move(reading)));
+    });
     while (const std::optional<Block> block = reader.next_including_empty()) summary.add(*block, {});
   }
-  summary.file_bytes = progress.bytes();
+  // Of a file that is read by ranges, some bytes are read twice and some never.
+  summary.file_bytes = (is_arrow(summary.format) ? bytes_to_read(files) : std::nullopt).value_or(progress.bytes());
   return summary;
 }
 
@@ -83,9 +104,10 @@ std::string json_counts(const std::map<std::string_view, std::uint64_t>& counts)
 }
 
 void print_json(const Summary& summary) {
-  const bool columnar = is_columnar(summary.format);
+  const bool columnar = summary.is_measured;
   fmt::print("{{\n  \"format\": \"{}\",\n  \"bytes\": {},\n  \"rows\": {},\n", summary.format.name(),
              summary.file_bytes, summary.rows);
+  if (summary.files > 1) fmt::print("  \"files\": {},\n", summary.files);
   if (columnar) fmt::print("  \"blocks\": {},\n", summary.blocks);
   fmt::print("  \"frames\": {},\n  \"methods\": {},\n  \"columns\": [", summary.frames,
              json_counts(summary.frames_by_method));
@@ -119,7 +141,8 @@ void print_columns(const Summary& summary) {
 void print_text(const Summary& summary) {
   fmt::print("format   {}\nsize     {}\nrows     {}\n", summary.format.name(),
              byte_size(static_cast<double>(summary.file_bytes)), summary.rows);
-  if (is_columnar(summary.format)) fmt::print("blocks   {}\n", summary.blocks);
+  if (summary.files > 1) fmt::print("files    {}\n", summary.files);
+  if (summary.is_measured) fmt::print("blocks   {}\n", summary.blocks);
   if (summary.frames != 0) {
     fmt::print("frames   {}", summary.frames);
     for (const auto& [method, frames] : summary.frames_by_method) fmt::print(", {} {}", frames, method);

@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "formats/format_table.hpp"
 #include "formats/input/native_options.hpp"
 #include "io/file.hpp"
 #include "io/frame_streams.hpp"
+#include "locations/files.hpp"
 
 namespace colwire::cli {
 
@@ -23,7 +25,7 @@ bool OutputArguments::has_native_options() const {
 Format output_format(const std::string& path, const OutputArguments& arguments) {
   if (arguments.options.format) return *arguments.options.format;
   if (path != "-" || arguments.has_native_options() || arguments.options.native.compression) {
-    return Format::for_path(path).value_or(Format{Family::native});
+    return Format::for_path(locations::Address(path).name()).value_or(Format{Family::native});
   }
   return {isatty(STDOUT_FILENO) != 0 ? Family::pretty : Family::tsv};
 }
@@ -51,8 +53,8 @@ Writer create_output(const std::string& path, const Schema& schema, const Output
     fail(ErrorCode::invalid_argument, "an option for Native output was given, but the output is {}",
          options.format->name());
   }
-  std::unique_ptr<Sink> sink = file_sink(path, options.threads);
-  if (!columnar && options.native.compression) {
+  std::unique_ptr<Sink> sink = locations::sink_to(path, options.threads);
+  if (!columnar && !is_arrow(*options.format) && options.native.compression) {
     sink = to_frames(std::move(sink), *options.native.compression, 0, options.threads);
   }
   return formats::create(std::move(sink), schema, std::move(options));

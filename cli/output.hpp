@@ -9,6 +9,7 @@ namespace colwire::cli {
 /// The output options.
 struct OutputArguments {
   formats::OutputOptions options;
+  std::string server_format;  ///< In place of the options' format, one that only a server knows.
 
   /// Whether an option was given that only Native and Buffers have.
   bool has_native_options() const;

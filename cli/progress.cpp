@@ -6,9 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <filesystem>
-
-#include "io/stream_codec.hpp"
 
 namespace colwire::cli {
 
@@ -52,17 +49,20 @@ void ProgressLine::wipe() {
 
 double ProgressLine::elapsed_seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
-FileProgress::FileProgress(std::span<const std::string> paths, std::string_view output)
-    : line_(output != "-" || isatty(STDOUT_FILENO) == 0) {
-  for (const std::string& path : paths) {
-    std::error_code unknown;
-    const std::uintmax_t size = std::filesystem::file_size(path, unknown);
-    // What is counted is the bytes after gzip and its kin, and no file tells how many those are.
-    total_ = !total_ || unknown || stream_codec_of(path) ? std::nullopt : std::optional(*total_ + size);
-  }
+FileProgress::FileProgress(std::string_view output) : line_(output != "-" || isatty(STDOUT_FILENO) == 0) {}
+
+void FileProgress::expect(std::span<const locations::InputFile> files) {
+  const std::optional<std::uint64_t> more = bytes_to_read(files);
+  total_ = total_ && more ? std::optional(*total_ + *more) : std::nullopt;
+}
+
+void FileProgress::wipe() {
+  const std::scoped_lock lock(mutex_);
+  line_.wipe();
 }
 
 void FileProgress::add(std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
   done_ += bytes;
   if (!line_.is_due()) return;
   const auto done = static_cast<double>(done_);

@@ -2,10 +2,13 @@
 
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "locations/files.hpp"
 
 namespace colwire::cli {
 
@@ -52,13 +55,19 @@ class ProgressLine {
 class FileProgress {
  public:
   /// `output` is where the results go, if anywhere while the work lasts.
-  explicit FileProgress(std::span<const std::string> paths, std::string_view output = {});
+  explicit FileProgress(std::string_view output = {});
 
+  /// Adds files that are to be read.
+  void expect(std::span<const locations::InputFile> files);
+
+  /// Any thread that reads may call these.
   void add(std::uint64_t bytes);
-  void wipe() { line_.wipe(); }
+  void wipe();
+
   std::uint64_t bytes() const { return done_; }
 
  private:
+  std::mutex mutex_;
   ProgressLine line_;
   std::optional<std::uint64_t> total_ = 0;
   std::uint64_t done_ = 0;

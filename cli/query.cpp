@@ -1,5 +1,7 @@
 // `query`.
 
+#include <colwire/locations.hpp>
+
 #include <fmt/core.h>
 
 #include <atomic>
@@ -77,7 +79,7 @@ std::vector<client::ScriptStatement> statements_of(const Text& text, bool is_fil
 }
 
 std::vector<Block> read_table(const std::string& path) {
-  Reader reader = formats::open(path);
+  Reader reader = locations::open({path});
   std::vector<Block> blocks{Block::empty(reader.schema())};
   while (std::optional<Block> block = reader.next()) blocks.push_back(std::move(*block));
   return blocks;
@@ -112,8 +114,9 @@ void drop_what_is_set(QueryOptions& options, const client::Statement& statement)
   }
 }
 
-void run(const Client& client, std::string_view sql, Settings settings, QueryOptions options, bool is_last,
-         Results& results) {
+void run(const Client& client, std::string_view sql, const client::Statement& statement, QueryOptions options,
+         bool is_last, Results& results) {
+  Settings settings = statement.settings;
   // As on a server, the statement's come before the flags', and those before the URL's.
   settings.insert(options.settings.begin(), options.settings.end());
   settings.merge(client.settings());
@@ -132,6 +135,9 @@ void run(const Client& client, std::string_view sql, Settings settings, QueryOpt
     const std::unique_lock lock(line.mutex, std::try_to_lock);
     if (lock && line.line.is_due()) draw(line.line, latest);
   };
+  if (const std::string format = results.server_format_for(statement); !format.empty()) {
+    return results.pass_through(client, sql, format, std::move(options), is_last, line);
+  }
   Result result = client.query(sql, std::move(options));
   results.write(result, settings, is_last, line);
 }
@@ -157,7 +163,7 @@ ExitStatus query(const QueryArguments& arguments) {
       DeferredInterrupt::check();
       const client::Statement statement(sql);
       ++number;
-      run(client, sql, statement.settings, has_several ? options_in_script(options, sql, number) : options,
+      run(client, sql, statement, has_several ? options_in_script(options, sql, number) : options,
           number == statements.size(), results);
       drop_what_is_set(options, statement);
     } catch (const Error& error) {

@@ -7,8 +7,11 @@
 #include "base/fail.hpp"
 #include "base/workers.hpp"
 #include "client/statistics.hpp"
+#include "formats/format_table.hpp"
 #include "io/schema_difference.hpp"
+#include "locations/files.hpp"
 #include "messages.hpp"
+#include "server_commands.hpp"
 
 namespace colwire::cli {
 namespace {
@@ -72,8 +75,29 @@ void Results::write(Result& result, const Settings& settings, bool is_last, Shar
   if (writer_ && (is_last || (to_ == "-" && !format_.is_binary()))) std::exchange(writer_, std::nullopt)->finish();
 }
 
+std::string Results::server_format_for(const client::Statement& statement) const {
+  if (!statement.read_only() || output_.options.format) return {};
+  if (!output_.server_format.empty()) return output_.server_format;
+  if (!statement.format.empty()) return formats::Format::find(statement.format) ? "" : statement.format;
+  return std::string(formats::server_format_for(locations::Address(to_).name()).value_or(""));
+}
+
+void Results::pass_through(const Client& client, std::string_view sql, const std::string& format, QueryOptions options,
+                           bool is_last, SharedLine& line) {
+  require_http_for(format, client);
+  if (!is_last || writer_) {
+    fail(ErrorCode::invalid_argument, "a result in the format {} must be the only one, and that of the last statement",
+         format);
+  }
+  if (output_.has_native_options() || output_.options.native.compression) {
+    fail(ErrorCode::invalid_argument, "the server writes {}, so only its own settings apply", format);
+  }
+  client.download(sql, format, *locations::sink_to(to_, output_.options.threads), std::move(options));
+  line.wipe();
+}
+
 formats::Format Results::format_of(const Result& result) const {
-  const std::string& clause = result.info().format;
+  const std::string& clause = output_.server_format.empty() ? result.info().format : output_.server_format;
   return output_.options.format || clause.empty() ? output_format(to_, output_) : formats::Format::parse(clause);
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "client/statement.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 
@@ -33,6 +34,13 @@ class Results {
 
   /// `settings` are those that its statement ran with. The last result completes the output.
   void write(Result& result, const Settings& settings, bool is_last, SharedLine& line);
+
+  /// The format in which the statement's rows are wanted, if it has any and only a server knows that format.
+  std::string server_format_for(const client::Statement& statement) const;
+
+  /// Runs such a statement. Its bytes cannot be joined with others, so it must be the only one with a result.
+  void pass_through(const Client& client, std::string_view sql, const std::string& format, QueryOptions options,
+                    bool is_last, SharedLine& line);
 
  private:
   formats::Format format_of(const Result& result) const;

@@ -23,6 +23,9 @@ inline Client connect(std::string_view url, const Limits& limits) {
   return Client(std::move(options));
 }
 
+/// Throws unless a format that colwire lacks can be left to this client's server.
+void require_http_for(const std::string& format, const Client& client);
+
 struct QueryArguments {
   std::string url;
   std::optional<std::string> sql;  ///< This or the next.
@@ -38,7 +41,7 @@ ExitStatus query(const QueryArguments& arguments);
 struct InsertArguments {
   std::string url;
   std::string table;
-  std::string from = "-";
+  std::vector<std::string> from{"-"};
   InsertOptions options;
   InputArguments input;
 };

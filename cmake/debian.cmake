@@ -1,4 +1,4 @@
-# `cpack` makes the Debian packages colwire, libcolwire-dev and, of a shared build, libcolwire<SOVERSION>.
+# `cpack` makes the Debian packages colwire, colwire-parquet, libcolwire-dev and, of a shared build, libcolwire<SOVERSION>.
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_CONTACT "The colwire maintainers")
@@ -46,6 +46,15 @@ if(TARGET colwire)
   set(CPACK_DEBIAN_COMMAND_PACKAGE_SECTION database)
   set(CPACK_DEBIAN_COMMAND_PACKAGE_RECOMMENDS ca-certificates)
   set(CPACK_DEBIAN_COMMAND_DESCRIPTION "The command, which prints, converts and checks dumps, and queries servers.")
+endif()
+
+if(TARGET colwire_parquet)
+  list(APPEND CPACK_COMPONENTS_ALL parquet)
+  set(CPACK_DEBIAN_PARQUET_PACKAGE_NAME colwire-parquet)
+  set(CPACK_DEBIAN_PARQUET_PACKAGE_SECTION database)
+  set(CPACK_DEBIAN_PARQUET_PACKAGE_DEPENDS ca-certificates)
+  set(CPACK_DEBIAN_PARQUET_DESCRIPTION "Parquet, Arrow files and object stores, with a private copy of Apache Arrow.")
+  string(APPEND CPACK_DEBIAN_COMMAND_PACKAGE_RECOMMENDS ", colwire-parquet (= ${PROJECT_VERSION})")
 endif()
 
 include(CPack)

@@ -11,6 +11,7 @@ set(colwire_core_debs libfmt-dev libhwy-dev libisal-dev libcctz-dev liblz4-dev l
 
 set(colwire_formats_links Threads::Threads fmt::fmt PkgConfig::colwire_utf8proc)
 set(colwire_formats_modules libutf8proc)
+set(colwire_formats_flags -ldl)
 set(colwire_formats_debs libutf8proc-dev)
 
 set(colwire_client_links Threads::Threads fmt::fmt OpenSSL::SSL OpenSSL::Crypto CURL::libcurl)

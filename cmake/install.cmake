@@ -1,5 +1,5 @@
 # The install rules. Every path in what they install is relative, so an installed tree can be moved.
-# Their components are `command`, `runtime` (shared libraries), `development` and `license`.
+# Their components are `command`, `runtime` (shared libraries), `parquet`, `development` and `license`.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -8,7 +8,8 @@ set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/colwire")
 
 # Lets `target`, which is installed in `folder`, find the shared libraries under any prefix.
 function(colwire_set_rpath target folder)
-  if(BUILD_SHARED_LIBS AND NOT DEFINED CMAKE_INSTALL_RPATH AND NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
+  if((BUILD_SHARED_LIBS OR TARGET colwire_parquet)
+      AND NOT DEFINED CMAKE_INSTALL_RPATH AND NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
     cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY "${folder}" OUTPUT_VARIABLE libraries)
     set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
   endif()
@@ -44,6 +45,17 @@ foreach(library IN LISTS colwire_libraries)
   set(below "colwire-${library} = ${PROJECT_VERSION}")
 endforeach()
 colwire_install_pkg_config(colwire "${PROJECT_DESCRIPTION}" "${below}" "")
+
+if(TARGET colwire_parquet)
+  install(TARGETS colwire_parquet EXPORT colwire-parquet LIBRARY COMPONENT parquet)
+  install(EXPORT colwire-parquet NAMESPACE colwire:: FILE parquet-targets.cmake
+    DESTINATION "${package_folder}" COMPONENT parquet)
+  install(FILES ${colwire_arrow_libraries} DESTINATION "${CMAKE_INSTALL_LIBDIR}/colwire" COMPONENT parquet)
+  install(FILES ${colwire_arrow_licenses}
+    DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/colwire-parquet/apache-arrow" COMPONENT parquet)
+  colwire_install_pkg_config(colwire-parquet "Lets a program find what Parquet and object stores need"
+    "colwire-formats = ${PROJECT_VERSION}" "-Wl,-rpath,\${libdir}")
+endif()
 
 list(JOIN colwire_headers "|" headers)
 install(DIRECTORY include/colwire TYPE INCLUDE COMPONENT development FILES_MATCHING REGEX "/include/(${headers})")

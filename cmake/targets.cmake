@@ -52,6 +52,14 @@ function(colwire_add_library name)
   endif()
 endfunction()
 
+# Lets `target` load libcolwire_parquet from the build tree. Linking it would load Arrow at every start.
+function(colwire_may_load_parquet target)
+  if(TARGET colwire_parquet)
+    add_dependencies(${target} colwire_parquet)
+    set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH "${PROJECT_BINARY_DIR}")
+  endif()
+endfunction()
+
 # Under CMAKE_UNITY_BUILD each folder is one translation unit, which compiles and lints several times faster.
 function(colwire_group_sources_by_folder directory)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)

@@ -160,7 +160,9 @@ Reading read_all(Reader reader) {
 void check_promises(const Block& block, Case choices) {
   if (block.schema().empty() || !is_small_and_prints(block)) return;
   const formats::Format format = choices.one_of(formats::Format::all());
-  succeeds("writing " + format.name(), {"plain bytes for RawBLOB"}, [&] { written(block, format); });
+  if (!is_arrow(format)) {  // Our part of those is the export, which `check_arrow` covers.
+    succeeds("writing " + format.name(), {"plain bytes for RawBLOB"}, [&] { written(block, format); });
+  }
   check_native(block, choices);
   check_arrow(block, choices);
   if (choices.flag()) check_row_binary(block);

@@ -10,7 +10,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(colwire_python NB_SUPPRESS_WARNINGS
   src/arrow_input.cpp src/client.cpp src/feeds.cpp src/files.cpp src/insert.cpp src/interpreter.cpp src/module.cpp
-  src/objects.cpp src/object_json.cpp src/object_scalars.cpp src/parameters.cpp src/rows.cpp src/sequences.cpp)
+  src/objects.cpp src/object_json.cpp src/object_scalars.cpp src/parameters.cpp src/pyarrow.cpp
+  src/rows.cpp src/sequences.cpp)
 colwire_configure(colwire_python)
 target_compile_definitions(colwire_python PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(colwire_python PRIVATE colwire::client colwire::formats)

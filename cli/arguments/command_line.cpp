@@ -45,15 +45,15 @@ void add_copy_commands(CLI::App& app, Action& chosen) {
                                    "  colwire cat part-*.native --columns id,name --format JSONEachRow\n"
                                    "  colwire cat report.csv --delimiter ';' --format Vertical",
                                    run);
-  cat.options.add_option("FILE", cat.arguments->from, "Files with the same columns; standard input by default");
+  cat.options.add_option("FILE", cat.arguments->from, "Files, folders, patterns or URLs; standard input by default");
 
   const Command<CopyArguments> convert(app, chosen, "convert", "Write a file in another format, whole or not at all",
                                        "  colwire convert dump.native dump.csv.gz --format CSVWithNames\n"
-                                       "  colwire convert events.jsonl events.native\n"
+                                       "  colwire convert events.jsonl s3://bucket/events.parquet\n"
                                        "  colwire convert dump.native small.native --compress zstd\n\n"
                                        "As in ClickHouse, .csv and .tsv get no header unless --format asks for one.",
                                        run);
-  convert.options.add_option("IN", convert.arguments->from.front(), "The file to read")->required();
+  convert.options.add_option("IN", convert.arguments->from.front(), "A file, folder, pattern or URL")->required();
   convert.options
       .add_option("OUT", convert.arguments->to,
                   "The file to write; its extension tells the format, or else it is Native")
@@ -77,7 +77,7 @@ void add_examine_commands(CLI::App& app, Action& chosen) {
                                        "  colwire check dump.native --salvage",
                                        check);
   for (const Command<ExamineArguments>* command : {&show, &test}) {
-    command->options.add_option("FILE", command->arguments->path, "The file to read")->required();
+    command->options.add_option("FILE", command->arguments->path, "A file, folder, pattern or URL")->required();
     add_input_options(command->options, command->arguments->input);
   }
   show.options.remove_option(show.options.get_option("--columns"));  // Shares are of the whole file.
@@ -125,8 +125,6 @@ void add_framing_commands(CLI::App& app, Action& chosen) {
 
 void add_insert_options(CLI::App& command, InsertOptions& options) {
   command.add_flag("--create", options.create, "Make the table from the input's columns if it is missing");
-  command.add_flag("--null-as-default", options.null_as_default,
-                   "A NULL becomes zero or empty where its column has neither NULL nor a DEFAULT");
   add_count(command, "--retries", "Try each batch again this often, and store it once", options.retries);
   command.add_flag("--accept-duplicates", options.accept_duplicates,
                    "Retry a batch that may be stored, although the table does not deduplicate");
@@ -137,7 +135,7 @@ void add_client_commands(CLI::App& app, Action& chosen) {
       app, chosen, "query", "Run statements on a server, and print or save their results",
       "  colwire query clickhouse://localhost 'SELECT {n:UInt8} + 1' --param n=7\n"
       "  colwire query clickhouse://localhost --queries-file schema.sql\n"
-      "  CLICKHOUSE_PASSWORD=... colwire query https://me@host 'SELECT * FROM t' --output t.native",
+      "  CLICKHOUSE_PASSWORD=... colwire query https://me@host 'SELECT * FROM t' --output t.parquet",
       query);
   add_server_options(ask.options, ask.arguments->url, ask.arguments->options);
   QueryArguments& asked = *ask.arguments;
@@ -149,19 +147,19 @@ void add_client_commands(CLI::App& app, Action& chosen) {
   add_pairs(ask.options, "--param", "NAME=VALUE", "A value for {NAME:Type}", ask.arguments->options.params);
   add_pairs(ask.options, "--external", "TABLE=FILE", "A table for this query alone", ask.arguments->external_files);
   ask.options.add_option("-o,--output", ask.arguments->to, "The file to write, whole or not at all")->type_name("FILE");
-  add_output_options(ask.options, ask.arguments->output);
+  add_output_options(ask.options, ask.arguments->output, OtherFormats::left_to_server);
   add_threads(ask.options, ask.arguments->output.options.threads);
   add_limits(ask.options, ask.arguments->limits);
 
-  const Command<InsertArguments> load(app, chosen, "insert", "Insert a file into a table, matching columns by name",
-                                      "  colwire insert clickhouse://localhost/db events dump.native\n"
+  const Command<InsertArguments> load(app, chosen, "insert", "Insert files into a table, matching columns by name",
+                                      "  colwire insert clickhouse://localhost/db events part-*.parquet\n"
                                       "  colwire insert http://localhost db.events --input-format CSV < events.txt",
                                       insert);
   add_server_options(load.options, load.arguments->url, load.arguments->options.query);
   load.options.add_option("TABLE", load.arguments->table, "table or database.table")->required();
-  load.options.add_option("FILE", load.arguments->from, "Standard input by default");
+  load.options.add_option("FILE", load.arguments->from, "Files, folders, patterns or URLs; standard input by default");
   add_insert_options(load.options, load.arguments->options);
-  add_input_options(load.options, load.arguments->input);
+  add_input_options(load.options, load.arguments->input, OtherFormats::left_to_server);
 
   const Command<CopyTableArguments> move(
       app, chosen, "copy", "Copy a table or a query's rows from one server into a table of another",
@@ -175,6 +173,8 @@ void add_client_commands(CLI::App& app, Action& chosen) {
   move.options.add_option("TABLE", moved.table, "table or database.table")->required();
   add_insert_options(move.options, moved.options);
   move.options.add_flag("--round", moved.options.round, "Cut times and round numbers that are too precise");
+  move.options.add_flag("--null-as-default", moved.options.null_as_default,
+                        "A NULL becomes zero or empty where its column has neither NULL nor a DEFAULT");
   move.options.add_flag("--skip-unknown-columns", moved.options.skip_unknown_columns,
                         "Pass over columns that the table lacks");
   add_limits(move.options, moved.limits);

@@ -42,14 +42,18 @@ void add_option(CLI::App& command, const Option& option, const Setter& set) {
   }
 }
 
-/// A flag for each option of the group, under `heading`.
+/// A flag for each option of the group, under `heading`. `server_format` takes the name of a format that we lack.
 template <typename Options>
-void add_group(CLI::App& command, const std::string& heading, OptionGroup group, Options& target) {
+void add_group(CLI::App& command, const std::string& heading, OptionGroup group, Options& target,
+               std::string* server_format = nullptr) {
   command.option_defaults()->group(heading);
   for (const Option& option : formats::options_of(group)) {
     // The threads serve the input and the output alike, so `add_threads` lists them under neither.
     if (option.flag.empty() || option.name == "threads") continue;
-    add_option(command, option, [&target, name = option.name](const formats::OptionValue& value) {
+    add_option(command, option, [&target, server_format, name = option.name](const formats::OptionValue& value) {
+      if (name == "format" && server_format != nullptr && !formats::Format::find(std::get<std::string>(value))) {
+        return void(*server_format = std::get<std::string>(value));
+      }
       formats::set_option(target, name, value);
     });
   }
@@ -100,9 +104,10 @@ void add_allow_unconfirmed(CLI::App& command, ResponseArguments& response) {
                    "Accept a framed response that ends as an empty result does");
 }
 
-void add_input_options(CLI::App& command, InputArguments& input) {
+void add_input_options(CLI::App& command, InputArguments& input, OtherFormats others) {
   formats::InputOptions& options = input.options;
-  add_group(command, "Input", OptionGroup::input, options);
+  add_group(command, "Input", OptionGroup::input, options,
+            others == OtherFormats::left_to_server ? &input.server_format : nullptr);
   command.get_option("--timezone")->check(zone_problem);
   add_parsed(command, "--framing", "FRAMING", "It is an HTTP response in this framing_output_format",
              [&](const std::string& name) { input.framing = parse_framing(name); });
@@ -112,8 +117,9 @@ void add_input_options(CLI::App& command, InputArguments& input) {
   add_limits(command, options.limits);
 }
 
-void add_output_options(CLI::App& command, OutputArguments& output) {
-  add_group(command, "Output", OptionGroup::output, output.options);
+void add_output_options(CLI::App& command, OutputArguments& output, OtherFormats others) {
+  add_group(command, "Output", OptionGroup::output, output.options,
+            others == OtherFormats::left_to_server ? &output.server_format : nullptr);
 }
 
 void add_server_options(CLI::App& command, std::string& url, QueryOptions& options) {

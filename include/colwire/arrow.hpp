@@ -87,6 +87,9 @@ struct ArrowExportOptions {
 
   /// How many threads convert the columns of a block, the caller's included; 0 means one for each core.
   unsigned threads = 1;
+
+  /// A Map is Arrow's map. Otherwise it is a list of structs, since DuckDB refuses a map in which a key repeats.
+  bool maps = false;
 };
 
 /// Each of these fills `out`, which the caller must release, and leaves it alone if it throws. A schema is a struct

@@ -261,6 +261,11 @@ class Client {
   /// schema. Anything else is a `query`.
   std::variant<Result, Insert> run(std::string_view sql, QueryOptions options = {}) const;
 
+  /// Over HTTP, these pass on the bytes of any format that the server knows, such as Avro, ORC or Protobuf. The first
+  /// finishes `sink` only if the query succeeds. The second inserts all of `source`.
+  QueryInfo download(std::string_view sql, std::string_view format, Sink& sink, QueryOptions options = {}) const;
+  QueryInfo upload(std::string_view table, std::string_view format, Source& source, QueryOptions options = {}) const;
+
   /// As `query` and `insert`, but they never block: not for a turn, a name, a connection or TLS. `asio.hpp` adapts
   /// them to Asio.
   PendingResult start(std::string_view sql, QueryOptions options = {}) const;

@@ -15,7 +15,8 @@
 #include <string_view>
 #include <vector>
 
-// ClickHouse's text and row formats: their names, and reading and writing them. Link with colwire::formats.
+// ClickHouse's formats: their names, and reading and writing them. Link with colwire::formats. Parquet and Arrow also
+// need the library colwire::parquet, which is loaded when they are first used.
 
 namespace colwire::formats {
 
@@ -23,7 +24,7 @@ namespace colwire::formats {
 enum class Family {
   // clang-format off
   native, buffers, tsv, tsv_raw, csv, json_each_row, json_compact_each_row, json, json_compact,
-  row_binary, values, raw_blob, null, pretty, vertical,
+  row_binary, values, raw_blob, null, pretty, vertical, parquet, arrow, arrow_stream,
   // clang-format on
 };
 
@@ -40,7 +41,7 @@ struct Format {
   static std::optional<Format> find(std::string_view name);
   static Format parse(std::string_view name);
 
-  /// By a file's extension, looking past a final `.gz`, `.zst` or `.lz4`. Throws `unsupported` for `.parquet`, `.xlsx`
+  /// By a file's extension, looking past a final `.gz`, `.zst` or `.lz4`. Throws `unsupported` for `.orc`, `.xlsx`
   /// and the like, so that such a name is never taken for another format.
   static std::optional<Format> for_path(const std::filesystem::path& path);
 
@@ -146,9 +147,14 @@ struct InputOptions {
   /// A last row that is a server's error message is data. Otherwise it is the failure of the query that was saved,
   /// wherever the two have the same bytes.
   bool errors_as_data = false;
+
+  /// In Parquet and Arrow, a null becomes zero or empty where its type has no NULL, as an Array never has. Otherwise
+  /// it is an error.
+  bool null_as_default = false;
 };
 
-/// Reads Native, Buffers, TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, Values or RowBinary, in constant memory.
+/// Reads any format but those that are only for people, in constant memory. Parquet and Arrow files are read from
+/// their end, so a source other than a local file or memory is first copied into a temporary file.
 /// A value that does not fit its type is an error that names its line and column; nothing wraps or is cut.
 Reader open(const std::filesystem::path& path, InputOptions options = {});
 Reader open(std::unique_ptr<Source> source, InputOptions options = {});
@@ -185,7 +191,8 @@ struct OutputOptions {
   /// In CSV and TSV, puts `'` before text that a spreadsheet would run as a formula. ClickHouse does not.
   bool defuse_formulas = false;
 
-  /// For Native and Buffers. Its `timezone`, `buffers` and `threads` are taken from these options.
+  /// For Native and Buffers. Its `timezone`, `buffers` and `threads` are taken from these options. Its `compression`
+  /// also chooses the codec of Parquet, which is otherwise ZSTD, and of Arrow, which otherwise has none.
   EncodeOptions native{};
 
   /// For a framing format. Called between writes to the sink, when the bytes that follow belong to another part than
@@ -215,11 +222,20 @@ struct OutputOptions {
   bool quote_64bit_floats = false;
   bool quote_denormals = false;  ///< NaN and the infinities, which are otherwise `null`.
   bool quote_decimals = false;
+
+  /// Parquet and Arrow carry each column's ClickHouse type. If this is not set, a JSON column is its text, and a
+  /// Dynamic is in ClickHouse's binary form. If true, both are binary, as in `ArrowExportOptions::lossless`. If false,
+  /// both are JSON text, which is read back as a String.
+  std::optional<bool> lossless{};
+
+  /// As in `ArrowExportOptions`, for Parquet and Arrow.
+  std::optional<bool> binary_strings{};
 };
 
-/// Writes blocks in a format, byte for byte as ClickHouse does with the same settings; Pretty and Vertical are
-/// colwire's own. Nothing is written before the first call. When a call returns, the sink has been given all of its
-/// output but has not been flushed; only Pretty holds rows back.
+/// Writes blocks in a format, byte for byte as ClickHouse does with the same settings; Pretty, Vertical,
+/// Parquet and Arrow have bytes of colwire's own. Nothing is written before the first call. When a call returns, the
+/// sink has been given all of its output but has not been flushed; only Pretty, Parquet and the Arrow file hold rows
+/// back.
 Writer create(const std::filesystem::path& path, const Schema& schema, OutputOptions options = {});
 Writer create(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options = {});
 

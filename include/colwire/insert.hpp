@@ -43,6 +43,7 @@ struct InsertOptions {
 /// After an error the server may keep some of the rows.
 std::uint64_t insert(const Client& client, std::string_view table, Reader rows, const InsertOptions& options = {});
 
+/// `file` may be any location that `locations::open` takes.
 /// Text is parsed with the table's types, unless `input` has a structure. ClickHouse's format settings apply.
 std::uint64_t insert(const Client& client, std::string_view table, const std::filesystem::path& file,
                      const formats::InputOptions& input = {}, const InsertOptions& options = {});

@@ -34,11 +34,12 @@ class Client:
         lossless: bool = False,
         binary_strings: bool | None = None,
         dictionaries: bool = True,
+        maps: bool = False,
         threads: int = 1,
     ) -> Result:
         """Returns once the columns are known. The result holds a connection until it is read, closed or dropped."""
         rows = self._client.query(sql, _options(params, settings, query_id, on_progress, timeout, trace_parent))
-        return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries, threads))
+        return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries, threads, maps))
 
     def execute(
         self,
@@ -59,7 +60,6 @@ class Client:
         table: str,
         data: ArrowStream | ArrowBatch | Path | Mapping[str, object] | Iterable[object],
         *,
-        null_as_default: bool = False,
         create: bool = False,
         retries: int = 0,
         accept_duplicates: bool = False,
@@ -72,7 +72,7 @@ class Client:
     ) -> int:
         """Converts `data` to the table's types, column by column and by name, and returns the number of rows.
 
-        `data` is a table or dataframe, a result, a file's path, a dict of columns, or rows as dicts or tuples. Tuples
+        `data` is a table or dataframe, a result, files as `read` takes them, a dict of columns, or rows as dicts or tuples. Tuples
         are in the order of `columns`, or else of the table. A missing value gets the table's DEFAULT, and so does a
         null that the column cannot hold; without a DEFAULT that is an error, unless `null_as_default` makes it zero or
         empty. `round` cuts times and rounds numbers that are too precise. `create` makes the table if it is missing,
@@ -85,7 +85,7 @@ class Client:
         """
         query = _options(None, settings, query_id, on_progress, timeout, trace_parent)
         return _insert.insert(
-            self._client, table, data, query, null_as_default, create, retries, accept_duplicates, options
+            self._client, table, data, query, create, retries, accept_duplicates, options
         )
 
     def ping(self, *, timeout: float = 0) -> None:

@@ -85,6 +85,7 @@ class Progress:
     written_bytes: int = 0
     total_rows_to_read: int = 0
     elapsed_seconds: float = 0
+    total_bytes_to_read: int = 0
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,7 @@ class InputOptions(Limits, total=False):
     compressed: bool
     threads: int
     errors_as_data: bool
+    null_as_default: bool
 
 
 class OutputOptions(Limits, total=False):
@@ -171,6 +173,8 @@ class OutputOptions(Limits, total=False):
     quote_64bit_floats: bool
     quote_denormals: bool
     quote_decimals: bool
+    lossless: bool | None
+    binary_strings: bool | None
     compression: str | None
     revision: int
     binary_types: bool

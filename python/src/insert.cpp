@@ -45,11 +45,11 @@ std::uint64_t insert_table(const Client& client, const std::string& table, const
 }
 
 std::uint64_t insert_file(const Client& client, const std::string& table, const InsertOptions& options,
-                          const std::filesystem::path& path, const nb::dict& keywords) {
+                          const std::vector<std::filesystem::path>& paths, const nb::dict& keywords) {
   const formats::InputOptions input = input_options_of(keywords);
   const WithoutGil unlocked;
-  const auto open = [&path](formats::InputOptions reading) { return formats::open(path, std::move(reading)); };
-  return plan_for(client, table, options).send(open, input, path);
+  const std::vector<locations::InputFile> files = files_at(paths);
+  return plan_for(client, table, options).send(files, input, locations::open_file_as_blocks);
 }
 
 /// Nothing unless the rows are text that nobody has read.

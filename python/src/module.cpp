@@ -112,12 +112,16 @@ void define(nb::module_& module) {
   module.attr("limits") = option_types(OptionGroup::limits);
 
   nb::class_<ArrowExportOptions>(module, "Mapping")
-      .def(nb::new_([](bool lossless, nb::handle binary_strings, bool dictionaries, unsigned threads) {
+      .def(nb::new_([](bool lossless, nb::handle binary_strings, bool dictionaries, unsigned threads, bool maps) {
              const bool binary = binary_strings.is_none() ? lossless : nb::cast<bool>(binary_strings);
-             return ArrowExportOptions{
-                 .lossless = lossless, .binary_strings = binary, .dictionaries = dictionaries, .threads = threads};
+             return ArrowExportOptions{.lossless = lossless,
+                                       .binary_strings = binary,
+                                       .dictionaries = dictionaries,
+                                       .threads = threads,
+                                       .maps = maps};
            }),
-           "lossless"_a = false, "binary_strings"_a = nb::none(), "dictionaries"_a = true, "threads"_a = 1)
+           "lossless"_a = false, "binary_strings"_a = nb::none(), "dictionaries"_a = true, "threads"_a = 1,
+           "maps"_a = false)
       .def("with_views", with_views)
       .def("as_requested", as_requested);
   nb::class_<Rows>(module, "Rows")

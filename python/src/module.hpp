@@ -2,9 +2,11 @@
 
 #include <colwire/formats.hpp>
 
-#include <cstdint>
+#include <filesystem>
+#include <vector>
 
 #include "interpreter.hpp"
+#include "locations/files.hpp"
 
 namespace colwire::python {
 
@@ -13,6 +15,9 @@ void define_files(nb::module_& module);
 void define_client(nb::module_& module);
 void define_insert(nb::module_& module);
 
+/// Has the library read and write Parquet and Arrow files, and reach object stores, through pyarrow.
+void use_pyarrow();
+
 /// Each reads a dict of keyword arguments, with the GIL. None leaves an option as it is, and a wrong name or type is a
 /// TypeError. The first two take the limits too. The input's warnings become Python's; its `timezone` is empty and
 /// its `format` unset unless they are given.
@@ -20,7 +25,7 @@ formats::InputOptions input_options_of(const nb::dict& keywords);
 formats::OutputOptions output_options_of(const nb::dict& keywords);
 Limits limits_of(const nb::dict& keywords);
 
-/// Writes all of `reader` and finishes, unless Ctrl-C comes first. Returns the number of rows.
-std::uint64_t copy_rows(Reader& reader, Writer& writer);
+/// The files of paths, folders, patterns and URLs.
+std::vector<locations::InputFile> files_at(const std::vector<std::filesystem::path>& paths);
 
 }  // namespace colwire::python

@@ -1,6 +1,6 @@
 // The mapping from ClickHouse's types to Arrow's.
 
-#include <colwire/arrow.hpp>
+#include "arrow/export.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -99,10 +99,27 @@ Buffer null_map_of(Indexes indexes, IsNull is_null) {
   });
 }
 
+bool is_self_described(const Type& type) {
+  return type.kind() == TypeKind::dynamic || type.kind() == TypeKind::json ||
+         std::ranges::any_of(type.children(), is_self_described);
+}
+
+/// Arrow's map has 32-bit offsets.
+Node map_node(const Column& values, Node entries) {
+  if (entries.rows > INT32_MAX) fail(ErrorCode::unsupported, "a batch of maps cannot have {} entries", entries.rows);
+  const std::span<const std::uint64_t> offsets = values.offsets();
+  Buffer narrow = pack_indexes(offsets.size(), 4, [offsets](std::size_t row) { return offsets[row]; });
+  entries.name = "entries";
+  return {.format = "+m",
+          .rows = values.size(),
+          .buffers = {nullptr, lend(std::move(narrow))},
+          .children = {std::move(entries)}};
+}
+
 class Exporter {
  public:
-  explicit Exporter(const ArrowExportOptions& options)
-      : options_(options), binary_(options.binary_strings.value_or(options.lossless)) {}
+  Exporter(const ArrowExportOptions& options, Keeps keeps)
+      : options_(options), binary_(options.binary_strings.value_or(options.lossless)), keeps_(keeps) {}
 
   Node block(const Block& block) const {
     Node batch = struct_node(block.rows());
@@ -114,12 +131,16 @@ class Exporter {
       } catch (const Error& error) {
         throw error.within({.column = field.name});
       }
-      if (options_.lossless) batch.children[i].metadata = encode_metadata(type_key, field.type.name());
+      if (comes_back(field.type)) batch.children[i].metadata = encode_metadata(type_key, field.type.name());
     });
     return batch;
   }
 
  private:
+  bool comes_back(const Type& type) const {
+    return keeps_ > Keeps::declared_types || (keeps_ == Keeps::declared_types && !is_self_described(type));
+  }
+
   Node column(const Column& values) const {
     const Type& type = values.type();
     switch (type.kind()) {
@@ -264,12 +285,13 @@ class Exporter {
     }
   }
 
-  /// A Map is a list too: it may repeat a key, for which DuckDB refuses Arrow's map.
   Node lists(const Column& values) const {
     Node items = named(column(values.child(0)), "item");
     if (values.type().kind() == TypeKind::map) {
       items.children[0].name = "key";
       items.children[1].name = "value";
+      // Arrow allows no key that can be null, as one of Nothing or a Variant can.
+      if (options_.maps && !items.children[0].nullable) return map_node(values, std::move(items));
     }
     return {.format = "+L",
             .rows = values.size(),
@@ -307,11 +329,10 @@ class Exporter {
 
   /// The types in a Dynamic or JSON differ from block to block, so they cannot be in the schema.
   Node self_described(const Column& values) const {
-    if (!options_.lossless) {
-      const TimeZone zone = TimeZone::load_or_local(options_.timezone);
-      return strings(
-          print::text_column(values, {.style = print::Style::json, .timezone = zone, .quote_denormals = true}));
-    }
+    if (keeps_ < Keeps::dynamic_types) return json_text(values, print::Times::simple);
+    // An import tells the text from the binary form by Arrow's type, and would read a local time in another zone.
+    const bool is_object = values.type().kind() == TypeKind::json;
+    if (keeps_ == Keeps::dynamic_types && is_object && !binary_) return json_text(values, print::Times::iso);
     Builder forms(types::plain(TypeKind::string));
     for (std::size_t row = 0; row < values.size(); ++row) {
       write_row_form(values, row, forms.string_bytes());
@@ -320,19 +341,35 @@ class Exporter {
     return string_node(forms.finish(), true);
   }
 
+  Node json_text(const Column& values, print::Times times) const {
+    const TimeZone zone = TimeZone::load_or_local(options_.timezone);
+    return strings(print::text_column(
+        values, {.style = print::Style::json, .timezone = zone, .quote_denormals = true, .times = times}));
+  }
+
   const ArrowExportOptions& options_;
   bool binary_;
+  Keeps keeps_;
 };
 
+Node exported(const Block& block, const ArrowExportOptions& options) {
+  return export_block(block, options, options.lossless ? Keeps::everything : Keeps::values);
+}
+
 }  // namespace
+
+Node export_block(const Block& block, const ArrowExportOptions& options, Keeps keeps) {
+  return Exporter(options, keeps).block(block);
+}
+
 }  // namespace arrow
 
 void export_arrow(const Schema& schema, ArrowSchema* out, const ArrowExportOptions& options) {
-  arrow::fill(arrow::Exporter(options).block(Block::empty(schema)), out);
+  arrow::fill(arrow::exported(Block::empty(schema), options), out);
 }
 
 void export_arrow(const Block& block, ArrowArray* out, const ArrowExportOptions& options) {
-  arrow::fill(arrow::Exporter(options).block(block), out);
+  arrow::fill(arrow::exported(block, options), out);
 }
 
 }  // namespace colwire

@@ -71,9 +71,10 @@ class NaturalReader {
   Column not_null(const Values& values, const Type* exported, std::uint64_t depth) const {
     if (is_list(values.format())) return lists(values, exported, depth);
     if (values.format() == "+s") return tuples(values, exported, depth);
-    const bool has_row_forms =
+    const bool is_self_described =
         exported != nullptr && (exported->kind() == TypeKind::dynamic || exported->kind() == TypeKind::json);
-    return has_row_forms ? from_row_forms(scalars(values), *exported) : scalars(values);
+    const bool is_text = values.format() == "u" || values.format() == "U" || values.format() == "vu";
+    return is_self_described && !is_text ? from_row_forms(scalars(values), *exported) : scalars(values);
   }
 
   Column scalars(const Values& values) const {

@@ -96,6 +96,16 @@ Column convert(const Column& column, const Type& to, const Policy& policy) {
   return conversion_for(from, to, policy)(column, to, policy);
 }
 
+Column cast_around_gaps(const Column& column, std::span<const std::uint8_t> gaps, const Field& field,
+                        const Policy& policy, std::uint64_t rows_before) {
+  if (gaps.empty()) return cast_field(column, field, policy, rows_before);
+  return in_field(field.name, rows_before, [&] {
+    const Column present = with_rows([&] { return convert(without_gaps(column, gaps), field.type, policy); },
+                                     [&](std::size_t nth) { return row_between_gaps(gaps, nth); });
+    return fill_gaps(present, gaps);
+  });
+}
+
 Column cast_field(const Column& column, const Field& field, const Policy& policy, std::uint64_t rows_before) {
   return in_field(field.name, rows_before, [&] { return convert(column, field.type, policy); });
 }

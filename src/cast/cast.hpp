@@ -46,6 +46,10 @@ struct Policy : CastOptions {
 /// `cast`, whose errors name the field, and count their rows after `rows_before`.
 Column cast_field(const Column& column, const Field& field, const Policy& policy, std::uint64_t rows_before = 0);
 
+/// The same, but the rows for which `gaps` is not 0 get the type's default, whatever they hold. `gaps` may be empty.
+Column cast_around_gaps(const Column& column, std::span<const std::uint8_t> gaps, const Field& field,
+                        const Policy& policy, std::uint64_t rows_before);
+
 /// `cast` for use inside another conversion. It throws a `Misfit`.
 Column convert(const Column& column, const Type& to, const Policy& policy);
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/ascii.hpp"
 #include "base/fail.hpp"
 #include "client/description.hpp"
+#include "client/http_blocks.hpp"
 #include "client/quoting.hpp"
 #include "client/run_streams.hpp"
 
@@ -30,6 +32,18 @@ std::string insert_sql(std::string_view table, const std::vector<std::string>& c
     }
   }
   return fmt::format("INSERT INTO {}{} FORMAT Native", client::quote_table(table), client::column_list(columns));
+}
+
+Job passing_through(Job job, std::string_view format, const ClientOptions& options) {
+  if (format.empty() || !std::ranges::all_of(format, is_word_character)) {
+    fail(ErrorCode::invalid_argument, "expected the name of a format, found {}", excerpt(format));
+  }
+  if (options.transport != Transport::http) {
+    fail(ErrorCode::invalid_argument, "only over HTTP can a server be asked for the format {}; use http:// or https://",
+         format);
+  }
+  job.raw_format = format;
+  return job;
 }
 
 Reader open_query(std::shared_ptr<Pool> pool, Job job) {
@@ -94,6 +108,25 @@ std::variant<Result, Insert> Client::run(std::string_view sql, QueryOptions opti
   std::shared_ptr<const QueryInfo> info = job.info;
   if (job.statement.wants_rows) return Insert(open_insert(impl_, std::move(job)), std::move(info));
   return Result(open_query(impl_, std::move(job)), std::move(info));
+}
+
+QueryInfo Client::download(std::string_view sql, std::string_view format, Sink& sink, QueryOptions options) const {
+  Job job = passing_through(without_rows(impl_->job_for(sql, std::move(options))), format, impl_->options());
+  const std::shared_ptr<const QueryInfo> info = job.info;
+  for (Reader pieces = open_query(impl_, std::move(job)); const std::optional<Block> piece = pieces.next();) {
+    sink.write(piece->column(0).bytes());
+  }
+  sink.finish();
+  return *info;
+}
+
+QueryInfo Client::upload(std::string_view table, std::string_view format, Source& source, QueryOptions options) const {
+  Job job = passing_through(impl_->job_for(insert_sql(table, {}), std::move(options)), format, impl_->options());
+  const std::shared_ptr<const QueryInfo> info = job.info;
+  Writer pieces = open_insert(impl_, std::move(job));
+  for (std::string_view bytes; !(bytes = source.read()).empty();) pieces.write(client::raw_block(bytes));
+  pieces.finish();
+  return *info;
 }
 
 const ClientOptions& Client::options() const { return impl_->options(); }

@@ -35,4 +35,8 @@ std::unique_ptr<HttpBlocks> native_blocks(DecodeOptions options);
 /// From TSVWithNamesAndTypes with CRLF line ends, for totals and extremes, which no binary format carries.
 std::unique_ptr<HttpBlocks> text_blocks(const QueryInfo& info, const Limits& limits);
 
+/// A format that only the server knows passes in blocks of one String, each of which is the next of its bytes.
+Block raw_block(std::string_view bytes);
+std::unique_ptr<HttpBlocks> raw_blocks();
+
 }  // namespace colwire::client

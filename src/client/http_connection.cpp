@@ -91,10 +91,15 @@ class HttpConnection final : public Connection {
 
   Task<> start_query(Job& job) override {
     const bool extremes = job.is_on("extremes", server_.own_setting("extremes"));
-    const bool as_text = job.statement.kind == Statement::Kind::select && (job.statement.with_totals || extremes);
+    const bool is_raw = !job.raw_format.empty();
+    const bool has_summary = job.statement.kind == Statement::Kind::select && (job.statement.with_totals || extremes);
+    const bool as_text = has_summary && !is_raw;
     Settings settings = context_of(job);
-    settings["default_format"] = "Native";
+    settings["default_format"] = is_raw ? job.raw_format : "Native";
     if (as_text) ask_for_text(settings);
+    // Inside a format that we cannot read, an error would pass for data.
+    const std::string error_as_data = "http_write_exception_in_output_format";
+    if (is_raw && server_.may_set(error_as_data)) settings[error_as_data] = "0";
     const bool in_form = wants_form(job, settings);
     const Settings stranded = co_await take_stranded(settings, in_form, job);
 
@@ -105,6 +110,7 @@ class HttpConnection final : public Connection {
     request.repeatable = job.statement.read_only();
     co_await start(job, std::move(request));
     blocks_ = as_text ? text_blocks(*job.info, options_->limits) : native_blocks(server_.decoding());
+    if (is_raw) blocks_ = raw_blocks();
     has_schema_ = false;
     // Only an answer shows that the connection was alive.
     first_block_ = co_await guarded(response_->next_block(*blocks_));
@@ -122,13 +128,15 @@ class HttpConnection final : public Connection {
     job.totals = blocks_->totals;
     job.extremes = blocks_->extremes;
     blocks_.reset();
+    if (!job.raw_format.empty()) response_->check_for_bare_exception();
     conclude(job);
     if (job.statement.leaves == Statement::Leaves::settings && !options_->session) co_await fit_for_urls(job);
     if (job.statement.sets_profile() && options_->session) {
       server_.profile_argument["profile"] = job.statement.settings.at("profile");
       profile_changed_ = true;
     }
-    if (!has_schema_ && job.statement.kind == Statement::Kind::select) block = co_await empty_result(job);
+    const bool lacks_schema = !has_schema_ && job.statement.kind == Statement::Kind::select && job.raw_format.empty();
+    if (lacks_schema) block = co_await empty_result(job);
     co_return block;
   }
 
@@ -141,11 +149,13 @@ class HttpConnection final : public Connection {
     const std::string conversion = "input_format_native_allow_types_conversion";
     if (job.options.insert_schema && server_.may_set(conversion) && !server_.is_filtered())
       settings.emplace(conversion, "0");
-    Schema schema = co_await schema_to_send(job);
+    const bool is_raw = !job.raw_format.empty();
+    Schema schema = raw_block({}).schema();
+    if (!is_raw) schema = co_await schema_to_send(job);
     HttpRequest request = request_for(job, std::move(settings), false);
-    request.arguments["query"] = job.statement.with_data_format("Native");
+    request.arguments["query"] = job.statement.with_data_format(is_raw ? job.raw_format : "Native");
     EncodeOptions encoding = server_.encoding(job);
-    if (options_->compression != Compression::none) {
+    if (options_->compression != Compression::none && !is_raw) {
       request.arguments["decompress"] = "1";
       encoding.compression = options_->compression;
     }
@@ -155,7 +165,7 @@ class HttpConnection final : public Connection {
   }
 
   Task<> write_block(Job& job, const Block& block) override {
-    encoder_.encode(block, outbox_);
+    job.raw_format.empty() ? encoder_.encode(block, outbox_) : outbox_.write(block.column(0).bytes());
     rows_ += block.rows();
     // Framed progress arrives all along, and a refusal at any time.
     for (Deadline stall = patience();;) {
@@ -281,10 +291,11 @@ class HttpConnection final : public Connection {
           {{"session_id", random_id()}, {"session_timeout", "1"}});  // 18.16 takes USE and SET only in one.
     }
     if (server_.compresses()) arguments["compress"] = "1";
-    if (knows_protocol_versions(server().version) && job.statement.kind != Statement::Kind::insert) {
+    const bool is_raw = !job.raw_format.empty();
+    if (knows_protocol_versions(server().version) && job.statement.kind != Statement::Kind::insert && !is_raw) {
       arguments["client_protocol_version"] = std::to_string(http_revision);
     }
-    if (server().framing && !in_form) {
+    if (server().framing && !in_form && !is_raw) {
       arguments["framing_output_format"] = to_string(Framing::event_stream);
       if (!job.options.on_profile_events) arguments.emplace("send_profile_events", "0");
     }
@@ -386,7 +397,7 @@ class HttpConnection final : public Connection {
     if (job.statement.kind == Statement::Kind::select && rows_ > 0 && response_->unconfirmed()) {
       fail(ErrorCode::truncated, "the response has rows but ends without the final counters");
     }
-    if (!response_->framed() && rows_ > 0) job.info->progress.result_rows = rows_;
+    if (!response_->framed() && rows_ > 0 && job.raw_format.empty()) job.info->progress.result_rows = rows_;
   }
 
   Destination destination_;

@@ -32,6 +32,11 @@ class HttpResponse {
   /// To the end.
   Task<> expect_nothing();
 
+  /// At the end of output that nobody has parsed. A server without trailers may have put its message there.
+  void check_for_bare_exception() const {
+    if (!packets_ && !tagged_) throw_bare_exception();
+  }
+
   bool framed() const { return packets_.has_value(); }
 
   /// The rows may still have been cut where a framed stream ends without its final counters.

@@ -24,6 +24,7 @@ struct Job {
   std::shared_ptr<QueryInfo> info = std::make_shared<QueryInfo>();
   std::optional<Block> totals{};
   std::optional<Block> extremes{};
+  std::string raw_format{};  ///< If not empty, its blocks are those of `raw_block`, in this format.
   bool has_own_login = false;
   bool sent = false;       ///< The server may have got enough of it to act on.
   bool was_sent = false;   ///< The same, on a connection that has since been replaced.

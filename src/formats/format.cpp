@@ -1,3 +1,5 @@
+// The table of formats, and finding one by its name.
+
 #include <colwire/formats.hpp>
 
 #include <algorithm>
@@ -6,6 +8,7 @@
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "formats/format_table.hpp"
 #include "io/stream_codec.hpp"
 
 namespace colwire::formats {
@@ -16,40 +19,48 @@ constexpr std::string_view tab_separated = "text/tab-separated-values; charset=U
 constexpr std::string_view json_document = "application/json; charset=UTF-8";
 constexpr std::string_view octets = "application/octet-stream";
 
-struct FamilyInfo {
-  std::array<std::string_view, 4> names;  // The first is the one we write.
-  std::string_view content_type;
-  bool has_headers = false;
-};
+constexpr bool with_headers = true;
 
-/// In the order of `Family`.
-constexpr std::array<FamilyInfo, 15> families{{
-    {{"Native"}, octets},
-    {{"Buffers"}, octets},
-    {{"TSV", "TabSeparated"}, tab_separated, true},
-    {{"TSVRaw", "TabSeparatedRaw", "Raw"}, tab_separated, true},
-    {{"CSV"}, "text/csv; charset=UTF-8; header=absent", true},
-    {{"JSONEachRow", "JSONLines", "NDJSON", "JSONL"}, "application/x-ndjson; charset=UTF-8"},
-    {{"JSONCompactEachRow"}, plain_text, true},
-    {{"JSON"}, json_document},
-    {{"JSONCompact"}, json_document},
-    {{"RowBinary"}, octets, true},
-    {{"Values"}, plain_text},
-    {{"RawBLOB"}, plain_text},
-    {{"Null"}, plain_text},
-    {{"Pretty", "PrettyCompact", "PrettyNoEscapes", "PrettyCompactNoEscapes"}, plain_text},
-    {{"Vertical"}, plain_text},
-}};
-static_assert(families.size() == static_cast<std::size_t>(Family::vertical) + 1);
+// clang-format off
+constexpr auto families = std::to_array<FormatRow>({
+    {Family::native, {"Native"}, {}, octets, "native", Types::carried, open_native, create_native},
+    {Family::buffers, {"Buffers"}, {}, octets, "native", Types::given, open_native, create_native},
+    {Family::tsv, {"TSV", "TabSeparated"}, {".tab"}, tab_separated, "tsv", Types::inferred, open_text, create_lines, with_headers},
+    {Family::tsv_raw, {"TSVRaw", "TabSeparatedRaw", "Raw"}, {}, tab_separated, "tsv", Types::inferred, open_text, create_lines, with_headers},
+    {Family::csv, {"CSV"}, {}, "text/csv; charset=UTF-8; header=absent", "csv", Types::inferred, open_text, create_lines, with_headers},
+    {Family::json_each_row, {"JSONEachRow", "JSONLines", "NDJSON", "JSONL"}, {}, "application/x-ndjson; charset=UTF-8", "json", Types::inferred, open_text, create_lines},
+    {Family::json_compact_each_row, {"JSONCompactEachRow"}, {}, plain_text, "json", Types::inferred, open_text, create_lines, with_headers},
+    {Family::json, {"JSON"}, {}, json_document, "json", Types::inferred, open_text, create_json_document},
+    {Family::json_compact, {"JSONCompact"}, {}, json_document, "json", Types::inferred, nullptr, create_json_document},
+    {Family::row_binary, {"RowBinary"}, {".bin"}, octets, "binary", Types::given, open_row_binary, create_binary_rows, with_headers},
+    {Family::values, {"Values"}, {}, plain_text, "values", Types::inferred, open_text, create_lines},
+    {Family::raw_blob, {"RawBLOB"}, {}, plain_text, "none", Types::given, nullptr, create_binary_rows},
+    {Family::null, {"Null"}, {}, plain_text, "none", Types::given, nullptr, create_lines},
+    {Family::pretty, {"Pretty", "PrettyCompact", "PrettyNoEscapes", "PrettyCompactNoEscapes"}, {}, plain_text, "pretty", Types::given, nullptr, create_pretty},
+    {Family::vertical, {"Vertical"}, {}, plain_text, "pretty", Types::given, nullptr, create_vertical},
+    {Family::parquet, {"Parquet"}, {}, octets, "parquet", Types::arrow, open_arrow_file, create_arrow_file},
+    {Family::arrow, {"Arrow"}, {".feather", ".ipc"}, octets, "arrow", Types::arrow, open_arrow_file, create_arrow_file},
+    {Family::arrow_stream, {"ArrowStream"}, {".arrows"}, octets, "arrow", Types::arrow, open_arrow_file, create_arrow_file},
+});
+// clang-format on
+
+constexpr bool is_in_order_of_family() {
+  return std::ranges::all_of(
+      families, [](const FormatRow& row) { return &row == &families[static_cast<std::size_t>(row.family)]; });
+}
+static_assert(is_in_order_of_family() && families.back().family == Family::arrow_stream);
+
+/// Those that only a server reads and writes, by their extensions.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> server_formats{
+    {{".avro", "Avro"}, {".orc", "ORC"}, {".xml", "XML"}}};
 
 /// In the order of `Header`.
 constexpr std::array<std::string_view, 3> header_suffixes{"", "WithNames", "WithNamesAndTypes"};
 
-const FamilyInfo& info(Family family) { return families.at(static_cast<std::size_t>(family)); }
 std::string_view suffix(Header header) { return header_suffixes.at(static_cast<std::size_t>(header)); }
 
 bool is_called(const Format& format, std::string_view name) {
-  return std::ranges::any_of(info(format.family).names, [&](std::string_view stem) {
+  return std::ranges::any_of(row_of(format.family).names, [&](std::string_view stem) {
     return !stem.empty() && equal_ignoring_case(name.substr(0, stem.size()), stem) &&
            equal_ignoring_case(name.substr(stem.size()), suffix(format.header));
   });
@@ -57,12 +68,22 @@ bool is_called(const Format& format, std::string_view name) {
 
 }  // namespace
 
+const FormatRow& row_of(Family family) { return families.at(static_cast<std::size_t>(family)); }
+
+std::optional<std::string_view> server_format_for(const std::filesystem::path& path) {
+  if (stream_codec_of(path)) return server_format_for(path.stem());
+  for (const auto& [extension, name] : server_formats) {
+    if (equal_ignoring_case(path.extension().string(), extension)) return name;
+  }
+  return std::nullopt;
+}
+
 std::span<const Format> Format::all() {
   static const std::vector<Format> formats = [] {
     std::vector<Format> list;
-    for (std::size_t i = 0; i < families.size(); ++i) {
+    for (const FormatRow& row : families) {
       for (const Header form : {Header::none, Header::names, Header::names_and_types}) {
-        if (form == Header::none || families[i].has_headers) list.push_back({Family(i), form});
+        if (form == Header::none || row.has_headers) list.push_back({row.family, form});
       }
     }
     return list;
@@ -80,7 +101,7 @@ std::optional<Format> Format::find(std::string_view name) {
 Format Format::parse(std::string_view name) {
   if (const std::optional<Format> format = find(name)) return *format;
   std::string known;
-  for (const FamilyInfo& family : families) {
+  for (const FormatRow& family : families) {
     known += fmt::format("{}{}{}", known.empty() ? "" : ", ", family.names[0],
                          family.has_headers ? "[WithNames[AndTypes]]" : "");
   }
@@ -91,25 +112,29 @@ std::optional<Format> Format::for_path(const std::filesystem::path& path) {
   const std::string extension = path.extension().string();
   const auto is = [&](std::string_view other) { return equal_ignoring_case(extension, other); };
   if (stream_codec_of(path)) return for_path(path.stem());
-  if (is(".bin")) return Format{Family::row_binary};
-  if (is(".tab")) return Format{Family::tsv};
-  constexpr std::array foreign{".parquet", ".orc", ".avro", ".arrow", ".feather", ".xlsx", ".xls", ".xml", ".zip"};
-  if (std::ranges::any_of(foreign, is)) {
-    throw Error(ErrorCode::unsupported,
-                fmt::format("{} files are not supported; use .native, .csv, .tsv or .jsonl", extension),
-                {.source = path});
+  if (extension.empty()) return std::nullopt;
+  for (const FormatRow& row : families) {
+    if (std::ranges::any_of(row.extensions, is)) return Format{row.family};
   }
-  // As in ClickHouse, the name of any format is an extension too.
-  return extension.empty() ? std::nullopt : find(extension.substr(1));
+  const bool passes_through = server_format_for(path).has_value();
+  if (passes_through || is(".xlsx") || is(".xls") || is(".zip")) {
+    const std::string_view way_out =
+        passes_through ? ", or have `query` or `insert` pass it to a server over HTTP" : "";
+    throw Error(
+        ErrorCode::unsupported,
+        fmt::format("{} files are not supported; use .native, .parquet, .csv, .tsv or .jsonl{}", extension, way_out),
+        {.source = path});
+  }
+  return find(extension.substr(1));  // As in ClickHouse, the name of any format is an extension too.
 }
 
-std::string Format::name() const { return fmt::format("{}{}", info(family).names[0], suffix(header)); }
+std::string Format::name() const { return fmt::format("{}{}", row_of(family).names[0], suffix(header)); }
 
 std::string_view Format::content_type() const {
   if (family == Family::csv && header != Header::none) return "text/csv; charset=UTF-8; header=present";
-  return info(family).content_type;
+  return row_of(family).content_type;
 }
 
-bool Format::is_binary() const { return info(family).content_type == octets || family == Family::raw_blob; }
+bool Format::is_binary() const { return row_of(family).content_type == octets || family == Family::raw_blob; }
 
 }  // namespace colwire::formats

@@ -8,7 +8,8 @@ namespace colwire::formats {
 std::vector<BoundOption> option_table(InputOptions& input) {
   auto& [format, structure, optional_columns, columns, timezone, csv_delimiter, decimal_comma, day_first,
          skip_unknown_columns, on_doubt, native, limits, threads, round, cut_times, null, skip_lines, thousands,
-         date_format, encoding, rename, max_errors, rejects, on_warning, on_missing, errors_as_data] = input;
+         date_format, encoding, rename, max_errors, rejects, on_warning, on_missing, errors_as_data, null_as_default] =
+      input;
   return {
       {&format,
        {"format", "--input-format", "FORMAT", "By default the extension decides, and failing that it is Native"}},
@@ -30,6 +31,8 @@ std::vector<BoundOption> option_table(InputOptions& input) {
         "",
         "Cut times that have too many digits, but leave numbers exact",
         {{"date_time_input_format", "best_effort", "true"}, {"date_time_input_format", "best_effort_us", "true"}}}},
+      {&null_as_default,
+       {"null_as_default", "--null-as-default", "", "A NULL becomes zero or empty where its column cannot hold one"}},
 
       {&encoding, {"encoding", "--encoding", "NAME", "The text's character set, as iconv names it (UTF-8)"}},
       {&skip_lines,
@@ -83,9 +86,11 @@ std::vector<BoundOption> option_table(InputOptions& input) {
 
 std::vector<BoundOption> option_table(OutputOptions& output) {
   auto& [format, timezone, csv_delimiter, defuse_formulas, native, on_part, statistics, limits, threads, null, crlf,
-         time_style, quote_64bit_integers, quote_64bit_floats, quote_denormals, quote_decimals] = output;
+         time_style, quote_64bit_integers, quote_64bit_floats, quote_denormals, quote_decimals, lossless,
+         binary_strings] = output;
   return {
-      {&format, {"format", "--format", "FORMAT", "Native, Pretty, Vertical, TSV, CSVWithNames, JSONEachRow, ..."}},
+      {&format,
+       {"format", "--format", "FORMAT", "Native, Parquet, Pretty, Vertical, TSV, CSVWithNames, JSONEachRow, ..."}},
       {&timezone, {"timezone", "", "ZONE", "For times whose type has no zone"}},
       {&time_style,
        {"time_style",
@@ -136,7 +141,26 @@ std::vector<BoundOption> option_table(OutputOptions& output) {
         "In JSON, a Decimal is a string",
         {{"output_format_json_quote_decimals"}}}},
 
-      {&native.compression, {"compression", "--compress", "lz4|none|zstd", "Write compression frames"}},
+      {&lossless,
+       {"lossless",
+        "--lossless",
+        "",
+        "In Parquet and Arrow, strings and JSON are bytes that keep every type",
+        {},
+        "--dynamic-as-json",
+        "In Parquet and Arrow, a Dynamic is JSON text"}},
+      {&binary_strings,
+       {"binary_strings",
+        "--binary-strings",
+        "",
+        "In Parquet and Arrow, strings are bytes, which need not be UTF-8",
+        {{"output_format_parquet_string_as_string", "0", "true"},
+         {"output_format_arrow_string_as_string", "0", "true"}},
+        "--text-strings",
+        "They stay text with --lossless"}},
+
+      {&native.compression,
+       {"compression", "--compress", "lz4|none|zstd", "Write compression frames; for Parquet and Arrow, their codec"}},
       {&native.revision, {"revision", "--out-revision", "N", "The protocol revision to write (0, which files need)"}},
       {&native.binary_types,
        {"binary_types",

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "base/split.hpp"
+#include "formats/format_table.hpp"
 #include "formats/option_table.hpp"
 
 namespace colwire::formats {
@@ -47,6 +48,7 @@ constexpr auto usual_setting_values = std::to_array<SettingValue>({
     {"input_format_with_types_use_header", "1"},
     {"interval_output_format", "numeric"},
     {"output_format_always_write_decimal_point_in_float_and_decimal", "0"},
+    {"output_format_arrow_string_as_string", "1"},
     {"output_format_binary_encode_types_in_binary_format", "0"},
     {"output_format_binary_write_json_as_string", "0"},
     {"output_format_csv_header_serialize_tuple_into_separate_columns", "1"},
@@ -61,6 +63,7 @@ constexpr auto usual_setting_values = std::to_array<SettingValue>({
     {"output_format_json_skip_null_value_in_named_tuples", "0"},
     {"output_format_json_validate_utf8", "0"},
     {"output_format_native_use_flattened_dynamic_and_json_serialization", "0"},
+    {"output_format_parquet_string_as_string", "1"},
     {"output_format_trim_fixed_string", "0"},
     {"output_format_values_escape_quote_with_quote", "0"},
     {"output_format_write_statistics", "1"},
@@ -72,34 +75,12 @@ constexpr auto narrow_setting_words = std::to_array<std::string_view>(
      "image", "hive_text", "json",    "max",    "markdown",   "msgpack",     "mysql_dump", "native", "npy",
      "orc",   "parallel",  "parquet", "pretty", "protobuf",   "sql_insert",  "template",   "tsv",    "values"});
 
-/// What a family is called in the names of settings.
-std::string_view setting_word(Family family) {
-  switch (family) {
-    case Family::native:
-    case Family::buffers: return "native";
-    case Family::tsv:
-    case Family::tsv_raw: return "tsv";
-    case Family::csv: return "csv";
-    case Family::json_each_row:
-    case Family::json_compact_each_row:
-    case Family::json:
-    case Family::json_compact: return "json";
-    case Family::row_binary: return "binary";
-    case Family::values: return "values";
-    case Family::pretty:
-    case Family::vertical: return "pretty";
-    case Family::raw_blob:
-    case Family::null: break;
-  }
-  return "none";
-}
-
 /// How a setting bears on a format.
 enum class Bearing { none, general, changes_format };
 
 /// `direction` is "input" or "output".
 Bearing bearing_of(std::string_view name, const Format& format, std::string_view direction) {
-  const std::string_view word = setting_word(format.family);
+  const std::string_view word = row_of(format.family).setting_word;
   const std::string stem = fmt::format("{}_format_", direction);
   if (name.starts_with(fmt::format("format_{}_", word)) || name.starts_with(fmt::format("{}{}_", stem, word))) {
     return word == "pretty" ? Bearing::general : Bearing::changes_format;

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "columns/holding.hpp"
+
 namespace colwire::inserting {
 
 /// The rows of one INSERT, which are kept until it is confirmed.
@@ -15,12 +17,6 @@ struct Batch {
   std::size_t rows = 0;
   std::size_t bytes = 0;
 };
-
-/// The same rows in memory of their own. A block may borrow its bytes from a caller who fills them again.
-Block detached(const Block& block);
-
-/// About what it takes in memory.
-std::size_t bytes_of(const Block& block);
 
 /// Writes the columns of `block` by their places. The server's own header has the last word on their types: it may
 /// spell a zone or a dictionary otherwise.

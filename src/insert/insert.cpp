@@ -1,5 +1,6 @@
 #include <colwire/insert.hpp>
 
+#include <array>
 #include <utility>
 
 #include "insert/plan.hpp"
@@ -12,8 +13,8 @@ std::uint64_t insert(const Client& client, std::string_view table, Reader rows, 
 
 std::uint64_t insert(const Client& client, std::string_view table, const std::filesystem::path& file,
                      const formats::InputOptions& input, const InsertOptions& options) {
-  const auto open = [&file](formats::InputOptions reading) { return formats::open(file, std::move(reading)); };
-  return inserting::Plan::for_table(client, table, options).send(open, input, file);
+  const std::vector<locations::InputFile> files = locations::find_files(std::array{file.string()});
+  return inserting::Plan::for_table(client, table, options).send(files, input, locations::open_file_as_blocks);
 }
 
 }  // namespace colwire

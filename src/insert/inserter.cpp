@@ -59,8 +59,8 @@ class Inserter<Block>::Impl {
   }
 
   void write(const Block& given) {
-    const Block block = inserting::detached(client::match_columns(given, schema_, casting_));
-    const std::size_t bytes = inserting::bytes_of(block);
+    const Block block = detached(client::match_columns(given, schema_, casting_));
+    const std::size_t bytes = bytes_of(block);
     const Lock lock = admit();
     if (block.rows() == 0) return;
     keep_gathered();

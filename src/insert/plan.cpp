@@ -14,7 +14,9 @@
 #include "client/statement.hpp"
 #include "columns/column_data.hpp"
 #include "columns/spread.hpp"
+#include "formats/format_table.hpp"
 #include "formats/input/column_names.hpp"
+#include "locations/partitions.hpp"
 #include "types/make_type.hpp"
 #include "types/type_name.hpp"
 
@@ -207,20 +209,15 @@ Plan::Prepared Plan::prepare(Given given, const Field& field) const {
 
   const std::string& zone = zone_asked_for_.empty() ? info_.timezone : zone_asked_for_;
   const casting::Policy policy(CastOptions{zone, options_.round, options_.null_as_default, client_->options().limits});
-  Column values = casting::in_field(field.name, rows_, [&] {
-    if (gaps.empty()) return casting::convert(given.values, field.type, policy);
-    const Column present =
-        casting::with_rows([&] { return casting::convert(without_gaps(given.values, gaps), field.type, policy); },
-                           [&](std::size_t nth) { return row_between_gaps(gaps, nth); });
-    return casting::fill_gaps(present, gaps);
-  });
+  Column values = casting::cast_around_gaps(given.values, gaps, field, policy, rows_of_input_);
   return {field, std::move(values), has_default ? std::move(gaps) : Marks()};
 }
 
 Plan::Columns Plan::prepare_batch(Feed& feed) const {
   std::vector<std::pair<Given, const Field*>> given;
   for (std::size_t i = 0; i < targets_.size(); ++i) {
-    if (const std::optional<Field>& target = targets_[i]) given.emplace_back(feed.column(i, *target, rows_), &*target);
+    if (const std::optional<Field>& target = targets_[i])
+      given.emplace_back(feed.column(i, *target, rows_of_input_), &*target);
   }
   Columns batch(given.size());
   for_each_column(given.size(), feed.rows(), options_.threads,
@@ -320,8 +317,8 @@ std::string Plan::adapt_settings(const Settings& in_force, Settings& settings) c
 void Plan::write(Columns batch, std::size_t rows) {
   const auto absent = [&](const Field& field) {
     Marks all(rows, 1);
-    Column stand_ins =
-        casting::in_field(field.name, rows_, [&] { return casting::fill_gaps(Column::empty(field.type), all); });
+    Column stand_ins = casting::in_field(field.name, rows_of_input_,
+                                         [&] { return casting::fill_gaps(Column::empty(field.type), all); });
     return Prepared{field, std::move(stand_ins), has_expression(info_, field.name) ? std::move(all) : Marks()};
   };
   if (batch.empty()) batch.push_back(absent(columns()[0]));
@@ -336,7 +333,8 @@ void Plan::write(Columns batch, std::size_t rows) {
     while (fields.size() < values.size()) fields.push_back({sent.field.name, values[fields.size()].type()});
   }
   const Block block(Schema(std::move(fields)), std::move(values));
-  const std::uint64_t rows_before = std::exchange(rows_, rows_ + rows);
+  const std::uint64_t rows_before = std::exchange(rows_of_input_, rows_of_input_ + rows);
+  rows_ += rows;
   if (insert_) {
     sent_rows_ = rows_;
     return write_by_place(*insert_, block, rows_before);
@@ -367,7 +365,8 @@ void Plan::finish_statement() {
   insert_.reset();
 }
 
-std::uint64_t Plan::send(Feed& feed) try {
+void Plan::take(Feed& feed) {
+  rows_of_input_ = 0;
   while (feed.next()) {
     std::vector<std::string> names = feed.names();
     if (is_missing_ && !names.empty()) create(feed);
@@ -377,6 +376,10 @@ std::uint64_t Plan::send(Feed& feed) try {
     write(prepare_batch(feed), feed.rows());
     if (on_batch) on_batch(rows_);
   }
+}
+
+std::uint64_t Plan::conclude(const std::function<void()>& take_all) try {
+  take_all();
   if (is_missing_) fail(ErrorCode::invalid_argument, "the input is empty, so it has no columns to create a table with");
   if (!insert_ && !statement_) {
     // Even with no rows, the server is to say whether this user may insert.
@@ -391,24 +394,58 @@ std::uint64_t Plan::send(Feed& feed) try {
   throw of_whole_insert(error, sent_rows_, confirmed_rows_);
 }
 
+std::uint64_t Plan::send(Feed& feed) {
+  return conclude([&] { take(feed); });
+}
+
 std::uint64_t Plan::send(Reader reader) {
-  std::map<std::string, Marks> none;
+  Missing none;
   BlockFeed feed(std::move(reader), none);
   return send(feed);
 }
 
 std::uint64_t Plan::send(const Open& open, formats::InputOptions input, const std::filesystem::path& file) {
-  const formats::Format native{formats::Family::native};
-  const formats::Format format = input.format ? *input.format : formats::Format::for_path(file).value_or(native);
+  return conclude([&] { take_file(open, std::move(input), file); });
+}
+
+std::uint64_t Plan::send(std::span<const locations::InputFile> files, const formats::InputOptions& input,
+                         const locations::OpenFile& open) {
+  using locations::PartitionsAre;
+  return conclude([&] {
+    locations::check_fit_for(files, input);
+    for (const locations::InputFile& file : files) formats::format_of_file(input.format, file.name);  // It may throw.
+    // A table knows better than a guess what 20240101 is.
+    const Schema partitions = partition_columns(files, is_missing_ ? PartitionsAre::typed : PartitionsAre::text);
+    for (const locations::InputFile& file : files) {
+      const auto open_one = [&](formats::InputOptions reading) {
+        return open_with_partitions(file, partitions, std::move(reading), open);
+      };
+      take_file(open_one, input, file.name);
+    }
+  });
+}
+
+void Plan::take_file(const Open& open, formats::InputOptions input, const std::filesystem::path& file) try {
+  Missing missing;
+  BlockFeed feed(open(options_to_read(std::move(input), file, missing)), missing);
+  take(feed);
+} catch (const Error& error) {
+  throw error.within({.source = file == "-" ? "" : file.string()});
+}
+
+formats::InputOptions Plan::options_to_read(formats::InputOptions input, const std::filesystem::path& file,
+                                            Missing& missing) {
+  const formats::Format format = formats::format_of_file(input.format, file);
   formats::apply_settings(all_settings(*client_, options_.query), format, input);
   options_.round = input.round |= options_.round;
+  options_.null_as_default = input.null_as_default |= options_.null_as_default;
   options_.skip_unknown_columns = input.skip_unknown_columns |= options_.skip_unknown_columns;
   if (input.timezone.empty()) input.timezone = info_.timezone;
   zone_asked_for_ = input.timezone;
 
-  std::map<std::string, Marks> missing;
-  const bool has_own_types =
-      format == native || format == formats::Format{formats::Family::row_binary, formats::Header::names_and_types};
+  const bool has_own_types = formats::row_of(format.family).types == formats::Types::carried ||
+                             format == formats::Format{formats::Family::row_binary, formats::Header::names_and_types} ||
+                             (formats::is_arrow(format) && refusal_to_describe_);
   if (!input.structure && !has_own_types && !is_missing_) {
     if (refusal_to_describe_ && !listed_) throw Error(*refusal_to_describe_);
     input.structure = writable();
@@ -423,12 +460,7 @@ std::uint64_t Plan::send(const Open& open, formats::InputOptions input, const st
       missing[column].assign(marks.begin(), marks.end());
     };
   }
-  BlockFeed feed(open(std::move(input)), missing);
-  try {
-    return send(feed);
-  } catch (const Error& error) {
-    throw error.within({.source = file == "-" ? "" : file.string()});
-  }
+  return input;
 }
 
 }  // namespace colwire::inserting

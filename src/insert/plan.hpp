@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@
 #include "insert/feed.hpp"
 #include "insert/sender.hpp"
 #include "insert/statements.hpp"
+#include "locations/files.hpp"
 
 namespace colwire::inserting {
 
@@ -40,6 +42,8 @@ class Plan {
   std::uint64_t send(Feed& feed);
   std::uint64_t send(Reader reader);
   std::uint64_t send(const Open& open, formats::InputOptions input, const std::filesystem::path& file);
+  std::uint64_t send(std::span<const locations::InputFile> files, const formats::InputOptions& input,
+                     const locations::OpenFile& open);
 
   /// After an error the table holds the first `rows_confirmed`, and may hold up to `rows_sent`.
   std::uint64_t rows_confirmed() const { return confirmed_rows_; }
@@ -62,6 +66,14 @@ class Plan {
 
   Plan(const Client& client, std::string table, InsertOptions options);
 
+  /// For each column of the block that was last read, the rows that have no value.
+  using Missing = std::map<std::string, std::vector<std::uint8_t>>;
+
+  formats::InputOptions options_to_read(formats::InputOptions input, const std::filesystem::path& file,
+                                        Missing& missing);
+  void take(Feed& feed);
+  void take_file(const Open& open, formats::InputOptions input, const std::filesystem::path& file);
+  std::uint64_t conclude(const std::function<void()>& take_all);
   void describe();
   Schema writable() const;
   void create(Feed& feed);
@@ -100,6 +112,7 @@ class Plan {
 
   std::vector<Sent> sent_;
   std::uint64_t rows_ = 0;
+  std::uint64_t rows_of_input_ = 0;  // Of the current one, which errors count in.
   std::uint64_t sent_rows_ = 0;
   std::uint64_t confirmed_rows_ = 0;
   Progress progress_;

@@ -17,6 +17,7 @@
 #include "base/fail.hpp"
 #include "base/split.hpp"
 #include "io/file.hpp"
+#include "io/ranged_source.hpp"
 #include "io/stream_codec.hpp"
 
 namespace colwire {
@@ -27,7 +28,7 @@ namespace fs = std::filesystem;
 // Small enough that the bytes are still in the cache when the decoder copies them.
 constexpr std::size_t chunk_bytes = std::size_t{128} << 10;
 
-class FileSource final : public Source {
+class FileSource final : public RangedSource {
  public:
   explicit FileSource(File file) : file_(std::move(file)), is_regular_(S_ISREG(file_.status().st_mode)) {}
 
@@ -50,6 +51,22 @@ class FileSource final : public Source {
 
   std::string name() const override { return file_.name(); }
 
+  std::optional<std::uint64_t> size() override {
+    // A shell may hand over a file of which some has been read.
+    if (!is_regular_ || ::lseek(file_.descriptor(), 0, SEEK_CUR) != 0) return std::nullopt;
+    return file_.status().st_size;
+  }
+
+  void read_at(std::uint64_t offset, std::span<char> room) override {
+    while (!room.empty()) {
+      const ssize_t size = file_.must(
+          "read", [&] { return ::pread(file_.descriptor(), room.data(), room.size(), static_cast<off_t>(offset)); });
+      if (size == 0) throw Error(ErrorCode::io, "the file was cut while it was read", {.source = name()});
+      offset += size;
+      room = room.subspan(size);
+    }
+  }
+
  private:
   // For fewer, a system call costs more than the copy that it saves.
   static constexpr std::size_t least_direct_bytes = std::size_t{16} << 10;
@@ -65,12 +82,15 @@ class FileSource final : public Source {
   Buffer chunk_ = Buffer::uninitialized(chunk_bytes);
 };
 
-class MemorySource final : public Source {
+class MemorySource final : public RangedSource {
  public:
   MemorySource(std::string_view bytes, Owner owner) : bytes_(bytes), owner_(std::move(owner)) {}
   std::string_view read() override { return std::exchange(bytes_, {}); }
   Owner owner() const override { return owner_; }
   Readiness readiness() const override { return Readiness::always; }
+
+  std::optional<std::uint64_t> size() override { return bytes_.size(); }
+  void read_at(std::uint64_t offset, std::span<char> room) override { bytes_.copy(room.data(), room.size(), offset); }
 
  private:
   std::string_view bytes_;
@@ -184,9 +204,22 @@ std::optional<int> descriptor_named(const fs::path& output) {
 
 std::unique_ptr<Source> source_of(File file) { return std::make_unique<FileSource>(std::move(file)); }
 
+SpoolFile::SpoolFile() {
+  std::string path = fs::temp_directory_path() / "colwire-XXXXXX";
+  descriptor_ = ::mkostemp(path.data(), O_CLOEXEC);
+  sink_ = std::make_unique<FileSink>(File(descriptor_, path));
+  ::unlink(path.c_str());
+}
+
+std::unique_ptr<Source> SpoolFile::source() const {
+  File file(::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), "a temporary file");
+  file.must("read", [&] { return ::lseek(file.descriptor(), 0, SEEK_SET); });
+  return source_of(std::move(file));
+}
+
 std::unique_ptr<Source> file_source(const fs::path& path) {
-  const std::optional<StreamCodec> codec = stream_codec_of(path);
-  return codec ? decompressing(plain_source(path), *codec) : plain_source(path);
+  stream_codec_of(path);  // A name that is refused needs no file.
+  return decompressed_by_name(plain_source(path), path);
 }
 
 std::unique_ptr<Source> memory_source(std::string_view bytes) { return memory_source(bytes, nullptr); }
@@ -196,8 +229,7 @@ std::unique_ptr<Source> memory_source(std::string_view bytes, Owner owner) {
 }
 
 std::unique_ptr<Sink> file_sink(const fs::path& path, unsigned threads) {
-  const std::optional<StreamCodec> codec = stream_codec_of(path);
-  return codec ? compressing(plain_sink(path), *codec, threads) : plain_sink(path);
+  return compressed_by_name(plain_sink(path), path, threads);
 }
 
 }  // namespace colwire

@@ -22,6 +22,17 @@ std::optional<StreamCodec> stream_codec_of(const std::filesystem::path& path) {
               {.source = path});
 }
 
+std::unique_ptr<Source> decompressed_by_name(std::unique_ptr<Source> source, const std::filesystem::path& path) {
+  const std::optional<StreamCodec> codec = stream_codec_of(path);
+  return codec ? decompressing(std::move(source), *codec) : std::move(source);
+}
+
+std::unique_ptr<Sink> compressed_by_name(std::unique_ptr<Sink> sink, const std::filesystem::path& path,
+                                         unsigned threads) {
+  const std::optional<StreamCodec> codec = stream_codec_of(path);
+  return codec ? compressing(std::move(sink), *codec, threads) : std::move(sink);
+}
+
 std::string advice_for(StreamCodec codec) {
   const char* const extension = codec == StreamCodec::gzip ? "gz" : codec == StreamCodec::zstd ? "zst" : "lz4";
   return fmt::format("the data of a .{} file; give the file that extension, or decompress it first", extension);

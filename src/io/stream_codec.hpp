@@ -33,4 +33,9 @@ std::unique_ptr<Source> decompressing(std::unique_ptr<Source> source, StreamCode
 /// `flush` and `finish` reach `sink` too. Only gzip and zstd have a use for `threads`.
 std::unique_ptr<Sink> compressing(std::unique_ptr<Sink> sink, StreamCodec codec, unsigned threads = 1);
 
+/// Each of those two if the extension of `path` asks for it.
+std::unique_ptr<Source> decompressed_by_name(std::unique_ptr<Source> source, const std::filesystem::path& path);
+std::unique_ptr<Sink> compressed_by_name(std::unique_ptr<Sink> sink, const std::filesystem::path& path,
+                                         unsigned threads);
+
 }  // namespace colwire

@@ -62,6 +62,10 @@ Error with_likely_cause(const Error& error, std::string_view start, const Decode
     return because("found no BlockInfo").with({"to read it", "revision", "0"});
   }
   if (named == true) return error;
+  if (start.starts_with("PAR1")) return because("this looks like Parquet").with({"to read it", "format", "Parquet"});
+  if (start.starts_with("ARROW1") || start.starts_with("\xff\xff\xff\xff")) {
+    return because("this looks like Arrow").with({"to read it", "format", "ArrowStream"});
+  }
   if (!has_info && !options.compressed && peek_frame_header(start)) {
     return because("found a compression frame where a block should start").with({"to read it", "compressed"});
   }

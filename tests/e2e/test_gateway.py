@@ -142,7 +142,7 @@ def test_the_querys_own_settings_choose_the_framing(gateway, clause):
 @pytest.mark.parametrize(
     "request_, status, words",
     [
-        ({"default_format": "Parquet"}, 404, "the formats are Native, Buffers, TSV"),
+        ({"default_format": "Avro"}, 404, "the formats are Native, Buffers, TSV"),
         ({"framing": "Frames"}, 404, "JSONEachPacketBase64"),
         ({"compress": "maybe"}, 400, "expected 0 or 1 for compress"),
         ({"output_format_decimal_trailing_zeros": 1}, 501, "has no setting"),

@@ -91,7 +91,7 @@ def test_our_client_sends_large_parameters_and_tables(colwire, port, tmp_path):
         (form(), {"headers": {"Content-Type": "multipart/form-data"}}, 400, "boundary"),
         (form(("t", b"1\n")), {}, 400, "t_structure"),
         (form(("t", b"1\nx\n")), {"t_types": "UInt8"}, 400, 'table "t": line 2'),
-        (form(("t", b"")), {"t_types": "UInt8", "t_format": "Parquet"}, 404, "Parquet"),
+        (form(("t", b"")), {"t_types": "UInt8", "t_format": "Avro"}, 404, "Avro"),
         (form(("t", b"1\n" * 106_000)), {"t_types": "UInt8"}, 413, "the form exceeds"),
         (form(("query", " " * 201_000)), {}, 413, "the query exceeds"),
         (form(("t", b"a\n" * 50_000)), {"t_types": "FixedString(1000)"}, 413, "max-block-bytes"),

@@ -188,7 +188,7 @@ def test_names_what_a_misnamed_or_cut_file_is(colwire, server, tmp_path):
     ]:
         (tmp_path / name).write_bytes(data)
         assert cause in colwire.fails("cat", tmp_path / name)
-    assert "not supported" in colwire.fails("convert", "-", tmp_path / "out.parquet", stdin=server.query(sql, "Native"))
+    assert "not supported" in colwire.fails("convert", "-", tmp_path / "out.xlsx", stdin=server.query(sql, "Native"))
 
 
 def test_rejects_are_refused_for_several_inputs_since_each_would_replace_the_file(colwire, tmp_path):

@@ -74,16 +74,33 @@ def test_the_command_comes_with_its_manual(prefix, two_rows):
         assert (prefix / "share" / path).read_text() == run(command, "--generate", kind)
 
 
+def test_an_installed_tree_has_its_own_arrow(prefix, tmp_path, two_rows):
+    log = {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": str(tmp_path / "log")}
+    run(prefix / "bin" / "colwire", "convert", two_rows, tmp_path / "two.parquet", env=log)
+    [loaded] = re.findall(r"calling init: (.*/libarrow\.so.*)", next(tmp_path.glob("log.*")).read_text())
+    assert Path(loaded).resolve().is_relative_to(prefix)
+    assert "LICENSE.txt" in files_under(prefix / "share/doc/colwire-parquet/apache-arrow")
+
+
+def test_without_its_component_parquet_says_how_to_get_it(tmp_path, two_rows):
+    for component in ("command", "runtime"):
+        run("cmake", "--install", BUILD, "--prefix", tmp_path, "--component", component)
+    message = run(tmp_path / "bin" / "colwire", "convert", two_rows, tmp_path / "two.parquet", succeeds=False)
+    assert "install the package colwire-parquet" in message and not (tmp_path / "two.parquet").exists()
+
+
 def test_the_headers_are_the_public_ones(prefix):
     assert files_under(prefix / "include") == files_under(ROOT / "include")
 
 
 def test_find_package_gives_every_component(prefix, tmp_path, two_rows, urls):
-    configure(tmp_path, "core;formats;client", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON")
+    configure(tmp_path, "core;formats;client;parquet", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON")
     run("cmake", "--build", tmp_path)
     assert run(tmp_path / "core", two_rows) == "2 rows\n"
     assert "absent.native" in run("sh", "-c", f"{tmp_path}/core absent.native >&2", succeeds=False)
     assert run(tmp_path / "formats", two_rows) == '{"n":7}\n{"n":8}\n'
+    run(prefix / "bin" / "colwire", "convert", two_rows, tmp_path / "two.parquet")
+    assert run(tmp_path / "formats", tmp_path / "two.parquet") == '{"n":7}\n{"n":8}\n'
     assert [run(tmp_path / "client", url) for url in urls] == ["42\n", "42\n"]
 
 
@@ -137,11 +154,12 @@ def test_debian_packages_have_their_files_and_dependencies(prefix, tmp_path, two
 
     usr = tmp_path / "root" / "usr"
     assert run(usr / "bin" / "colwire", "cat", two_rows) == "7\n8\n"
+    assert run(usr / "bin" / "colwire", "convert", two_rows, tmp_path / "two.parquet") == ""
     assert {"man/man1/colwire.1.gz", "zsh/vendor-completions/_colwire"} <= files_under(usr / "share")
     configure(tmp_path / "user", "client", f"-DCMAKE_PREFIX_PATH={usr}")
 
     if is_shared(prefix):
-        [runtime] = set(depends) - {"colwire", "libcolwire-dev"}
+        [runtime] = set(depends) - {"colwire", "colwire-parquet", "libcolwire-dev"}
         assert runtime in depends["colwire"] and depends["libcolwire-dev"] == {runtime}
     else:
         runtime = "colwire"

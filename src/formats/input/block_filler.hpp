@@ -9,6 +9,7 @@
 
 #include "base/budget.hpp"
 #include "columns/builder.hpp"
+#include "formats/format_table.hpp"
 #include "formats/input/window.hpp"
 
 namespace colwire::formats {
@@ -65,9 +66,6 @@ class BlockFiller : public BlockSource {
   bool ended_ = false;
   bool has_told_end_ = false;
 };
-
-/// A named format is read as a server reads it. One that is guessed from an extension may be a spreadsheet's.
-enum class FormatIs { named, guessed };
 
 /// For RowBinary, and for the text formats. @pre `options.format` is set.
 std::unique_ptr<BlockSource> read_row_binary(std::unique_ptr<Source> source, InputOptions options);

@@ -1,9 +1,9 @@
 #include <colwire/formats.hpp>
 
-#include <algorithm>
-#include <array>
+#include <utility>
 
 #include "base/fail.hpp"
+#include "formats/format_table.hpp"
 #include "formats/input/block_filler.hpp"
 #include "formats/input/encoding.hpp"
 #include "formats/input/native_options.hpp"
@@ -20,22 +20,15 @@ void require_structure(const InputOptions& options) {
   throw Error(ErrorCode::invalid_argument, reason).with({"to give them", "structure"});
 }
 
-bool is_text_input(Family family) {
-  constexpr std::array families{Family::tsv,   Family::tsv_raw,       Family::csv,
-                                Family::json,  Family::json_each_row, Family::json_compact_each_row,
-                                Family::values};
-  return std::ranges::count(families, family) != 0;
-}
-
 /// A source's name is only a hint: its bytes may have been unpacked, and a `.bin` may hold anything. So it counts only
 /// where it gives a format that these options can read.
 Format format_for_name(const std::string& name, const InputOptions& options) {
   constexpr Format native{Family::native};
   try {
     const Format format = Format::for_path(name).value_or(native);
-    const bool has_rows = format.family == Family::row_binary || format.family == Family::buffers;
-    const bool has_types = options.structure || format.header == Header::names_and_types;
-    return !options.native.compressed && (is_text_input(format.family) || (has_rows && has_types)) ? format : native;
+    const FormatRow& row = row_of(format.family);
+    const bool has_types = row.types != Types::given || options.structure || format.header == Header::names_and_types;
+    return !options.native.compressed && row.open != nullptr && has_types ? format : native;
   } catch (const Error&) {
     return native;
   }
@@ -58,24 +51,29 @@ Reader open_as(std::unique_ptr<Source> source, InputOptions options, FormatIs fo
   if (std::string_view("\"\r\n").find(options.csv_delimiter) != std::string_view::npos) {
     fail(ErrorCode::invalid_argument, "{} cannot be the delimiter of CSV", excerpt({&options.csv_delimiter, 1}));
   }
-  if (is_columnar(*options.format)) {
-    std::string name = source->name();
-    Reader reader = colwire::open(std::move(source), native_options(options));
-    return renamed(std::move(reader), std::move(name), std::move(options));
-  }
-  if (options.format->family == Family::row_binary) {
-    if (options.format->header != Header::names_and_types) require_structure(options);
-    return Reader(read_row_binary(std::move(source), std::move(options)));
-  }
-  if (!is_text_input(options.format->family)) {
-    fail(ErrorCode::invalid_argument, "the format {} can only be written", options.format->name());
-  }
+  Opener* const open = row_of(options.format->family).open;
+  if (open == nullptr) fail(ErrorCode::invalid_argument, "the format {} can only be written", options.format->name());
+  return open(std::move(source), std::move(options), format_is);
+}
+
+}  // namespace
+
+Reader open_native(std::unique_ptr<Source> source, InputOptions options, FormatIs /*format_is*/) {
+  std::string name = source->name();
+  Reader reader = colwire::open(std::move(source), native_options(options));
+  return renamed(std::move(reader), std::move(name), std::move(options));
+}
+
+Reader open_row_binary(std::unique_ptr<Source> source, InputOptions options, FormatIs /*format_is*/) {
+  if (options.format->header != Header::names_and_types) require_structure(options);
+  return Reader(read_row_binary(std::move(source), std::move(options)));
+}
+
+Reader open_text(std::unique_ptr<Source> source, InputOptions options, FormatIs format_is) {
   check_text_options(options);
   if (!options.encoding.empty()) source = decoded(std::move(source), options.encoding);
   return Reader(read_text(std::move(source), std::move(options), format_is));
 }
-
-}  // namespace
 
 DecodeOptions native_options(InputOptions options) {
   const bool buffers = options.format->family == Family::buffers;
@@ -89,7 +87,7 @@ DecodeOptions native_options(InputOptions options) {
 
 Reader open(const std::filesystem::path& path, InputOptions options) {
   const FormatIs format_is = options.format ? FormatIs::named : FormatIs::guessed;
-  if (!options.format) options.format = Format::for_path(path).value_or(Format{Family::native});
+  options.format = format_of_file(options.format, path);
   return open_as(file_source(path), std::move(options), format_is);
 }
 

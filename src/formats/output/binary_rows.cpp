@@ -96,8 +96,8 @@ class BinaryRowsSink final : public RowSink {
 
 }  // namespace
 
-std::unique_ptr<BlockSink> binary_rows_sink(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
-  return std::make_unique<BinaryRowsSink>(std::move(sink), schema, std::move(options));
+Writer create_binary_rows(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
+  return {schema, std::make_unique<BinaryRowsSink>(std::move(sink), schema, std::move(options))};
 }
 
 }  // namespace colwire::formats

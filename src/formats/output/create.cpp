@@ -4,7 +4,7 @@
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
-#include "formats/output/row_sink.hpp"
+#include "formats/format_table.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -23,31 +23,20 @@ void check(const OutputOptions& options) {
   }
 }
 
-SinkMaker& maker_for(Family family) {
-  switch (family) {
-    case Family::json:
-    case Family::json_compact: return json_document_sink;
-    case Family::row_binary:
-    case Family::raw_blob: return binary_rows_sink;
-    case Family::pretty: return pretty_sink;
-    case Family::vertical: return vertical_sink;
-    default: return lines_sink;
-  }
-}
-
 }  // namespace
+
+Writer create_native(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
+  options.native.timezone = options.timezone;
+  options.native.threads = options.threads;
+  options.native.buffers = options.format->family == Family::buffers;
+  return colwire::create(std::move(sink), schema, std::move(options.native));
+}
 
 Writer create(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
   if (!options.format) options.format = Format{};
   check(options);
-  const Family family = options.format->family;
-  if (family == Family::native || family == Family::buffers) {
-    options.native.timezone = options.timezone;
-    options.native.threads = options.threads;
-    options.native.buffers = family == Family::buffers;
-    return colwire::create(std::move(sink), schema, std::move(options.native));
-  }
-  return {schema, maker_for(family)(std::move(sink), schema, std::move(options))};
+  Creator& create_in_format = *row_of(options.format->family).create;
+  return create_in_format(std::move(sink), schema, std::move(options));
 }
 
 Writer create(const std::filesystem::path& path, const Schema& schema, OutputOptions options) {

@@ -120,8 +120,8 @@ class JsonDocumentSink final : public RowSink {
 
 }  // namespace
 
-std::unique_ptr<BlockSink> json_document_sink(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
-  return std::make_unique<JsonDocumentSink>(std::move(sink), schema, std::move(options));
+Writer create_json_document(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
+  return {schema, std::make_unique<JsonDocumentSink>(std::move(sink), schema, std::move(options))};
 }
 
 }  // namespace colwire::formats

@@ -90,8 +90,8 @@ class LinesSink final : public RowSink {
 
 }  // namespace
 
-std::unique_ptr<BlockSink> lines_sink(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
-  return std::make_unique<LinesSink>(std::move(sink), schema, std::move(options));
+Writer create_lines(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
+  return {schema, std::make_unique<LinesSink>(std::move(sink), schema, std::move(options))};
 }
 
 }  // namespace colwire::formats

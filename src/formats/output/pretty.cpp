@@ -238,12 +238,12 @@ class VerticalSink final : public TerminalSink {
 
 }  // namespace
 
-std::unique_ptr<BlockSink> pretty_sink(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
-  return std::make_unique<PrettySink>(std::move(sink), schema, std::move(options));
+Writer create_pretty(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
+  return {schema, std::make_unique<PrettySink>(std::move(sink), schema, std::move(options))};
 }
 
-std::unique_ptr<BlockSink> vertical_sink(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
-  return std::make_unique<VerticalSink>(std::move(sink), schema, std::move(options));
+Writer create_vertical(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options) {
+  return {schema, std::make_unique<VerticalSink>(std::move(sink), schema, std::move(options))};
 }
 
 }  // namespace colwire::formats

@@ -9,6 +9,7 @@
 
 #include "base/budget.hpp"
 #include "base/output.hpp"
+#include "formats/format_table.hpp"
 #include "formats/output/row_printer.hpp"
 #include "formats/output/shared_printing.hpp"
 
@@ -64,13 +65,5 @@ class RowSink : public BlockSink {
   Part part_ = Part::data;
   std::uint64_t rows_written_ = 0;
 };
-
-/// Each is for the families that it names. @pre `options.format` is set.
-using SinkMaker = std::unique_ptr<BlockSink>(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options);
-SinkMaker lines_sink;          ///< TSV, TSVRaw, CSV, JSONEachRow, JSONCompactEachRow, Values and Null.
-SinkMaker json_document_sink;  ///< JSON and JSONCompact.
-SinkMaker binary_rows_sink;    ///< RowBinary and RawBLOB.
-SinkMaker pretty_sink;
-SinkMaker vertical_sink;
 
 }  // namespace colwire::formats

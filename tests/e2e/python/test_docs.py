@@ -114,6 +114,7 @@ def program_for(colwire, addresses, tmp_path_factory):
     (package,) = prefix.rglob("colwire.pc")
     search = os.environ | {"PKG_CONFIG_PATH": f"{package.parent}:{os.environ.get('PKG_CONFIG_PATH', '')}"}
     flags = shlex.split(subprocess.check_output(["pkg-config", "--cflags", "--libs", "colwire"], env=search, text=True))
+    flags.append(f"-Wl,-rpath,{colwire.path.parent}")  # For Parquet. tests/package tries the installed one.
 
     @functools.cache
     def build(own_headers):

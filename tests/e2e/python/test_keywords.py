@@ -67,8 +67,6 @@ def test_write_and_convert_take_the_options_of_the_output(tmp_path):
     cw.write(tmp_path / "a.native", data)
     cw.convert(tmp_path / "a.native", tmp_path / "a.csv", output=output)
     assert (tmp_path / "a.csv").read_bytes() == want
-    with pytest.raises(TypeError, match="output does not apply"):
-        cw.convert(tmp_path / "a.native", tmp_path / "a.parquet", output=output)
 
 
 def test_write_and_convert_round_only_when_asked(tmp_path):

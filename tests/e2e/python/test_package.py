@@ -16,6 +16,7 @@ from pathlib import Path
 import duckdb
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 import colwire as cw
@@ -63,14 +64,6 @@ def test_a_result_is_written_with_its_own_types(server, native, tmp_path):
     assert cw.write(tmp_path / "a.native", cw.read(native), compression="zstd") == 10
     cw.write(tmp_path / "a.tsv", cw.read(tmp_path / "a.native", compressed=True), format="TSVWithNamesAndTypes")
     assert_same((tmp_path / "a.tsv").read_bytes(), server.query(SQL))
-
-
-def test_a_parquet_name_never_gets_native_bytes(native, tmp_path):
-    with pytest.raises(ValueError, match="use convert"):
-        cw.write(tmp_path / "a.parquet", cw.read(native))
-    assert not list(tmp_path.iterdir())
-    with pytest.raises(ValueError, match="use convert"):
-        cw.read(tmp_path / "a.parquet")
 
 
 def test_a_file_that_takes_a_little_at_a_time(server, native):
@@ -121,8 +114,7 @@ def test_a_file_objects_exception_comes_through(native):
 
 
 @pytest.mark.parametrize("extension", ["parquet", "arrow", "arrows"])
-def test_convert_there_and_back(server, native, tmp_path, monkeypatch, extension):
-    monkeypatch.setattr("colwire._convert.ROW_GROUP_BYTES", 1)
+def test_convert_there_and_back(server, native, tmp_path, extension):
     first, middle, last = tmp_path / "a.native", tmp_path / f"b.{extension}", tmp_path / "c.native"
     first.write_bytes(native)
     seen = []
@@ -142,11 +134,9 @@ def test_convert_there_and_back(server, native, tmp_path, monkeypatch, extension
     assert middle.read_bytes() == before and len(list(tmp_path.iterdir())) == 3
 
 
-def test_convert_holds_a_few_blocks_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr("colwire._convert.ROW_GROUP_BYTES", 1 << 20)
+def test_convert_holds_a_few_blocks_at_a_time(tmp_path):
     batch = pa.record_batch({"s": [os.urandom(1024) for _ in range(256)]})
-    cw.write(tmp_path / "a.native", pa.Table.from_batches([batch] * 128))
-    cw.convert(tmp_path / "a.native", tmp_path / "a.parquet", binary_strings=True)
+    pyarrow.parquet.write_table(pa.Table.from_batches([batch] * 128), tmp_path / "a.parquet", row_group_size=1024)
     held, start = [], pa.total_allocated_bytes()
     cw.convert(
         tmp_path / "a.parquet", tmp_path / "b.native", on_progress=lambda _: held.append(pa.total_allocated_bytes())
