@@ -57,8 +57,10 @@ Result parquet_memory(const Dataset& data) {
 }  // namespace
 
 void add_parquet_rows(Rows& rows) {
-  rows.push_back({"parquet/out", "Native to Parquet, two threads, `logs`", 1.3, [] { return write_parquet(load("logs")); }});
-  rows.push_back({"parquet/in", "Parquet to Native, two threads, `logs`", 1, [] { return read_parquet(load("logs")); }});
+  rows.push_back(
+      {"parquet/out", "Native to Parquet, two threads, `logs`", 1.3, [] { return write_parquet(load("logs")); }});
+  rows.push_back(
+      {"parquet/in", "Parquet to Native, two threads, `logs`", 1, [] { return read_parquet(load("logs")); }});
   rows.push_back({"growth/memory/Parquet", "10x the rows to Parquet and back, peak memory", 1.2,
                   [] { return parquet_memory(load("logs")); }});
 }

@@ -146,7 +146,7 @@ std::vector<Side> parsing_peers(const Dataset& data, const std::string& format) 
 }
 
 std::vector<Side> file_to_file_peers(const Dataset& data, const Files& from, const std::string& from_format,
-                             const std::filesystem::path& to, const std::string& to_format) {
+                                     const std::filesystem::path& to, const std::string& to_format) {
   if (!peers_wanted()) return {};
   const auto query = [&](const std::filesystem::path& file) {
     return fmt::format(

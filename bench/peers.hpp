@@ -31,7 +31,7 @@ std::vector<Side> parsing_peers(const Dataset& data, const std::string& format);
 
 /// ClickHouse on two threads, from a file in one format to a file in another. Their names may make them gzip.
 std::vector<Side> file_to_file_peers(const Dataset& data, const Files& from, const std::string& from_format,
-                             const std::filesystem::path& to, const std::string& to_format);
+                                     const std::filesystem::path& to, const std::string& to_format);
 
 /// CPU time for all of the table `colwire_bench` over TCP, with the compression `none` or `lz4`.
 std::vector<Side> selecting_peers(const Dataset& data, const std::string& compression);

@@ -31,6 +31,7 @@ void refuse_flags_for(const std::string& format, const InsertArguments& argument
   }
   if (arguments.options.create) refuse("--create");
   if (arguments.options.retries != 0) refuse("--retries");
+  if (arguments.input.framing != Framing::none) refuse("--framing");
   if (arguments.input.salvage) refuse("--salvage");
 }
 
@@ -52,12 +53,14 @@ ExitStatus pass_through(const Client& client, std::span<const InputFile> files, 
   }
   for (const InputFile& file : files) {
     try {
-      client.upload(arguments.table, format, *open_plain(file, arguments.input, progress), arguments.options.query);
+      client.upload(arguments.table, format, *open_bytes(file, progress), arguments.options.query);
     } catch (const Error&) {
       progress.wipe();
       const auto stored = static_cast<std::uint64_t>(&file - files.data());
-      complain(fmt::format("the INSERT of {} failed; the table may hold some of its rows, and holds the {} before it",
-                           file.name, counted(stored, "file")));
+      const std::string before =
+          stored != 0 ? fmt::format(" holds the {} before it, and", counted(stored, "file")) : "";
+      complain(fmt::format("the INSERT of {} failed; the table{} may hold some of its rows",
+                           file.name == "-" ? "standard input" : file.name, before));
       throw;
     }
   }

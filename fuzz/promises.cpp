@@ -10,6 +10,7 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "formats/format_table.hpp"
 #include "types/kind_table.hpp"
 
 namespace colwire::fuzz {

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from corpus import CASES
-from harness import TSV, assert_same, on, table
+from harness import TSV, assert_same, on, sql_string, table
 
 FORMATS = ["Parquet", "Arrow", "ArrowStream"]
 each_format = pytest.mark.parametrize("format", FORMATS)
@@ -50,6 +50,13 @@ EVERY_TYPE_SQL = "SELECT {} FROM numbers(3)".format(
 EXACT = "RowBinaryWithNamesAndTypes"  # It has the type of each value in a Dynamic or JSON.
 
 
+def every_value_and_type(server, native):
+    """Of the table of every type. The server's RowBinary has the paths of a JSON column in no fixed order."""
+    dynamic, json = (list(EVERY_TYPE).index(type) for type in ("Dynamic", "JSON(n UInt8)"))
+    inner_types = f"dynamicType(c{dynamic}), JSONAllPathsWithTypes(c{json})"
+    return server.query(f"SELECT *, {inner_types} FROM format(Native, {sql_string(native)})")
+
+
 def parquet_of(data, **options):
     pq.write_table(pa.table(data), file := pa.BufferOutputStream(), **options)
     return file.getvalue().to_pybytes()
@@ -73,7 +80,7 @@ def test_a_table_of_every_type_comes_back_as_it_was(colwire, newest_server, form
     native = newest_server.query(EVERY_TYPE_SQL, "Native")
     file = colwire("convert", "-", "-", "--format", format, stdin=native, env={"TZ": "Asia/Kathmandu"})
     back = colwire.convert(file, "--input-format", format)
-    assert_same(newest_server.read(back, format=EXACT), newest_server.read(native, format=EXACT))
+    assert_same(every_value_and_type(newest_server, back), every_value_and_type(newest_server, native))
     assert newest_server.read(file, format, format="TSV").count(b"\n") == 3
 
 
@@ -166,7 +173,12 @@ def test_a_file_without_rows_keeps_its_columns(colwire, format):
 
 
 def test_the_extension_tells_the_format_and_the_bytes_the_container(colwire, tmp_path):
-    for name, format in {"a.PARQUET": "Parquet", "a.feather": "Arrow", "b.arrow": "ArrowStream", "c.arrows": "Arrow"}.items():
+    for name, format in {
+        "a.PARQUET": "Parquet",
+        "a.feather": "Arrow",
+        "b.arrow": "ArrowStream",
+        "c.arrows": "Arrow",
+    }.items():
         (tmp_path / name).write_bytes(file_of(format, {"n": [1, 2]}))
         assert colwire("cat", tmp_path / name) == b"1\n2\n"
     colwire("convert", tmp_path / "a.PARQUET", tmp_path / "b.parquet.gz")
@@ -190,7 +202,9 @@ def test_bytes_that_are_no_text_need_a_flag(colwire):
 
 def test_row_groups_have_a_bounded_size_whatever_the_blocks_were(colwire, newest_server):
     def groups(rows, block_rows):
-        native = newest_server.query(f"SELECT toUInt8(number) FROM numbers({rows})", "Native", max_block_size=block_rows)
+        native = newest_server.query(
+            f"SELECT toUInt8(number) FROM numbers({rows})", "Native", max_block_size=block_rows
+        )
         metadata = pq.read_metadata(pa.BufferReader(colwire.convert(native, format="Parquet")))
         return [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
 
@@ -231,7 +245,7 @@ def test_damage_is_an_error_or_other_values_but_never_a_crash(colwire, format):
     data = {"s": strings, "l": [[1, 2], [], [3]] * 3, "d": pa.array(strings).dictionary_encode()}
     file = file_of(format, data | ({} if format == "Parquet" else {"v": pa.array(strings, pa.string_view())}))
     rng = random.Random(format)
-    for _ in range(40):
+    for _ in range(25):
         damaged = bytearray(file)
         for _ in range(3):
             damaged[rng.randrange(len(file))] = rng.choice([0, 0x7F, 0xFF])

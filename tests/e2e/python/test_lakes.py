@@ -13,7 +13,7 @@ import pytest
 import colwire as cw
 from harness import assert_same, table
 from stores import s3_bucket, web_site
-from test_parquet import EVERY_TYPE_SQL, EXACT, each_format, file_of, parquet_of
+from test_parquet import EVERY_TYPE_SQL, each_format, every_value_and_type, file_of, parquet_of
 
 
 @each_format
@@ -23,7 +23,7 @@ def test_a_table_of_every_type_comes_back_as_it_was(colwire, newest_server, form
     assert cw.write(file := io.BytesIO(), cw.read(native), format=format, threads=threads) == 3
     cw.write(back := io.BytesIO(), cw.read(file.getvalue(), format=format, threads=threads))
     for copy in (back.getvalue(), colwire.convert(file.getvalue(), "--input-format", format)):
-        assert_same(newest_server.read(copy, format=EXACT), newest_server.read(native, format=EXACT))
+        assert_same(every_value_and_type(newest_server, copy), every_value_and_type(newest_server, native))
 
 
 def test_a_query_goes_into_parquet_and_its_files_into_a_table(newest_server, tmp_path):
@@ -46,7 +46,9 @@ def test_a_map_is_a_list_unless_a_map_is_asked_for(newest_server):
 
 
 def test_convert_writes_maps_and_keeps_dynamic_as_text(newest_server, tmp_path):
-    (tmp_path / "a.native").write_bytes(newest_server.query("SELECT map('k', 1) AS m, [1]::Dynamic AS d", "Native"))
+    (tmp_path / "a.native").write_bytes(
+        newest_server.query("SELECT map('k', 1) AS m, array(1)::Dynamic AS d", "Native")
+    )
     cw.convert(tmp_path / "a.native", tmp_path / "a.parquet")
     assert newest_server.read((tmp_path / "a.parquet").read_bytes(), "Parquet", format="TSV") == b"{'k':1}\t[1]\n"
     assert cw.read(tmp_path / "a.parquet").columns == [("m", "Map(String, UInt8)"), ("d", "Nullable(String)")]
@@ -102,7 +104,9 @@ def test_errors_are_ours_and_a_file_objects_own_come_through(format):
 
 def test_without_pyarrow_the_error_says_how_to_get_it():
     script = "import sys, colwire; sys.modules['pyarrow'] = None; colwire.read(b'PAR1', format='Parquet')"
-    assert "pip install pyarrow" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert (
+        "pip install pyarrow" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    )
 
 
 def test_a_file_on_a_web_server():
