@@ -12,6 +12,7 @@ add_executable(colwire check.cpp completions.cpp compress.cpp copy.cpp copy_tabl
 target_sources(colwire PRIVATE diff/columns.cpp diff/comparison.cpp diff/diff.cpp diff/encoding.cpp diff/sides.cpp
   diff/sorted_rows.cpp)
 target_link_libraries(colwire PRIVATE colwire_arguments colwire::client colwire::formats colwire_gateway)
+colwire_may_load_parquet(colwire)
 set_target_properties(colwire PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 foreach(target colwire colwire_arguments)

@@ -5,6 +5,7 @@
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "formats/format_table.hpp"
 #include "formats/input/document.hpp"
 
 namespace colwire::cli {
@@ -18,37 +19,41 @@ bool starts_with_scheme(std::string_view word) {
 }
 
 /// A pipe that is opened again goes on where it was.
-bool can_be_read_twice(const std::string& path) {
+bool can_be_read_twice(const InputFile& file) {
   std::error_code not_local;
-  return path != "-" && !std::filesystem::is_other(path, not_local);
+  return file.path != "-" && !std::filesystem::is_other(file.path, not_local);
 }
 
-bool is_json_document(const std::string& path, const InputArguments& input) {
+bool is_json_document(const InputFile& file, const InputArguments& input) {
   constexpr std::size_t enough = 4096;
-  if (!can_be_read_twice(path)) return false;
-  FileProgress unseen({});
+  if (!can_be_read_twice(file)) return false;
+  FileProgress unseen;
   Buffer start;
-  start.append(open_plain(path, input, unseen)->read().substr(0, enough));
+  start.append(open_plain(file, input, unseen)->read().substr(0, enough));
   return formats::starts_document(start.view());
+}
+
+bool has_types(const InputFile& file, const InputArguments& input) {
+  const formats::Format format = formats::format_of_file(input.options.format, file.name);
+  const formats::Types types = formats::row_of(format.family).types;
+  if (types == formats::Types::carried || types == formats::Types::arrow || input.options.structure) return true;
+  if (format.family == Family::json) return is_json_document(file, input);
+  return format.family == Family::json_compact || format.header == formats::Header::names_and_types;
 }
 
 }  // namespace
 
 Sides::Sides(std::span<const std::string> operands, InputArguments input)
-    : operands_(parse(operands)), input_(std::move(input)), progress_(files()) {
-  if (files() == std::vector<std::string>{"-", "-"}) {
+    : operands_(parse(operands)), input_(std::move(input)) {
+  if (operands_[0].location == "-" && operands_[1].location == "-") {
     fail(ErrorCode::invalid_argument, "only one side can be standard input");
   }
+  for (const std::size_t side : both_sides) operands_[side].table ? open_table(side) : find_files(operands_[side]);
   for (const std::size_t side : both_sides) {
-    if (operands_[side].table) open_table(side);
-  }
-  for (const std::size_t side : both_sides) {
-    if (readers_[side] || !has_types(operands_[side].location)) continue;
-    InputArguments whole = input_;
-    whole.options.columns.clear();  // A text on the other side may have them all, and no names.
-    const Operand& other = operands_[1 - side];
-    readers_[side] =
-        open_input(operands_[side].location, other.table || has_types(other.location) ? input_ : whole, progress_);
+    if (readers_[side] || !operands_[side].has_types) continue;
+    InputArguments own = input_;
+    if (!operands_[1 - side].has_types) own.options.columns.clear();  // That text may have them all, and no names.
+    readers_[side] = open_input(operands_[side].files, own, progress_);
   }
   if (!readers_[0] && !readers_[1]) {
     for (const std::size_t side : both_sides) open_as_text(side);
@@ -69,12 +74,10 @@ Both<Sides::Operand> Sides::parse(std::span<const std::string> words) {
   fail(ErrorCode::invalid_argument, "expected A and B, each a file, or a server's URL and then a table or a SELECT");
 }
 
-std::vector<std::string> Sides::files() const {
-  std::vector<std::string> paths;
-  for (const Operand& operand : operands_) {
-    if (!operand.table) paths.push_back(operand.location);
-  }
-  return paths;
+void Sides::find_files(Operand& operand) {
+  operand.files = find_inputs({&operand.location, 1}, progress_);
+  operand.has_types =
+      std::ranges::any_of(operand.files, [this](const InputFile& file) { return has_types(file, input_); });
 }
 
 void Sides::open_table(std::size_t side) {
@@ -86,16 +89,6 @@ void Sides::open_table(std::size_t side) {
   readers_[side].emplace(std::move(result));
 }
 
-bool Sides::has_types(const std::string& path) const {
-  constexpr std::array without_types{
-      Family::tsv,           Family::tsv_raw, Family::csv,        Family::json_compact_each_row,
-      Family::json_each_row, Family::values,  Family::row_binary, Family::buffers};
-  const formats::Format format = input_format(path, input_);
-  if (input_.options.structure || format.header == formats::Header::names_and_types) return true;
-  if (format.family == Family::json) return is_json_document(path, input_);
-  return std::ranges::count(without_types, format.family) == 0;
-}
-
 void Sides::open_in_types(std::size_t side, const Schema& structure) {
   InputArguments input = input_;
   formats::InputOptions& options = input.options;
@@ -104,23 +97,23 @@ void Sides::open_in_types(std::size_t side, const Schema& structure) {
   for (const Field& field : structure) options.optional_columns[field.name] = "";
   options.skip_unknown_columns |= !options.columns.empty();
   options.columns.clear();
-  readers_[side] = open_input(operands_[side].location, input, progress_);
+  readers_[side] = open_input(operands_[side].files, input, progress_);
 }
 
 /// Inferred types would make `1.10` and `1.1` the same, or two numbers that differ in their twentieth digit.
 void Sides::open_as_text(std::size_t side) {
-  const std::string& path = operands_[side].location;
-  if (!can_be_read_twice(path)) {
+  const std::vector<InputFile>& files = operands_[side].files;
+  if (!can_be_read_twice(files.front())) {
     throw Error(ErrorCode::invalid_argument, "neither side has types, and this one can be read only once",
-                {.source = path})
+                {.source = files.front().name})
         .with({"to give them", "structure"});
   }
-  InputArguments input = input_;
-  input.options.columns.clear();
-  input.options.on_warning = [](const Error& /*about types that are not used*/) {};
-  FileProgress unseen({});
-  Reader inferred = open_input(path, input, unseen);
-  const bool needs_types = input_format(path, input).family == Family::values;  // No String takes its bare numbers.
+  formats::InputOptions options = input_.options;
+  options.columns.clear();
+  FileProgress unseen;
+  Reader inferred = locations::join_files(files, options, file_opener(input_, unseen));
+  // No String takes the bare numbers of Values.
+  const bool needs_types = formats::format_of_file(options.format, files.front().name).family == Family::values;
   const Type text = Type::parse("Nullable(String)");
   std::vector<Field> fields;
   for (const Field& field : inferred.schema()) fields.push_back({field.name, needs_types ? field.type : text});

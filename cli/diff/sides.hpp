@@ -33,13 +33,14 @@ class Sides {
  private:
   struct Operand {
     std::string location;
-    std::optional<std::string> table{};  ///< Or a SELECT. Without one, `location` is a file's.
+    std::optional<std::string> table{};  ///< Or a SELECT. Without one, `location` stands for `files`.
+    std::vector<InputFile> files{};
+    bool has_types = true;
   };
 
   static Both<Operand> parse(std::span<const std::string> words);
-  std::vector<std::string> files() const;
   void open_table(std::size_t side);
-  bool has_types(const std::string& path) const;
+  void find_files(Operand& operand);
   void open_in_types(std::size_t side, const Schema& structure);
   void open_as_text(std::size_t side);
 

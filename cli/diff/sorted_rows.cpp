@@ -2,21 +2,17 @@
 
 #include "diff/sorted_rows.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
 #include <memory_resource>
 #include <optional>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
+#include "base/bytes.hpp"
 #include "base/fail.hpp"
+#include "io/ranged_source.hpp"
 
 namespace colwire::cli {
 namespace {
@@ -26,41 +22,28 @@ bool comes_before(const EncodedRow& a, const EncodedRow& b) {
   return order != std::strong_ordering::equal ? order == std::strong_ordering::less : a.number < b.number;
 }
 
-std::string temporary_folder() {
-  const char* const named = std::getenv("TMPDIR");
-  return named != nullptr && *named != '\0' ? named : "/tmp";
-}
-
 /// Sorted rows in a file. All are written, and then all are read.
 class Run {
  public:
-  Run() {
-    std::string path = temporary_folder() + "/colwire-diff-XXXXXX";
-    const int descriptor = ::mkstemp(path.data());
-    require(descriptor >= 0 && ::unlink(path.c_str()) == 0);
-    file_.reset(::fdopen(descriptor, "w+"));
-    require(file_ && std::setvbuf(file_.get(), buffer_.data(), _IOFBF, buffer_.size()) == 0);
-  }
-
   void write(const EncodedRow& row) {
+    constexpr std::size_t worth_a_write = std::size_t{64} << 10;
     const Header header{row.bytes.size(), row.key_size, row.number, row.key_hash};
-    require(std::fwrite(&header, sizeof(header), 1, file_.get()) == 1 &&
-            std::fwrite(row.bytes.data(), 1, row.bytes.size(), file_.get()) == row.bytes.size());
+    bytes_.append(bytes_of(header.data(), header.size())).append(row.bytes);
     ++rows_left_;
+    if (bytes_.size() >= worth_a_write) flush();
   }
 
-  void rewind() { require(std::fflush(file_.get()) == 0 && std::fseek(file_.get(), 0, SEEK_SET) == 0); }
+  void rewind() {
+    flush();
+    source_ = file_.source();
+  }
 
   /// Moves `row` on. False at the end.
   bool read() {
     if (rows_left_ == 0) return false;
     --rows_left_;
-    Header header{};
-    require(std::fread(&header, sizeof(header), 1, file_.get()) == 1);
-    const auto [size, key_size, number, key_hash] = header;
-    bytes_.resize(size);
-    require(std::fread(bytes_.data(), 1, size, file_.get()) == size);
-    row_ = {bytes_, key_size, number, key_hash};
+    const auto [size, key_size, number, key_hash] = load<Header>(take(sizeof(Header)).data());
+    row_ = {take(size), key_size, number, key_hash};
     return true;
   }
 
@@ -69,20 +52,28 @@ class Run {
  private:
   using Header = std::array<std::uint64_t, 4>;
 
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  static void require(bool succeeded) {
-    if (succeeded) return;
-    const std::string cause = std::generic_category().message(errno);
-    fail(ErrorCode::io, "cannot keep rows in {}: {}; TMPDIR names another folder", temporary_folder(), cause);
+  void flush() {
+    file_.sink().write(bytes_);
+    bytes_.clear();
   }
 
-  std::array<char, std::size_t{64} << 10> buffer_{};
-  std::unique_ptr<std::FILE, Close> file_;
+  /// Valid until the next call.
+  std::string_view take(std::size_t size) {
+    for (bytes_.clear(); bytes_.size() < size;) {
+      if (unread_.empty()) unread_ = source_->read();
+      if (unread_.empty()) fail(ErrorCode::io, "a temporary file has lost some of its rows");
+      const std::string_view part = unread_.substr(0, size - bytes_.size());
+      bytes_.append(part);
+      unread_.remove_prefix(part.size());
+    }
+    return bytes_;
+  }
+
+  SpoolFile file_;
+  std::unique_ptr<Source> source_;
+  std::string_view unread_;
   std::uint64_t rows_left_ = 0;
-  std::string bytes_;
+  std::string bytes_;  // Those still to be written, or the last that were read.
   EncodedRow row_;
 };
 

@@ -64,29 +64,40 @@ std::vector<std::size_t> origins_of(const Schema& structure, std::span<const std
 }
 
 Block BatchImporter::block(const Values& batch, std::uint64_t rows_before) const {
-  Budget whole(options_.limits.max_block_bytes);
-  const Budget::Scope scope(whole);
-  require_whole_rows(batch);
   const casting::Policy policy(
       CastOptions{options_.timezone, options_.round, options_.null_as_default, options_.limits});
   std::vector<Column> columns(schema_.size());
-  // Dictionaries, runs and views let a few bytes stand for any number. A budget is for one thread, so each column has
-  // its own, which starts with what the finished ones have taken.
+  const auto convert = [&](std::size_t i, const Column& given) {
+    columns[i] = casting::cast_field(given, schema_[i], policy, rows_before);
+  };
+  for_each_field(batch, {schema_, origins_, options_.limits, options_.threads}, rows_before, convert);
+  return {schema_, std::move(columns)};
+}
+
+void for_each_field(const Values& batch, const FieldsToRead& fields, std::uint64_t rows_before,
+                    const std::function<void(std::size_t, const Column&)>& take) {
+  Budget whole(fields.limits.max_block_bytes);
+  const Budget::Scope scope(whole);
+  require_whole_rows(batch);
+  // A budget is for one thread, so each column has its own, which starts with what the finished ones have taken.
   std::atomic<std::uint64_t> taken = 0;
-  for_each_column(columns.size(), batch.size(), options_.threads, [&](std::size_t i) {
-    Budget budget(options_.limits.max_block_bytes);
+  for_each_column(fields.targets.size(), batch.size(), fields.threads, [&](std::size_t i) {
+    Budget budget(fields.limits.max_block_bytes);
     const Budget::Scope own_scope(budget);
     const std::uint64_t before = taken;
-    const Values values = casting::in_field(schema_[i].name, rows_before, [&] {
+    const Field& target = fields.targets[i];
+    const std::size_t origin = fields.origins[i];
+    const Values values = casting::in_field(target.name, rows_before, [&] {
       Budget::charge(before);
-      return batch.field(origins_[i]);
+      return batch.field(origin);
     });
-    const Column given =
-        unconverted(*batch.schema().children[origins_[i]], values, schema_[i], options_.limits, rows_before);
-    columns[i] = casting::cast_field(given, schema_[i], policy, rows_before);
+    take(i, unconverted(*batch.schema().children[origin], values, target, fields.limits, rows_before));
     taken += budget.used() - std::min(before, budget.used());
   });
-  return {schema_, std::move(columns)};
+}
+
+bool calls_for_fewer_rows(const Error& error, const Values& batch) {
+  return batch.size() > 1 && std::ranges::count(error.advice(), "max_block_bytes", &Advice::option) != 0;
 }
 
 void require_struct(const ArrowSchema& schema) {

@@ -89,9 +89,10 @@ class NaturalReader {
     if (is_list(values.format())) return lists(values, exported, depth);
     if (values.format() == "+s") return tuples(values, exported, depth);
     if (is_union(values.format())) return unions(values, depth);
-    const bool has_row_forms =
+    const bool is_self_described =
         exported != nullptr && (exported->kind() == TypeKind::dynamic || exported->kind() == TypeKind::json);
-    return has_row_forms ? from_row_forms(scalars(values), *exported) : scalars(values);
+    const bool is_text = values.format() == "u" || values.format() == "U" || values.format() == "vu";
+    return is_self_described && !is_text ? from_row_forms(scalars(values), *exported) : scalars(values);
   }
 
   Column scalars(const Values& values) const {

@@ -76,8 +76,7 @@ class ImportedStream final : public BlockSource {
         rows_ += batch->size();
         return block;
       } catch (const Error& error) {
-        const bool is_too_large = std::ranges::count(error.advice(), "max_block_bytes", &Advice::option) != 0;
-        if (!is_too_large || batch->size() == 1) throw;
+        if (!calls_for_fewer_rows(error, *batch)) throw;
         batches_.halve(batch->size());
       }
     }

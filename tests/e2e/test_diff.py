@@ -160,7 +160,7 @@ def test_memory_is_flat_and_a_full_disk_is_an_error(colwire, dump, tmp_path):
     done = subprocess.run(["prlimit", f"--data={64 << 20}", *command], capture_output=True)
     assert (done.stdout, done.stderr) == (b"equal: 25000 rows of 2 columns\n", b"")
     done = subprocess.run(["prlimit", "--fsize=1000", *command], capture_output=True)
-    assert (done.returncode, done.stdout, b"TMPDIR" in done.stderr) == (1, b"", True)
+    assert (done.returncode, done.stdout, b"cannot write" in done.stderr) == (1, b"", True)
 
 
 @pytest.mark.parametrize("format", ["CSV", "TSVWithNames", "JSONEachRow", "JSON", "RowBinary", "Values", "Native"])
@@ -213,6 +213,25 @@ def test_a_data_frames_index_has_no_name_and_is_compared_too(colwire, tmp_path):
     for name, index in [("a.csv", 0), ("b.csv", 1)]:
         (tmp_path / name).write_text(f",x,y\n{index},1,2\n")
     assert report(colwire, tmp_path / "a.csv", tmp_path / "b.csv", "--key=x")[0].endswith("c1 is '0' in A, '1' in B")
+
+
+def test_parquet_against_native(colwire, dump, tmp_path):
+    native, servers = dump(EVENTS), dump(f"{EVENTS} ORDER BY kind", "Parquet")
+    colwire("convert", native, ours := tmp_path / "ours.parquet")
+    assert colwire("diff", ours, native) == b"equal: 50 rows of 6 columns\n"
+    assert report(colwire, native, servers)[-1].endswith("the values are equal in 50 rows of 6 columns")
+    colwire("diff", native, servers, "--ignore-types")
+    colwire("diff", servers, native, "--ignore-types")
+
+
+def test_a_partitioned_folder_of_text(colwire, dump, tmp_path):
+    for day, rows in [(1, "n\n1\n2\n"), (2, "n\n3\n")]:
+        (folder := tmp_path / "lake" / f"day={day}").mkdir(parents=True)
+        (folder / "a.csv").write_text(rows)
+    sql = "SELECT * FROM values('day UInt8, n UInt8', (2, 3), (1, 1), ({}, 2))"
+    for format in ("Native", "CSVWithNames"):
+        assert colwire("diff", tmp_path / "lake", dump(sql.format(1), format)) == b"equal: 3 rows of 2 columns\n"
+        assert ": day is " in report(colwire, tmp_path / "lake", dump(sql.format(2), format), "--key=n")[0]
 
 
 def test_a_doubt_about_a_text_is_told_once(colwire, tmp_path):

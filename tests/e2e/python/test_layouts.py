@@ -1,13 +1,14 @@
 """Each of Arrow's layouts, imported and then read by a server."""
 
 import io
+import struct
 
 import duckdb
 import pyarrow as pa
 import pytest
 
 import colwire as cw
-from arrow_samples import MIXED, SAMPLES
+from arrow_samples import LONG, MIXED, SAMPLES
 
 
 def native(data, **options):
@@ -45,3 +46,25 @@ def test_a_malformed_array_is_refused_with_its_column():
     table = pa.table({"c": pa.DictionaryArray.from_arrays(keys, pa.array(["a"]), safe=False)})
     with pytest.raises(cw.Error, match='column "c": expected a key of an Arrow dictionary'):
         native(table)
+
+
+def ipc_file(path, array):
+    table = pa.table({"c": array})
+    with pa.ipc.new_file(path, table.schema) as writer:
+        writer.write(table)
+    return path
+
+
+def test_a_file_with_a_union_or_a_view_that_leads_outside(colwire, tmp_path):
+    assert colwire("cat", ipc_file(tmp_path / "union.arrow", MIXED)) == b"7\nx\n\\N\n7\n"
+    path = ipc_file(tmp_path / "views.arrow", pa.array([LONG], pa.string_view()))
+    view = struct.pack("<i4s", len(LONG), LONG[:4].encode())
+    path.write_bytes(path.read_bytes().replace(view + bytes(4), view + struct.pack("<i", 9)))
+    assert 'column "c": an Arrow string view names buffer 9' in colwire.fails("cat", path)
+
+
+def test_the_runs_of_a_file_are_expanded_within_the_limit(colwire, tmp_path):
+    path = ipc_file(tmp_path / "runs.arrow", pa.RunEndEncodedArray.from_arrays([1000], ["x" * 10_000]))
+    assert colwire("check", path).startswith(b"ok: 1000 rows in 2 blocks")  # The first has no rows.
+    blocks = int(colwire("check", path, "--max-block-bytes", 1_000_000).removeprefix(b"ok: 1000 rows in ").split()[0])
+    assert blocks > 10
