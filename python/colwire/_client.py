@@ -72,11 +72,12 @@ class Client:
     ) -> int:
         """Converts `data` to the table's types, column by column and by name, and returns the number of rows.
 
-        `data` is a table or dataframe, a result, files as `read` takes them, a dict of columns, or rows as dicts or tuples. Tuples
-        are in the order of `columns`, or else of the table. A missing value gets the table's DEFAULT, and so does a
-        null that the column cannot hold; without a DEFAULT that is an error, unless `null_as_default` makes it zero or
-        empty. `round` cuts times and rounds numbers that are too precise. `create` makes the table if it is missing,
-        and logs the statement. `threads` convert the columns. The other `options` are those of `read`, for a path.
+        `data` is a table or dataframe, a result, files as `read` takes them, a dict of columns, or rows as dicts or
+        tuples. Tuples are in the order of `columns`, or else of the table. A missing value gets the table's DEFAULT,
+        and so does a null that the column cannot hold; without a DEFAULT that is an error, unless `null_as_default`
+        makes it zero or empty. `round` cuts times and rounds numbers that are too precise. `create` makes the table if
+        it is missing, and logs the statement. `threads` convert the columns. The other `options` are those of `read`,
+        for a path.
 
         With `retries` the rows go in batches, each of which is tried again so often and stored once. One that the
         server may have is sent again only if the table deduplicates, or with `accept_duplicates`.

@@ -53,11 +53,11 @@ def write(
 ) -> int:
     """Writes any table or dataframe that speaks Arrow, and returns the number of rows.
 
-    A path or URL gets its file only when all of it is written. `format` is as for `read`. `structure` gives the types to
-    convert to, and a value that does not fit is an error. `null_as_default` makes a null zero or empty where its type
-    has no NULL, and `round` cuts times and rounds decimals. `compression` is "lz4" or "zstd", for Native in
-    ClickHouse's compression frames, or as the codec of Parquet and Arrow. `threads` convert, compress or print; 0
-    means one for each core. The other `options` are the command's for its output, without `out-`.
+    A path or URL gets its file only when all of it is written. `format` is as for `read`. `structure` gives the types
+    to convert to, and a value that does not fit is an error. `null_as_default` makes a null zero or empty where its
+    type has no NULL, and `round` cuts times and rounds decimals. `compression` is "lz4" or "zstd", for Native in
+    ClickHouse's compression frames, or as the codec of Parquet and Arrow. `threads` convert, compress or print; 0 means
+    one for each core. The other `options` are the command's for its output, without `out-`.
     """
     path, push = (target, None) if isinstance(target, str | os.PathLike) else (_name_of(target), _pusher(target))
     with to_write(data, has_types=structure is not None) as rows:

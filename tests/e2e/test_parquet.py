@@ -112,7 +112,8 @@ def test_lossless_keeps_every_case(colwire, newest_server, case):
 
 
 USUAL = """id UInt64, at DateTime64(3, 'UTC'), day Date, price Decimal(9, 2), name String, level LowCardinality(String),
-    note Nullable(String), tags Array(String), attrs Map(String, UInt8), pair Tuple(a Int8, b String), u UUID, ip IPv4"""
+    note Nullable(String), tags Array(String), attrs Map(String, UInt8), pair Tuple(a Int8, b String), u UUID,
+    ip IPv4"""
 USUAL_ROWS = """SELECT number, number * 1001, number, number / 4, toString(number), ['a', 'b', 'c'][number % 7 % 3 + 1],
     nullIf(toString(number), '2'), arrayMap(toString, range(number % 3)), map('k', number % 256), (1, 'x'),
     reinterpretAsUUID(number), toIPv4(number) FROM numbers(50) SETTINGS max_block_size = 2"""
