@@ -168,8 +168,9 @@ class StructRange<T>::Cursor {
   bool find_row() {
     if (at_ < size_) return true;
     std::optional<Block> next = reader_.next();
-    if (next) enter(*std::move(next));
-    return next.has_value();
+    if (!next) return false;
+    enter(*std::move(next));
+    return true;
   }
 
   T& row() {

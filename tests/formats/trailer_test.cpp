@@ -66,9 +66,10 @@ TEST(OlderTrailer, IsTheServersErrorInPiecesOfAnySize) {
 
 TEST(OlderTrailer, MayBeLongerThanATaggedOne) {
   const std::string long_message = std::string(message).insert(26, "two\nlines" + std::string(500'000, 'x'));
+  const std::string marked = marker + long_message;
   for (const auto& [format, row] : one_row) {
     EXPECT_EQ(outcome_of(row + long_message, format, 1000), Outcome(1, 395)) << format;
-    EXPECT_EQ(outcome_of(row + marker + long_message, format, 1000), Outcome(1, 395)) << format;
+    EXPECT_EQ(outcome_of(row + marked, format, 1000), Outcome(1, 395)) << format;
   }
 }
 
