@@ -35,7 +35,7 @@ def read(
     `memory_map` maps a path's file, which is faster. If it is then changed while its rows are in use, their values
     can change, and if it is cut the process is killed.
     """
-    if isinstance(source, bytes | bytearray | memoryview) or not isinstance(source, str | os.PathLike | Sequence):
+    if not isinstance(source, os.PathLike) and isinstance(source, bytes | bytearray | memoryview | Readable):
         rows = _core.read([_name_of(source)], _puller(source), _never_waits(source), memory_map, dict(options))
     else:
         rows = _core.read(locations(source), None, False, memory_map, dict(options))

@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypedDict
+from typing import Any, Literal, Protocol, TypedDict, runtime_checkable
 
 Path = str | os.PathLike[str]
 
@@ -110,6 +110,7 @@ class ArrowBatch(Protocol):
     def __arrow_c_array__(self, requested_schema: Any = None) -> tuple[object, object]: ...
 
 
+@runtime_checkable
 class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 

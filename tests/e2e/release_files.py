@@ -95,10 +95,12 @@ class Release:
         self.convert("types.newest.native", native, ["--out-revision", REVISIONS[-1]], ["--revision", REVISIONS[-1]])
         rows = "RowBinaryWithNamesAndTypes"
         self.convert("types.rows", native, ["--format", rows], ["--input-format", rows])
-        cw.convert(self.folder / "types.native", self.keep("types.lossless.arrows"), lossless=True)
+        for extension in ["arrows", "arrow", "parquet"]:
+            cw.convert(self.folder / "types.native", self.keep(f"types.lossless.{extension}"), lossless=True)
 
     def write_layouts(self):
         native = self.expect("dynamic", DYNAMIC)
+        self.convert("dynamic.lossless.parquet", native, ["--lossless"])
         for layout in ["v1", "v2", "flattened"]:
             self.convert(f"dynamic.{layout}.native", native, ["--dynamic-layout", layout])
         self.convert("dynamic.json-as-string.native", native, ["--json-as-string"])

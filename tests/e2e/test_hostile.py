@@ -202,7 +202,7 @@ def test_salvage_finds_deep_binary_types_behind_lookalikes(colwire):
 
 
 RELEASE = DATA / "releases" / "0.1.0"
-FILES = [entry for entry in read_lines(RELEASE / "manifest.jsonl") if not entry["file"].endswith(".arrows")]
+FILES = [entry for entry in read_lines(RELEASE / "manifest.jsonl") if ".lossless." not in entry["file"]]
 
 
 @pytest.mark.parametrize("entry", FILES, ids=lambda entry: entry["file"])

@@ -47,11 +47,10 @@ EVERY_TYPE = {
 EVERY_TYPE_SQL = "SELECT {} FROM numbers(3)".format(
     ", ".join(f"CAST({value}, $${type}$$) AS c{index}" for index, (type, value) in enumerate(EVERY_TYPE.items()))
 )
-EXACT = "RowBinaryWithNamesAndTypes"  # It has the type of each value in a Dynamic or JSON.
 
 
 def every_value_and_type(server, native):
-    """Of the table of every type. The server's RowBinary has the paths of a JSON column in no fixed order."""
+    """Of the table of every type, as the server reads it."""
     dynamic, json = (list(EVERY_TYPE).index(type) for type in ("Dynamic", "JSON(n UInt8)"))
     inner_types = f"dynamicType(c{dynamic}), JSONAllPathsWithTypes(c{json})"
     return server.query(f"SELECT *, {inner_types} FROM format(Native, {sql_string(native)})")
@@ -108,14 +107,14 @@ def test_duckdb_and_polars_read_a_table_of_every_type(colwire, newest_server, tm
 def test_lossless_keeps_every_case(colwire, newest_server, case):
     native = case.ask(newest_server, "Native")
     back = colwire.convert(colwire.convert(native, "--lossless", format="Parquet"), "--input-format", "Parquet")
-    assert_same(newest_server.read(back, format=EXACT), newest_server.read(native, format=EXACT))
+    assert_same(newest_server.read(back), newest_server.read(native))
 
 
 USUAL = """id UInt64, at DateTime64(3, 'UTC'), day Date, price Decimal(9, 2), name String, level LowCardinality(String),
     note Nullable(String), tags Array(String), attrs Map(String, UInt8), pair Tuple(a Int8, b String), u UUID,
     ip IPv4"""
 USUAL_ROWS = """SELECT number, number * 1001, number, number / 4, toString(number), ['a', 'b', 'c'][number % 7 % 3 + 1],
-    nullIf(toString(number), '2'), arrayMap(toString, range(number % 3)), map('k', number % 256), (1, 'x'),
+    nullIf(toString(number), '2'), arrayMap(i -> toString(i), range(number % 3)), map('k', number % 256), (1, 'x'),
     reinterpretAsUUID(number), toIPv4(number) FROM numbers(50) SETTINGS max_block_size = 2"""
 
 

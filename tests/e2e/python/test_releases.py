@@ -14,10 +14,11 @@ RELEASES = DATA / "releases"
 
 def assert_opens(colwire, folder, file, options, scratch):
     path = folder / file
-    if path.suffix == ".arrows":
-        cw.convert(path, path := scratch / "imported.native")
     want = folder / f"{file.partition('.')[0]}.tsv"
     assert_same(colwire("cat", path, "--format", TSV, *options), want.read_bytes())
+    if ".lossless." in file:  # Python reads these with another Arrow.
+        cw.convert(path, scratch / "imported.native")
+        assert_same(colwire("cat", scratch / "imported.native", "--format", TSV), want.read_bytes())
 
 
 @pytest.mark.parametrize(
