@@ -73,7 +73,7 @@ test-package: release-tree
 lint:
 	@tools/install-packages lint
 	tools/python tools/check_includes.py
-	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+	git ls-files -z '*.[ch]' '*.[ch]pp' | xargs -0 clang-format --dry-run --Werror
 	tools/python -m ruff check
 	tools/python -m ruff format --check
 	tools/python -m mypy

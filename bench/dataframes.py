@@ -1,5 +1,6 @@
 """CPU time from Native to Arrow, and between a server and a dataframe. docs/performance.md has the method."""
 
+import argparse
 import ctypes
 import functools
 import re
@@ -16,6 +17,7 @@ import clickhouse_connect
 import pandas
 
 import colwire
+import colwire.dbapi
 from clickhouse_server import RunningServer, serve
 
 PASSES = 5
@@ -39,7 +41,7 @@ class Cost:
 
 
 class Bench:
-    def __init__(self, server: RunningServer, file: Path) -> None:
+    def __init__(self, server: RunningServer, file: Path, most_rows: int | None) -> None:
         self.address = server.address
         self.file = file
         clock = ctypes.c_int()
@@ -50,6 +52,7 @@ class Bench:
 
         datasets = Path(__file__).with_name("datasets.sql").read_text()
         (logs,) = re.findall(r"-- name: logs\n(.*?);", datasets, re.DOTALL)
+        logs = f"SELECT * FROM ({logs}) LIMIT {most_rows}" if most_rows else logs
         self.ask(f"CREATE TABLE logs ENGINE = Memory AS {logs}")
         file.write_bytes(self.ask("SELECT * FROM logs FORMAT Native"))
         self.rows = int(self.ask("SELECT count() FROM logs"))
@@ -121,6 +124,34 @@ class Bench:
             )
         self.compare("Query to polars, by the client's time", ours, theirs, client_only=True)
 
+    def tuples(self) -> None:
+        sql = "SELECT * FROM logs"
+        tcp = colwire.connect(f"clickhouse://{self.address.host}:{self.address.tcp_port}?compression=none")
+        http = colwire.connect(f"{self.http_url}?compression=none")
+        ours: dict[str, Case] = {
+            "colwire over TCP, rows": lambda: list(tcp.query(sql).rows()),
+            "colwire over HTTP, rows": lambda: list(http.query(sql).rows()),
+        }
+        for codec in ("python", "rust_strict"):
+            peer = clickhouse_connect.get_client(
+                host=self.address.host, port=self.address.http_port, compress=False, native_codec=codec
+            )
+            rows = functools.partial(lambda client: client.query(sql).result_rows, peer)
+            theirs: dict[str, Case] = {f"clickhouse-connect, result_rows, {codec} codec": rows}
+            self.compare("Query to tuples, by the client's time", ours, theirs, client_only=True)
+
+    def driver(self) -> None:
+        for mapping, dictionaries in (("dictionaries", True), ("plain strings", False)):
+            self.driver_with(mapping, dictionaries)
+
+    def driver_with(self, mapping: str, dictionaries: bool) -> None:
+        sql = "SELECT * FROM logs"
+        url = f"clickhouse://{self.address.host}:{self.address.tcp_port}?compression=none"
+        with colwire.connect(url) as client, colwire.dbapi.connect(url, dictionaries=dictionaries) as connection:
+            own: dict[str, Case] = {"client.query": lambda: client.query(sql, dictionaries=dictionaries).to_arrow()}
+            adbc: dict[str, Case] = {"ADBC": lambda: connection.execute(sql).fetch_arrow_table()}
+            self.compare(f"What ADBC costs, by the client's time: {mapping}", own, adbc, client_only=True)
+
     def inserts(self) -> None:
         numbers = range(self.rows)
         logs = colwire.read(self.file).to_arrow().drop_columns("client_ip").to_pandas()
@@ -160,12 +191,16 @@ class Bench:
 
 
 def main() -> None:
+    parts = ["conversion", "queries", "tuples", "driver", "inserts"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="a part to run; all by default")
+    parser.add_argument("--rows", type=int, help="fewer rows than the dataset has, for a trial")
+    arguments = parser.parse_args()
     with serve("26.7") as server, tempfile.TemporaryDirectory() as folder:
-        bench = Bench(server, Path(folder, "logs.native"))
+        bench = Bench(server, Path(folder, "logs.native"), arguments.rows)
         print(f"logs: {bench.rows} rows, {bench.file.stat().st_size / 1e6:.0f} MB as Native")
-        bench.conversion()
-        bench.queries()
-        bench.inserts()
+        for part in arguments.only or parts:
+            getattr(bench, part)()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# `cpack` makes the Debian packages colwire, libcolwire-dev and, of a shared build, libcolwire<SOVERSION>.
+# `cpack` makes the Debian packages colwire, libcolwire-dev, libcolwire-c and, of a shared build, libcolwire<SOVERSION>.
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_CONTACT "The colwire maintainers")
@@ -38,6 +38,17 @@ else()
     list(APPEND depends ${colwire_${library}_debs})
   endforeach()
   list(JOIN depends ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS)
+endif()
+
+if(TARGET colwire_c)
+  list(APPEND CPACK_COMPONENTS_ALL c)
+  set(CPACK_DEBIAN_C_PACKAGE_NAME libcolwire-c)
+  set(CPACK_DEBIAN_C_PACKAGE_SECTION libs)
+  set(CPACK_DEBIAN_C_DESCRIPTION "The library for C and other languages, which is also the ADBC driver.")
+  if(NOT CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS)
+    set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "${CPACK_DEBIAN_PACKAGE_DEPENDS}")
+  endif()
+  string(APPEND CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS ", libcolwire-c (= ${PROJECT_VERSION})")
 endif()
 
 if(TARGET colwire)

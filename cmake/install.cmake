@@ -1,5 +1,6 @@
-# The install rules. Every path in what they install is relative, so an installed tree can be moved.
-# Their components are `command`, `runtime` (shared libraries), `development` and `license`.
+# The install rules. Every path in what they install is relative, so an installed tree can be moved, except
+# for the one in the driver's manifest.
+# Their components are `command`, `runtime` (shared libraries), `c` (the library for C), `development` and `license`.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -44,6 +45,24 @@ foreach(library IN LISTS colwire_libraries)
   set(below "colwire-${library} = ${PROJECT_VERSION}")
 endforeach()
 colwire_install_pkg_config(colwire "${PROJECT_DESCRIPTION}" "${below}" "")
+
+if(TARGET colwire_c)
+  colwire_set_rpath(colwire_c "${CMAKE_INSTALL_FULL_LIBDIR}")
+  install(TARGETS colwire_c LIBRARY COMPONENT c NAMELINK_COMPONENT development)
+  colwire_install_pkg_config(colwire-c "The C library of colwire" "" "-L\${libdir};-lcolwire")
+endif()
+
+if(COLWIRE_ADBC_INCLUDE_DIR AND TARGET colwire_c)
+  # A manifest names its library by an absolute path, and `cmake --install --prefix` chooses that late.
+  install(CODE "
+    set(version ${PROJECT_VERSION})
+    set(library [[${CMAKE_INSTALL_LIBDIR}/$<TARGET_SONAME_FILE_NAME:colwire_c>]])
+    get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}/\" ABSOLUTE)
+    cmake_path(ABSOLUTE_PATH library BASE_DIRECTORY \"\${prefix}\")
+    configure_file([[${PROJECT_SOURCE_DIR}/cmake/colwire.toml.in]] [[${staging}/colwire.toml]] @ONLY ESCAPE_QUOTES)"
+    COMPONENT c)
+  install(FILES "${staging}/colwire.toml" DESTINATION etc/adbc/drivers COMPONENT c)
+endif()
 
 list(JOIN colwire_headers "|" headers)
 install(DIRECTORY include/colwire TYPE INCLUDE COMPONENT development FILES_MATCHING REGEX "/include/(${headers})")

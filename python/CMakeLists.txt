@@ -10,7 +10,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(colwire_python NB_SUPPRESS_WARNINGS
   src/arrow_input.cpp src/client.cpp src/feeds.cpp src/files.cpp src/insert.cpp src/interpreter.cpp src/module.cpp
-  src/objects.cpp src/object_json.cpp src/object_scalars.cpp src/parameters.cpp src/rows.cpp src/sequences.cpp)
+  src/objects.cpp src/object_json.cpp src/object_scalars.cpp src/parameters.cpp src/pending.cpp src/rows.cpp
+  src/sequences.cpp src/tuples.cpp)
 colwire_configure(colwire_python)
 target_compile_definitions(colwire_python PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(colwire_python PRIVATE colwire::client colwire::formats)
@@ -19,6 +20,7 @@ set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  #
 
 if(SKBUILD)
   install(TARGETS colwire_python LIBRARY DESTINATION colwire COMPONENT wheel)
+  install(FILES $<TARGET_FILE:colwire_c> DESTINATION colwire RENAME libcolwire.so COMPONENT wheel)  # A wheel has no links.
   install(TARGETS colwire RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT wheel)
 else()
   # With this folder of the build tree on PYTHONPATH, the packages can be imported as they are.
@@ -27,4 +29,6 @@ else()
   foreach(source IN LISTS sources)
     file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${source}" "${CMAKE_CURRENT_BINARY_DIR}/${source}" SYMBOLIC)
   endforeach()
+  file(CREATE_LINK "${PROJECT_BINARY_DIR}/libcolwire.so" "${CMAKE_CURRENT_BINARY_DIR}/colwire/libcolwire.so" SYMBOLIC)
+  add_dependencies(colwire_python colwire_c)
 endif()

@@ -25,7 +25,8 @@ class Tree:
         self.layers = [Layer(rank, folder, tuple(brings)) for rank, (folder, _, *brings) in enumerate(rows)]
 
     def sources(self, *folders: str) -> list[Path]:
-        return sorted(path.relative_to(self.root) for name in folders for path in (self.root / name).rglob("*.[ch]pp"))
+        paths = (path for name in folders for path in (self.root / name).rglob("*"))
+        return sorted(path.relative_to(self.root) for path in paths if path.suffix in (".cpp", ".hpp", ".h"))
 
     def bringer(self, header: str) -> Layer | None:
         return next((layer for layer in self.layers if header.startswith(layer.brings)), None)

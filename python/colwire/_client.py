@@ -2,13 +2,24 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from typing import Unpack
+from typing import Self, Unpack
 
 from colwire import _core, _insert
 from colwire._result import Result
-from colwire._types import ArrowBatch, ArrowStream, InputOptions, Limits, Path, PoolCounters, Progress
+from colwire._types import (
+    ArrowBatch,
+    ArrowStream,
+    ErrorCode,
+    InputOptions,
+    Limits,
+    Path,
+    PoolCounters,
+    Progress,
+    own_error,
+)
 
 OnProgress = Callable[[Progress], object]
+Insertable = ArrowStream | ArrowBatch | Path | Mapping[str, object] | Iterable[object]
 
 
 class Client:
@@ -19,7 +30,8 @@ class Client:
     """
 
     def __init__(self, url: str, *, password: str | None = None, **limits: Unpack[Limits]) -> None:
-        self._client = _core.Client(url, password, dict(limits))
+        self._open: _core.Client | None = _core.Client(url, password, dict(limits))
+        self._stop = _core.Stop()
 
     def query(
         self,
@@ -37,8 +49,8 @@ class Client:
         threads: int = 1,
     ) -> Result:
         """Returns once the columns are known. The result holds a connection until it is read, closed or dropped."""
-        rows = self._client.query(sql, _options(params, settings, query_id, on_progress, timeout, trace_parent))
-        return Result(rows, _core.Mapping(lossless, binary_strings, dictionaries, threads))
+        options = query_options(params, settings, query_id, on_progress, timeout, trace_parent, self._stop)
+        return Result(self._client.query(sql, options), _core.Mapping(lossless, binary_strings, dictionaries, threads))
 
     def execute(
         self,
@@ -52,12 +64,13 @@ class Client:
         trace_parent: str = "",
     ) -> None:
         """Runs a statement to its end, and drops any rows."""
-        self._client.execute(sql, _options(params, settings, query_id, on_progress, timeout, trace_parent))
+        options = query_options(params, settings, query_id, on_progress, timeout, trace_parent, self._stop)
+        self._client.execute(sql, options)
 
     def insert(
         self,
         table: str,
-        data: ArrowStream | ArrowBatch | Path | Mapping[str, object] | Iterable[object],
+        data: Insertable,
         *,
         null_as_default: bool = False,
         create: bool = False,
@@ -83,18 +96,35 @@ class Client:
 
         After an error the server may keep some of the rows.
         """
-        query = _options(None, settings, query_id, on_progress, timeout, trace_parent)
+        query = query_options(None, settings, query_id, on_progress, timeout, trace_parent, self._stop)
         return _insert.insert(
             self._client, table, data, query, null_as_default, create, retries, accept_duplicates, options
         )
 
     def ping(self, *, timeout: float = 0) -> None:
         """Returns once a server has answered, and raises if none does."""
-        self._client.ping(_options(None, None, "", None, timeout, ""))
+        self._client.ping(query_options(None, None, "", None, timeout, "", self._stop))
 
     def counters(self) -> PoolCounters:
         """The state of the pool."""
         return PoolCounters(*self._client.counters())
+
+    def close(self) -> None:
+        """Closes the connections and the results, and cancels what other threads are running. Later calls raise."""
+        self._open = None
+        self._stop.request()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def _client(self) -> _core.Client:
+        if (client := self._open) is None:
+            raise own_error(ErrorCode.INVALID_ARGUMENT, "the client has been closed")
+        return client
 
 
 def connect(url: str, *, password: str | None = None, **limits: Unpack[Limits]) -> Client:
@@ -102,19 +132,21 @@ def connect(url: str, *, password: str | None = None, **limits: Unpack[Limits]) 
     return Client(url, password=password, **limits)
 
 
-def _options(
+def query_options(
     params: Mapping[str, object] | None,
     settings: Mapping[str, object] | None,
     query_id: str,
     on_progress: OnProgress | None,
     timeout: float,
     trace_parent: str,
+    stop: _core.Stop | None,
 ) -> _core.QueryOptions:
     return _core.QueryOptions(
         dict(params or {}),
         {name: str(int(value) if isinstance(value, bool) else value) for name, value in (settings or {}).items()},
         query_id,
-        (lambda *counters: on_progress(Progress(*counters))) if on_progress else None,
+        (lambda counters: on_progress(Progress(*counters))) if on_progress else None,
         math.ceil(timeout * 1000),
         trace_parent,
+        stop,
     )

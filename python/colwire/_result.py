@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from colwire import _core, _tables
+from colwire import _core, _notebook, _pandas, _tables
 
 if TYPE_CHECKING:
     import pandas
     import polars
     import pyarrow
+
+_T = TypeVar("_T")
 
 
 class Result:
@@ -43,12 +46,16 @@ class Result:
         mapping = self._mapping if requested_schema is None else self._mapping.as_requested(requested_schema)
         return self._rows.arrow_stream(mapping, keep_error=False)
 
+    def rows(self, *, round: bool = False) -> Iterator[tuple[Any, ...]]:
+        """A tuple of Python's own values for each row, in flat memory.
+
+        Python's times end at microseconds. A finer one is an error, unless `round` cuts it.
+        """
+        return itertools.chain.from_iterable(self._each_block(lambda block: block.rows(self._mapping, round)))
+
     def batches(self) -> Iterator[pyarrow.RecordBatch]:
         """One batch for each block, in flat memory."""
-        import pyarrow
-
-        with self._stream(self._mapping) as stream, pyarrow.RecordBatchReader.from_stream(stream) as reader:
-            yield from reader
+        return self._each_block(lambda block: batch_of(block, self._mapping))
 
     def to_arrow(self) -> pyarrow.Table:
         import pyarrow
@@ -63,14 +70,13 @@ class Result:
         with self._stream(self._mapping.with_views()) as stream:
             return polars.DataFrame(stream)
 
-    def to_pandas(self) -> pandas.DataFrame:
-        """Dictionaries are categorical. Other columns keep Arrow's types, so no NULL makes an integer a float."""
-        import pandas
-        import pyarrow
+    def to_pandas(self, *, dtype_backend: _pandas.Backend = "pyarrow") -> pandas.DataFrame:
+        """Enum and LowCardinality are categorical. Other columns keep Arrow's types, or get NumPy's with "numpy".
 
-        return self.to_arrow().to_pandas(
-            types_mapper=lambda type: None if pyarrow.types.is_dictionary(type) else pandas.ArrowDtype(type)
-        )
+        Either way no NULL makes an integer a float: NumPy has no such integers, so those columns get pandas' own.
+        """
+        _pandas.check_backend(dtype_backend)
+        return _pandas.frame_of(self.to_arrow(), [type for _, type in self.columns], dtype_backend)
 
     def totals(self) -> Result | None:
         """The row of a query's WITH TOTALS, once the other rows have been read."""
@@ -78,7 +84,7 @@ class Result:
         return Result(rows, self._mapping) if rows else None
 
     def close(self) -> None:
-        """Gives up the rows that are left, and so cancels a query."""
+        """Gives up the rows that are left, and so cancels a query. Another thread that is reading them raises."""
         self._rows.close()
 
     def __enter__(self) -> Result:
@@ -89,6 +95,15 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<colwire.Result {self.structure}>"
+
+    def _repr_html_(self) -> str:
+        """For a notebook. The rows that it shows stay to be read."""
+        return _notebook.table_of(self._rows)
+
+    def _each_block(self, convert: Callable[[_core.Block], _T]) -> Generator[_T, None, None]:
+        self._rows.claim()
+        with self:
+            yield from map(convert, iter(self._rows.next_block, None))
 
     @contextlib.contextmanager
     def _stream(self, mapping: _core.Mapping) -> Iterator[_WatchedStream]:
@@ -110,6 +125,20 @@ class _WatchedStream:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.rows.arrow_stream(self.mapping, keep_error=True)
+
+
+@dataclass
+class _Batch:
+    capsules: tuple[object, object]
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self.capsules
+
+
+def batch_of(block: _core.Block, mapping: _core.Mapping) -> pyarrow.RecordBatch:
+    import pyarrow
+
+    return pyarrow.record_batch(_Batch(block.arrow_array(mapping)))
 
 
 def to_write(data: object, *, has_types: bool = False) -> contextlib.AbstractContextManager[object]:

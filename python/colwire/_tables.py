@@ -39,6 +39,10 @@ class Batch:
 class Table:
     batches: Callable[[list[str]], Iterator[Batch]]  # It is given the names of the table's own columns.
 
+    def open(self, table_names: list[str]) -> Callable[[], Batch | None]:
+        """A function that gives each batch in turn, and then None."""
+        return functools.partial(next, self.batches(table_names), None)
+
 
 def is_pandas(data: object, kind: str = "DataFrame") -> bool:
     pandas = sys.modules.get("pandas")

@@ -63,6 +63,11 @@ class Error(Exception):
         return self.message
 
 
+def own_error(code: ErrorCode, reason: str) -> Error:
+    """One that has no location."""
+    return Error(reason, code, reason)
+
+
 class DataWarning(UserWarning):
     """Something that was passed over or guessed, and that the caller should know of."""
 

@@ -1,11 +1,13 @@
 #include "arrow_input.hpp"
 
 #include "feeds.hpp"
-#include "one_block.hpp"
+#include "insert/arrow_feed.hpp"
+#include "io/kept_blocks.hpp"
 
 namespace colwire::python {
 
 ArrowInput::ArrowInput(const nb::object& given) {
+  const Inside inside_library;
   const nb::module_ tables = nb::module_::import_("colwire._tables");
   const nb::object data = tables.attr("with_polars_objects")(given);
   if (nb::isinstance(data, tables.attr("Table"))) {
@@ -25,7 +27,7 @@ ArrowInput::ArrowInput(const nb::object& given) {
 
 std::unique_ptr<inserting::Feed> ArrowInput::feed(const Schema& columns, const Limits& limits) const {
   if (table_) return table_feed(table_, columns, limits);
-  return stream_ != nullptr ? arrow_feed(stream_, limits) : arrow_feed(*schema_, *array_, limits);
+  return stream_ != nullptr ? inserting::arrow_feed(stream_, limits) : inserting::arrow_feed(*schema_, *array_, limits);
 }
 
 Reader ArrowInput::open(ArrowImportOptions options) const {

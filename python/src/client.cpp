@@ -16,39 +16,57 @@ namespace {
 using namespace nb::literals;
 using OptionalText = std::optional<std::string>;
 
+struct ProgressCallback {
+  void operator()(const Progress& now) const {
+    in_python([&] { call_function(*function, counters_of(now)); });
+  }
+  Held function;
+};
+
 QueryOptions query_options(const nb::dict& params, Settings settings, std::string query_id,
                            const std::optional<nb::callable>& on_progress, std::int64_t timeout_ms,
-                           std::string trace_parent) {
+                           std::string trace_parent, const std::stop_source* stop) {
   QueryOptions options{.settings = std::move(settings),
                        .query_id = std::move(query_id),
                        .on_wait = check_signals,
+                       .stop = stop != nullptr ? stop->get_token() : std::stop_token(),
                        .timeout = std::chrono::milliseconds(timeout_ms),
                        .trace_parent = std::move(trace_parent)};
   bind_parameters(options, params);
-  if (on_progress) {
-    options.on_progress = [callback = hold(*on_progress)](const Progress& now) {
-      in_python([&] {
-        (*callback)(now.read_rows, now.read_bytes, now.written_rows, now.written_bytes, now.total_rows_to_read,
-                    static_cast<double>(now.elapsed_ns) / 1e9);
-      });
-    };
-  }
+  if (on_progress) options.on_progress = ProgressCallback{hold(*on_progress)};
   return options;
 }
 
-Rows query_rows(const Client& client, const std::string& sql, const QueryOptions& options) {
+/// The query has a stop of its own for its result, which the client's also requests.
+Rows query_rows(const Client& client, const std::string& sql, QueryOptions options) {
   const WithoutGil unlocked;
+  std::stop_source own;
+  const std::stop_token of_client = std::exchange(options.stop, own.get_token());
+  const std::stop_callback passing_on(of_client, [&own] { own.request_stop(); });
   Result result = client.query(sql, options);
-  std::string timezone = result.info().timezone;
-  return {std::move(result), timezone.empty() ? "UTC" : std::move(timezone)};
+  std::string timezone = zone_of(result.info());
+  Rows rows(std::move(result), std::move(timezone));
+  rows.tie_to(own, of_client);
+  const auto* const callback = options.on_progress.target<ProgressCallback>();
+  return callback != nullptr ? rows.owning(callback->function) : rows;
 }
 
 }  // namespace
 
+nb::tuple counters_of(const Progress& progress) {
+  return nb::make_tuple(progress.read_rows, progress.read_bytes, progress.written_rows, progress.written_bytes,
+                        progress.total_rows_to_read, static_cast<double>(progress.elapsed_ns) / 1e9);
+}
+
 void define_client(nb::module_& module) {
+  nb::class_<std::stop_source>(module, "Stop").def(nb::init<>()).def("request", [](std::stop_source& stop) {
+    const WithoutGil unlocked;
+    stop.request_stop();
+  });
+
   nb::class_<QueryOptions>(module, "QueryOptions")
       .def(nb::new_(&query_options), "params"_a, "settings"_a, "query_id"_a, "on_progress"_a.none(), "timeout_ms"_a,
-           "trace_parent"_a);
+           "trace_parent"_a, "stop"_a.none(), nb::call_guard<Inside>());
 
   nb::class_<Client>(module, "Client")
       .def(nb::new_([](const std::string& url, const OptionalText& password, const nb::dict& limits) {

@@ -15,57 +15,20 @@ namespace {
 using inserting::Feed;
 using inserting::Given;
 
-class ArrowFeed final : public Feed {
- public:
-  ArrowFeed(ArrowArrayStream* stream, const Limits& limits)
-      : stream_(std::in_place, stream, ArrowImportOptions().block_rows), schema_(&stream_->schema()), limits_(limits) {
-    arrow::require_struct(*schema_);
-  }
-  ArrowFeed(const ArrowSchema& schema, const ArrowArray& array, const Limits& limits)
-      : schema_(&schema), only_(std::in_place, schema, array, 0, array.length), limits_(limits) {
-    arrow::require_struct(schema);
-  }
-
-  bool next() override {
-    if (!std::exchange(started_, true)) return true;  // No rows, so that an empty input has its columns too.
-    signals_.check();
-    batch_ = stream_ ? stream_->next() : std::exchange(only_, std::nullopt);
-    if (batch_) arrow::require_whole_rows(*batch_);
-    return batch_.has_value();
-  }
-
-  std::size_t rows() const override { return batch_ ? batch_->size() : 0; }
-  std::vector<std::string> names() const override { return arrow::names_of_fields(*schema_); }
-  Type own_type(std::size_t index) override { return arrow::own_type(*schema_->children[index], limits_); }
-
-  Given column(std::size_t index, const Field& target, std::uint64_t rows_before) override {
-    return {arrow::unconverted(*schema_->children[index], batch_.value().field(index), target, limits_, rows_before)};
-  }
-
- private:
-  std::optional<arrow::Batches> stream_;
-  const ArrowSchema* schema_;
-  std::optional<arrow::Values> only_;
-  Limits limits_;
-  std::optional<arrow::Values> batch_;
-  SignalWatch signals_;
-  bool started_ = false;
-};
-
 class TableFeed final : public Feed {
  public:
   TableFeed(const Held& table, const Schema& columns, const Limits& limits) : limits_(limits) {
     in_python([&] {
       nb::list names;
       for (const Field& field : columns) names.append(text(field.name));
-      batches_ = hold(table->attr("batches")(names));
+      next_batch_ = hold(table->attr("open")(names));
     });
   }
 
   bool next() override {
     check_signals();
     return in_python([&] {
-      const nb::object batch = nb::module_::import_("builtins").attr("next")(*batches_, nb::none());
+      const nb::object batch = call_function(*next_batch_);
       if (batch.is_none()) return false;
       rows_ = nb::cast<std::size_t>(batch.attr("rows"));
       pieces_ = hold(batch.attr("pieces"));
@@ -128,7 +91,7 @@ class TableFeed final : public Feed {
   }
 
   Limits limits_;
-  Held batches_;
+  Held next_batch_;
   Held pieces_;
   std::vector<std::string> names_;
   std::size_t rows_ = 0;
@@ -160,14 +123,6 @@ class CastFeed final : public BlockSource {
 };
 
 }  // namespace
-
-std::unique_ptr<Feed> arrow_feed(ArrowArrayStream* stream, const Limits& limits) {
-  return std::make_unique<ArrowFeed>(stream, limits);
-}
-
-std::unique_ptr<Feed> arrow_feed(const ArrowSchema& schema, const ArrowArray& array, const Limits& limits) {
-  return std::make_unique<ArrowFeed>(schema, array, limits);
-}
 
 std::unique_ptr<Feed> table_feed(const Held& table, const Schema& columns, const Limits& limits) {
   return std::make_unique<TableFeed>(table, columns, limits);

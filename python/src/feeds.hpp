@@ -11,13 +11,7 @@
 
 namespace colwire::python {
 
-/// It takes `stream` over.
-std::unique_ptr<inserting::Feed> arrow_feed(ArrowArrayStream* stream, const Limits& limits);
-
-/// One batch, which it only borrows.
-std::unique_ptr<inserting::Feed> arrow_feed(const ArrowSchema& schema, const ArrowArray& array, const Limits& limits);
-
-/// The batches that the method `batches` of a `colwire._tables.Table` makes, given the columns that it is meant for.
+/// The batches that a `colwire._tables.Table` makes, given the columns that it is meant for.
 std::unique_ptr<inserting::Feed> table_feed(const Held& table, const Schema& columns, const Limits& limits);
 
 /// The rows of `feed` in `options.structure`, which must have the same columns.

@@ -7,7 +7,6 @@
 #include <chrono>
 #include <exception>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,15 +20,50 @@ namespace nb = nanobind;
 using Held = std::shared_ptr<const nb::object>;
 Held hold(nb::object object);
 
+/// Marks a thread as inside the library. Keep one around all that may ask for the GIL, as any Python code may.
+///
+/// An interpreter that is exiting ends a daemon thread that asks for the GIL by unwinding its stack, which C++ does not
+/// survive. And one that does not ask would go on while the process destroys its statics. So the exit waits a moment
+/// for each thread that is inside to make or destroy one of these, which then never returns. A thread that
+/// another library started goes on instead, and gets an error where it would take the GIL.
+class Inside {
+ public:
+  Inside();
+  Inside(const Inside&) = delete;
+  Inside& operator=(const Inside&) = delete;
+  ~Inside();
+};
+
+/// Call it once, with the GIL.
+void watch_for_exit();
+
+/// For a function of the user's, which may take longer than the exit waits. `argument` may be null.
+nb::object call_function(nb::handle function, nb::handle argument = {});
+
 /// Lets go of the GIL, if this thread has it.
 class WithoutGil {
  public:
-  WithoutGil() {
-    if (PyGILState_Check() != 0) release_.emplace();
-  }
+  WithoutGil();
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil();
 
  private:
-  std::optional<nb::gil_scoped_release> release_;
+  Inside inside_;
+  PyThreadState* saved_;
+};
+
+/// Takes the GIL, if this thread lacks it.
+class WithGil {
+ public:
+  WithGil();
+  WithGil(const WithGil&) = delete;
+  WithGil& operator=(const WithGil&) = delete;
+  ~WithGil();
+
+ private:
+  Inside inside_;
+  PyGILState_STATE state_;
 };
 
 /// A Python exception on its way through C++. Unlike nanobind's, it can be raised again, as a stream's errors are.
@@ -50,7 +84,7 @@ class Raised : public std::exception {
 /// Runs `call` with the GIL.
 template <typename Call>
 auto in_python(Call&& call) {
-  const nb::gil_scoped_acquire gil;
+  const WithGil gil;
   try {
     return call();
   } catch (const nb::python_error& error) {

@@ -13,7 +13,9 @@
 
 #include <algorithm>
 
+#include "base/waiting.hpp"
 #include "rows.hpp"
+#include "tuples.hpp"
 
 namespace colwire::python {
 namespace {
@@ -103,7 +105,20 @@ ArrowExportOptions as_requested(const ArrowExportOptions& mapping, const nb::obj
   return requested->release != nullptr && has_views(requested) ? with_views(mapping) : mapping;
 }
 
+nb::list block_rows(const ZonedBlock& self, const ArrowExportOptions& mapping, bool round) try {
+  return tuples_of(self.block, {self.timezone, mapping.binary_strings.value_or(false), round});
+} catch (const Error& error) {
+  throw error.within({.block = self.number});
+}
+
+int traverse_rows(PyObject* self, visitproc visit, void* arg) {
+  Py_VISIT(Py_TYPE(self));
+  return nb::inst_ready(self) ? nb::inst_ptr<Rows>(self)->traverse(visit, arg) : 0;
+}
+
 void define(nb::module_& module) {
+  watch_for_exit();
+  set_wait_check(Rows::check_while_waiting);
   nb::set_leak_warnings(false);  // A result that a program still holds at its exit is not a fault.
   nb::register_exception_translator(translate);
   module.attr("version") = COLWIRE_VERSION;
@@ -120,18 +135,28 @@ void define(nb::module_& module) {
            "lossless"_a = false, "binary_strings"_a = nb::none(), "dictionaries"_a = true, "threads"_a = 1)
       .def("with_views", with_views)
       .def("as_requested", as_requested);
-  nb::class_<Rows>(module, "Rows")
+  nb::class_<ZonedBlock>(module, "Block")
+      .def("rows", block_rows, nb::call_guard<Inside>())
+      .def("arrow_array", &ZonedBlock::arrow_array)
+      .def("texts", &ZonedBlock::texts);
+  // A cycle through a result also passes through a dict or a cell, which the collector can clear.
+  static const PyType_Slot rows_slots[] = {{Py_tp_traverse, reinterpret_cast<void*>(traverse_rows)}, {0, nullptr}};
+  nb::class_<Rows>(module, "Rows", nb::type_slots(rows_slots))
       .def("columns", columns_of)
       .def("structure", [](const Rows& rows) { return text(rows.schema().to_string()); })
       .def("arrow_schema", &Rows::arrow_schema)
       .def("arrow_stream", &Rows::arrow_stream, "mapping"_a, "keep_error"_a)
       .def("raise_error", &Rows::raise_error)
+      .def("claim", &Rows::claim)
+      .def("next_block", &Rows::next_block)
+      .def("peek", &Rows::peek)
       .def("totals", &Rows::totals)
       .def("close", &Rows::close);
 
   define_files(module);
   define_client(module);
   define_insert(module);
+  define_pending(module);
 }
 
 }  // namespace

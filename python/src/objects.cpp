@@ -183,14 +183,12 @@ class Gatherer {
 
   /// As an object goes into a Tuple from JSON text: a key that it lacks is an error, and one that is left out is zero.
   void append_named(nb::handle mapping, const Type& target, std::uint64_t depth_left, Builder& dynamic) {
-    const std::span<const std::string> names = target.child_names();
+    const NameIndex& keys = keys_of(target);
     Builder& tuple = dynamic.alternative(tuple_of(target.children().size()));
     for_each_entry(mapping, [&](nb::handle key, nb::handle value) {
       const nb::str text(key);
       const std::string_view name = utf8_of(text);
-      std::size_t index = 0;
-      while (index < target.children().size() && name != (names.empty() ? std::to_string(index + 1) : names[index]))
-        ++index;
+      const std::size_t index = keys.find(name);
       if (index == target.children().size() || tuple.child(index).size() != tuple.size()) {
         fail(ErrorCode::type_mismatch, "{} has no place for the key {}", excerpt(target.name()), excerpt(name));
       }
@@ -248,6 +246,13 @@ class Gatherer {
     texts.end_string();
   }
 
+  /// @pre `tuple` outlives this.
+  const NameIndex& keys_of(const Type& tuple) {
+    NameIndex& keys = keys_.try_emplace(&tuple.node(), tuple.child_names()).first->second;
+    while (keys.size() < tuple.children().size()) keys.add(std::to_string(keys.size() + 1));
+    return keys;
+  }
+
   const Type& tuple_of(std::size_t size) {
     const auto [known, added] = tuples_.try_emplace(size);
     if (added) known->second = types::tuple(std::vector(size, dynamic_));
@@ -262,6 +267,7 @@ class Gatherer {
   Type list_ = types::array(dynamic_);
   Type map_ = types::map(dynamic_, dynamic_);
   std::map<std::size_t, Type> tuples_;
+  std::map<const TypeNode*, NameIndex> keys_;
   std::map<TypeKind, Type> lists_of_numbers_;
 };
 

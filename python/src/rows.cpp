@@ -1,12 +1,16 @@
 #include "rows.hpp"
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 #include <thread>
 #include <utility>
 
 #include "arrow/node.hpp"
-#include "one_block.hpp"
+#include "columns/cell.hpp"
+#include "columns/spread.hpp"
+#include "io/kept_blocks.hpp"
+#include "print/json_text.hpp"
 
 namespace colwire::python {
 namespace {
@@ -38,8 +42,11 @@ struct SpellingStream {
     export_arrow(std::move(reader), &self->inner, std::move(options));
     *out = {.get_schema = [](ArrowArrayStream* stream,
                              ArrowSchema* schema) { return of(stream).inner.get_schema(&of(stream).inner, schema); },
-            .get_next = [](ArrowArrayStream* stream,
-                           ArrowArray* array) { return of(stream).inner.get_next(&of(stream).inner, array); },
+            .get_next =
+                [](ArrowArrayStream* stream, ArrowArray* array) {
+                  const WithoutGil unlocked;
+                  return of(stream).inner.get_next(&of(stream).inner, array);
+                },
             .get_last_error = [](ArrowArrayStream* stream) { return of(stream).message.c_str(); },
             .release =
                 [](ArrowArrayStream* stream) {
@@ -57,18 +64,86 @@ struct SpellingStream {
 
 }  // namespace
 
+nb::tuple ZonedBlock::arrow_array(ArrowExportOptions options) const {
+  options.timezone = timezone;
+  const auto fill_array = [&](ArrowArray* out) {
+    const WithoutGil unlocked;
+    try {
+      export_arrow(block, out, options);
+    } catch (const Error& error) {
+      throw error.within({.block = number});
+    }
+  };
+  return nb::make_tuple(
+      capsule_of<ArrowSchema>("arrow_schema", [&](ArrowSchema* out) { export_arrow(block.schema(), out, options); }),
+      capsule_of<ArrowArray>("arrow_array", fill_array));
+}
+
+nb::list ZonedBlock::texts(std::size_t most_rows) const {
+  const Block shown = block.slice(0, std::min(most_rows, block.rows()));
+  nb::list rows;
+  for (std::size_t row = 0; row < shown.rows(); ++row) rows.append(nb::list());
+  for (const Column& column : shown.columns()) {
+    const Column printed =
+        print::text_column(column, {.style = print::Style::raw, .timezone = TimeZone::load_or_local(timezone)});
+    const Buffer nulls = nulls_of(column);
+    for (std::size_t row = 0; row < shown.rows(); ++row) {
+      nb::borrow<nb::list>(rows[row]).append(nulls.data()[row] != 0 ? nb::none()
+                                                                    : nb::object(text(bytes_at(printed, row))));
+    }
+  }
+  return rows;
+}
+
 /// `reading` is only ever taken without the GIL, since a reader may call into Python.
 struct Rows::State {
+  /// The right to use the reader. A `close` that finds it taken leaves its work to the end of this.
+  class Turn {
+   public:
+    explicit Turn(State& state) : state_(state), outer_(current) {
+      state.refuse_reentry();
+      state.reading.lock();
+      state.reading_thread = std::this_thread::get_id();
+      current = &state;
+    }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() {
+      current = outer_;
+      state_.reading_thread = std::thread::id();
+      state_.reading.unlock();
+      if (state_.stop.stop_requested()) state_.close();
+    }
+
+    static inline thread_local State* current = nullptr;
+
+   private:
+    WithoutGil unlocked_;
+    State& state_;
+    State* outer_;
+  };
+
   State(Reader rows, std::string zone) : reader(std::move(rows)), schema(reader->schema()), timezone(std::move(zone)) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
-  ~State() { close(); }
+  ~State() {
+    const WithoutGil unlocked;
+    on_client_close.reset();
+    close();
+  }
 
   void close() {
     const WithoutGil unlocked;
-    const std::scoped_lock lock(reading);
-    reader.reset();
-    recording.reset();
+    stop.request_stop();
+    if (reading_thread == std::this_thread::get_id()) return;
+    // These go last: with a callback, they may take the last reference to this.
+    std::optional<Reader> last_reader;
+    std::shared_ptr<Recording> last_recording;
+    const std::unique_lock lock(reading, std::try_to_lock);
+    if (!lock) return;
+    last_reader.swap(reader);
+    last_recording.swap(recording);
+    peeked.clear();
   }
 
   /// A callback that came back to its own result would wait for `reading` for ever.
@@ -78,23 +153,55 @@ struct Rows::State {
                 "a result cannot be read or closed from its own callback; raise an exception there to cancel it");
   }
 
-  /// @pre `reading` is held.
+  void check_not_closed() const {
+    if (stop.stop_requested()) throw Error(ErrorCode::cancelled, "the result was closed while it was read");
+  }
+
+  void claim() {
+    const Turn turn(*this);
+    if (std::exchange(claimed, true) || !reader) {
+      throw Error(ErrorCode::invalid_argument,
+                  "the result has been read or closed; keep the table from to_arrow() to use its rows twice");
+    }
+    if (recording) std::exchange(recording, nullptr)->stop();
+  }
+
+  /// @pre The caller has claimed the rows.
   std::optional<Block> read() {
-    reading_thread = std::this_thread::get_id();
-    const auto leave = [](State* self) { self->reading_thread = std::thread::id(); };
-    const std::unique_ptr<State, decltype(leave)> inside(this, leave);
-    return reader->next();
+    const Turn turn(*this);
+    signals.check();
+    check_not_closed();
+    if (!peeked.empty()) {
+      Block block = std::move(peeked.front());
+      peeked.pop_front();
+      return block;
+    }
+    std::optional<Block> block = reader->next();
+    if (!block) {
+      check_not_closed();  // Whoever closed it may have ended its input too.
+      const std::scoped_lock ending(outcome);
+      totals = reader->totals();
+    }
+    return block;
   }
 
   std::mutex reading;
   std::atomic<std::thread::id> reading_thread;
   std::optional<Reader> reader;
+  std::deque<Block> peeked;
   bool claimed = false;
+  std::uint64_t blocks = 0;              // That `next_block` has given.
   std::shared_ptr<Recording> recording;  // Of text, until its rows are claimed.
   formats::InputOptions text_options;
+  SignalWatch signals;
 
   const Schema schema;
   const std::string timezone;
+  std::weak_ptr<const nb::object> owner;
+  nb::handle owned;
+
+  std::stop_source stop;
+  std::optional<std::stop_callback<std::function<void()>>> on_client_close;
 
   std::mutex outcome;
   std::optional<Block> totals;
@@ -113,27 +220,13 @@ class Rows::Lease final : public BlockSource {
   std::optional<Block> next() override {
     if (!std::exchange(gave_schema_, true)) return Block::empty(state_->schema);
     if (state_->schema.empty()) return std::nullopt;
-    const WithoutGil unlocked;
-    signals_.check();
-    state_->refuse_reentry();
-    const std::scoped_lock lock(state_->reading);
-    if (!has_rows_) has_rows_ = !std::exchange(state_->claimed, true);
-    if (!has_rows_ || !state_->reader) {
-      throw Error(ErrorCode::invalid_argument,
-                  "the result has been read or closed; keep the table from to_arrow() to use its rows twice");
-    }
-    if (state_->recording) std::exchange(state_->recording, nullptr)->stop();
-    std::optional<Block> block = state_->read();
-    if (!block) {
-      const std::scoped_lock ending(state_->outcome);
-      state_->totals = state_->reader->totals();
-    }
-    return block;
+    if (!has_rows_) state_->claim();
+    has_rows_ = true;
+    return state_->read();
   }
 
  private:
   std::shared_ptr<State> state_;
-  SignalWatch signals_;
   bool gave_schema_ = false;
   bool has_rows_ = false;
 };
@@ -147,14 +240,60 @@ Rows::Rows(Reader reader, std::string zone, std::shared_ptr<Recording> recording
 }
 
 std::optional<UnreadText> Rows::claim_text() const {
-  const WithoutGil unlocked;
-  state_->refuse_reentry();
-  const std::scoped_lock lock(state_->reading);
+  const State::Turn turn(*state_);
   if (!state_->recording) return std::nullopt;
   state_->claimed = true;
   state_->reader.reset();
+  state_->peeked.clear();
   state_->recording->rewind();
   return UnreadText{Recording::source_of(std::move(state_->recording)), std::move(state_->text_options)};
+}
+
+void Rows::tie_to(std::stop_source own, const std::stop_token& of_client) const {
+  state_->stop = std::move(own);
+  state_->on_client_close.emplace(of_client, [state = state_.get()] { state->close(); });
+}
+
+Rows Rows::owning(const Held& object) const {
+  state_->owner = object;
+  if (object) state_->owned = *object;
+  return *this;
+}
+
+int Rows::traverse(visitproc visit, void* arg) const {
+  // A stream that is still out there, where the collector cannot see it, needs the object too.
+  if (state_.use_count() != 1) return 0;
+  // Not `lock`, which could make this the last owner. While the GIL is held, no owner can free the object.
+  return state_->owner.expired() ? 0 : visit(state_->owned.ptr(), arg);
+}
+
+void Rows::claim() const {
+  if (!schema().empty()) state_->claim();
+}
+
+std::optional<ZonedBlock> Rows::next_block() const {
+  std::optional<Block> block = schema().empty() ? std::nullopt : state_->read();
+  return block ? std::optional(ZonedBlock{*std::move(block), state_->timezone, ++state_->blocks}) : std::nullopt;
+}
+
+std::optional<std::vector<ZonedBlock>> Rows::peek(std::size_t rows) const {
+  const State::Turn turn(*state_);
+  if (state_->claimed || !state_->reader) return std::nullopt;
+  std::vector<ZonedBlock> blocks;
+  for (std::size_t seen = 0; seen < rows; seen += blocks.back().block.rows()) {
+    if (blocks.size() == state_->peeked.size()) {
+      std::optional<Block> block = state_->reader->next();
+      if (!block) break;
+      state_->peeked.push_back(*std::move(block));
+    }
+    blocks.push_back({state_->peeked[blocks.size()], state_->timezone});
+  }
+  return blocks;
+}
+
+void Rows::check_while_waiting() {
+  check_signals();
+  if (State::Turn::current != nullptr) State::Turn::current->check_not_closed();
 }
 
 const Schema& Rows::schema() const { return state_->schema; }

@@ -1,2 +1,2 @@
 target_sources(colwire_client PRIVATE
-  batch.cpp deduplication.cpp insert.cpp inserter.cpp plan.cpp questions.cpp sender.cpp statements.cpp)
+  arrow_feed.cpp batch.cpp deduplication.cpp insert.cpp inserter.cpp plan.cpp questions.cpp sender.cpp statements.cpp)

@@ -151,12 +151,7 @@ void Plan::describe() try {
 Schema Plan::writable() const { return listed_ ? *listed_ : joined(info_.schema, info_.ephemeral); }
 
 void Plan::create(Feed& feed) {
-  std::vector<Field> fields;
-  for (const std::string& name : feed.names()) {
-    fields.push_back({name, casting::in_field(name, 0, [&] { return feed.own_type(fields.size()); })});
-  }
-  std::string statement = create_statement(table_, Schema(std::move(fields)));
-  if (options_.retries != 0) statement += " SETTINGS non_replicated_deduplication_window = 1000";
+  const std::string statement = create_statement(table_, feed, options_.retries != 0);
   client_->execute(statement, questions_.options());
   is_missing_ = false;
   if (options_.on_create) options_.on_create(statement);

@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "cast/misfit.hpp"
 #include "client/description.hpp"
 #include "client/quoting.hpp"
 #include "types/make_type.hpp"
@@ -173,12 +174,14 @@ std::string insert_statement(std::string_view table, const TableInfo& info, std:
                      settings.empty() ? "" : " ", settings);
 }
 
-std::string create_statement(std::string_view table, const Schema& schema) {
+std::string create_statement(std::string_view table, Feed& feed, bool deduplicates, std::string_view kind) {
   std::vector<std::string> columns;
-  for (const Field& field : schema) {
-    columns.push_back(fmt::format("{} {}", quoted_name(field.name), storable(field.type).name()));
+  for (const std::string& name : feed.names()) {
+    const Type type = casting::in_field(name, 0, [&] { return feed.own_type(columns.size()); });
+    columns.push_back(fmt::format("{} {}", quoted_name(name), storable(type).name()));
   }
-  return fmt::format("CREATE TABLE {} ({}) ENGINE = MergeTree ORDER BY tuple()", table, fmt::join(columns, ", "));
+  return fmt::format("CREATE {} {} ({}) ENGINE = MergeTree ORDER BY tuple(){}", kind, table, fmt::join(columns, ", "),
+                     deduplicates ? " SETTINGS non_replicated_deduplication_window = 1000" : "");
 }
 
 }  // namespace colwire::inserting

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "insert/feed.hpp"
+
 // The SQL that an insert needs. `table` is already quoted.
 
 namespace colwire::inserting {
@@ -29,6 +31,7 @@ inline bool has_expression(const TableInfo& info, const std::string& column) {
 std::string insert_statement(std::string_view table, const TableInfo& info, std::span<const Sent> columns,
                              std::string_view settings, const std::string& server_zone);
 
-std::string create_statement(std::string_view table, const Schema& schema);
+/// A table with the columns of the feed's batch. `kind` is the words after CREATE.
+std::string create_statement(std::string_view table, Feed& feed, bool deduplicates, std::string_view kind = "TABLE");
 
 }  // namespace colwire::inserting

@@ -12,6 +12,7 @@ A server of your own needs the user "default" with no password. One that cannot 
 import contextlib
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -87,6 +88,16 @@ def colwire():
     if not path.is_file():
         pytest.fail(f"{path} does not exist: run make, or set COLWIRE", pytrace=False)
     return Colwire(path)
+
+
+@pytest.fixture(scope="session")
+def prefix(colwire, tmp_path_factory):
+    """Where the libraries, their headers and the driver's manifest are installed."""
+    prefix = tmp_path_factory.mktemp("prefix")
+    for component in ("development", "runtime", "c"):
+        install = ["cmake", "--install", colwire.path.parent, "--prefix", prefix, "--component", component]
+        subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
+    return prefix
 
 
 @pytest.fixture(scope="session")

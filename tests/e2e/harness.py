@@ -146,6 +146,14 @@ def table(server, definition, **settings):
         server.query(f"DROP TABLE {name}")
 
 
+def build_go(source, folder):
+    """A program with the modules of tests/go. Without optimising, Arrow and the driver manager compile far sooner."""
+    command = [ROOT / "tools" / "go", "build", "-gcflags=all=-N -l", "-ldflags=-s -w", "-o", folder / "program", source]
+    environment = os.environ | {"CGO_CFLAGS": "-O0", "CGO_CXXFLAGS": "-O0"}
+    subprocess.run(command, cwd=ROOT / "tests" / "go", env=environment, check=True)
+    return folder / "program"
+
+
 def wait_until(condition):
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():

@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -138,14 +139,16 @@ def test_debian_packages_have_their_files_and_dependencies(prefix, tmp_path, two
     usr = tmp_path / "root" / "usr"
     assert run(usr / "bin" / "colwire", "cat", two_rows) == "7\n8\n"
     assert {"man/man1/colwire.1.gz", "zsh/vendor-completions/_colwire"} <= files_under(usr / "share")
+    manifest = tomllib.loads((tmp_path / "root/etc/adbc/drivers/colwire.toml").read_text())
+    assert (usr / Path(manifest["Driver"]["shared"]).relative_to("/usr")).is_file()
     configure(tmp_path / "user", "client", f"-DCMAKE_PREFIX_PATH={usr}")
 
     if is_shared(prefix):
-        [runtime] = set(depends) - {"colwire", "libcolwire-dev"}
-        assert runtime in depends["colwire"] and depends["libcolwire-dev"] == {runtime}
+        [runtime] = set(depends) - {"colwire", "libcolwire-dev", "libcolwire-c"}
+        assert runtime in depends["colwire"] and depends["libcolwire-dev"] == {runtime, "libcolwire-c"}
     else:
         runtime = "colwire"
-        assert {"libcctz-dev", "libutf8proc-dev", "libssl-dev"} <= depends["libcolwire-dev"]
+        assert {"libcolwire-c", "libcctz-dev", "libutf8proc-dev", "libssl-dev"} <= depends["libcolwire-dev"]
     assert {"libc6", "liblz4-1", "libzstd1", "tzdata"} <= depends[runtime]
     run("apt-get", "install", "--simulate", *tmp_path.glob("*.deb"))
 

@@ -19,7 +19,7 @@ import pytest
 import colwire as cw
 from clickhouse_server import serve
 from colwire_gateway import run_gateway
-from harness import ROOT, TIMEOUT_SECONDS, Server
+from harness import ROOT, TIMEOUT_SECONDS, Server, build_go
 
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -105,15 +105,17 @@ def addresses(colwire, empty_server):
         }
 
 
+def flags_for(module, prefix):
+    (folder,) = prefix.rglob("pkgconfig")
+    search = os.environ | {"PKG_CONFIG_PATH": f"{folder}:{os.environ.get('PKG_CONFIG_PATH', '')}"}
+    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", module], env=search, text=True)
+    return [*shlex.split(flags), f"-Wl,-rpath,{folder.parent}"]
+
+
 @pytest.fixture(scope="module")
-def program_for(colwire, addresses, tmp_path_factory):
+def program_for(prefix, addresses, tmp_path_factory):
     """Builds, as a user would from an install, one program for all the examples with the same colwire headers."""
-    prefix = tmp_path_factory.mktemp("prefix")
-    install = ["cmake", "--install", colwire.path.parent, "--prefix", prefix, "--component", "development"]
-    subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
-    (package,) = prefix.rglob("colwire.pc")
-    search = os.environ | {"PKG_CONFIG_PATH": f"{package.parent}:{os.environ.get('PKG_CONFIG_PATH', '')}"}
-    flags = shlex.split(subprocess.check_output(["pkg-config", "--cflags", "--libs", "colwire"], env=search, text=True))
+    flags = flags_for("colwire", prefix)
 
     @functools.cache
     def build(own_headers):
@@ -144,7 +146,7 @@ def folder(colwire, empty_server, tmp_path):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=str)
-def test_an_example_prints_what_it_says(example, addresses, folder, request):
+def test_an_example_prints_what_it_says(example, addresses, folder, prefix, request):
     assert example.output, "say what the block prints, or list it in NOT_RUN"
     code = redirect(example.code, addresses)
     match example.language:
@@ -154,11 +156,19 @@ def test_an_example_prints_what_it_says(example, addresses, folder, request):
             command = [sys.executable, "-c", code]
         case "cpp":
             command = [request.getfixturevalue("program_for")(example), str(example)]
+        case "c":
+            flags = ["-std=c11", "-Wall", "-Werror", "-o", folder / "example", "-x", "c", "-"]
+            subprocess.run(["cc", *flags, *flags_for("colwire-c", prefix)], input=code, text=True, check=True)
+            command = [folder / "example"]
+        case "go":
+            (folder / "main.go").write_text(code)
+            command = [build_go(folder / "main.go", folder)]
         case other:
             pytest.fail(f"a block of {other!r} cannot be run; list it in NOT_RUN")
     environment = os.environ | {
         "PATH": f"{folder / 'build'}:{os.environ['PATH']}",
         "PYTHONPATH": str(Path(cw.__file__).parents[1]),
+        "ADBC_DRIVER_PATH": str(prefix / "etc/adbc/drivers"),
         "TZ": "UTC",
         "no_proxy": "*",
         "PYSPARK_PYTHON": sys.executable,

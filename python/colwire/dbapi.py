@@ -1,0 +1,90 @@
+"""PEP 249, for pandas, polars and whatever else takes a connection. It is ADBC's DB-API, over colwire's driver."""
+
+import pathlib
+
+try:
+    import adbc_driver_manager.dbapi
+except ImportError as error:
+    raise ImportError('colwire.dbapi needs adbc-driver-manager: pip install "colwire[dbapi]"') from error
+
+from adbc_driver_manager import (
+    DatabaseError,
+    DataError,
+    Error,
+    IntegrityError,
+    InterfaceError,
+    InternalError,
+    NotSupportedError,
+    OperationalError,
+    ProgrammingError,
+    Warning,
+)
+from adbc_driver_manager.dbapi import (
+    BINARY,
+    DATETIME,
+    NUMBER,
+    ROWID,
+    STRING,
+    Connection,
+    Cursor,
+    Date,
+    DateFromTicks,
+    Time,
+    TimeFromTicks,
+    Timestamp,
+    TimestampFromTicks,
+    apilevel,
+    paramstyle,
+    threadsafety,
+)
+
+__all__ = [
+    "BINARY",
+    "Binary",
+    "Connection",
+    "Cursor",
+    "DATETIME",
+    "DRIVER",
+    "DataError",
+    "DatabaseError",
+    "Date",
+    "DateFromTicks",
+    "Error",
+    "IntegrityError",
+    "InterfaceError",
+    "InternalError",
+    "NUMBER",
+    "NotSupportedError",
+    "OperationalError",
+    "ProgrammingError",
+    "ROWID",
+    "STRING",
+    "Time",
+    "TimeFromTicks",
+    "Timestamp",
+    "TimestampFromTicks",
+    "Warning",
+    "apilevel",
+    "connect",
+    "paramstyle",
+    "threadsafety",
+]
+
+Binary = bytes
+
+DRIVER = str(pathlib.Path(__file__).with_name("libcolwire.so"))
+"""The driver's path, for any other driver manager."""
+
+
+def connect(url: str, *, password: str | None = None, **options: str | float | bool) -> Connection:
+    """A connection to `clickhouse://user:password@host:9000/db`, or to any other URL that `colwire.connect` takes.
+
+    `options` are the driver's: the URL's names, the Arrow mapping's, an insert's, and ClickHouse's settings.
+    `dictionaries` is off unless given, since pandas would sort their values in the order of arrival.
+
+    There are no transactions: each statement takes effect at once, and `commit` and `rollback` do nothing.
+    """
+    given = {"dictionaries": False, **options, **({} if password is None else {"password": password})}
+    texts = {name: str(int(value) if isinstance(value, bool) else value) for name, value in given.items()}
+    # A class of our own would lose polars' way through Arrow, which it chooses by the module's name.
+    return adbc_driver_manager.dbapi.connect(DRIVER, url, db_kwargs=texts, autocommit=True)

@@ -1,0 +1,20 @@
+if(NOT TARGET colwire_c OR NOT COLWIRE_ADBC_INCLUDE_DIR)
+  message(STATUS "Leaving out c_test: it needs the library for C, with the ADBC driver")
+  return()
+endif()
+
+# A program in C, always under a sanitizer. Under `make sanitize` the library has it too.
+enable_language(C)
+set(sanitizers address)
+if(COLWIRE_SANITIZE)
+  set(sanitizers ${COLWIRE_SANITIZE})
+endif()
+add_executable(c_test c_test.c)
+set_target_properties(c_test PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF UNITY_BUILD OFF)
+target_compile_options(c_test PRIVATE -Wall -Wextra -Wpedantic -fsanitize=${sanitizers})
+target_link_options(c_test PRIVATE -fsanitize=${sanitizers})
+target_include_directories(c_test SYSTEM PRIVATE "${COLWIRE_ADBC_INCLUDE_DIR}")
+target_link_libraries(c_test PRIVATE colwire_c)
+
+add_test(NAME c COMMAND "${PROJECT_SOURCE_DIR}/tools/clickhouse_server.py" --version 25.8 -- $<TARGET_FILE:c_test>)
+set_tests_properties(c PROPERTIES LABELS links)
