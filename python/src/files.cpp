@@ -23,12 +23,12 @@ using OptionalText = std::optional<std::string>;
 /// The bytes that a Python function returns, call after call, until they are empty.
 class FunctionSource final : public Source {
  public:
-  FunctionSource(nb::object read, std::string name, bool never_waits = false)
-      : read_(hold(std::move(read))), name_(std::move(name)), never_waits_(never_waits) {}
+  FunctionSource(Held read, std::string name, bool never_waits = false)
+      : read_(std::move(read)), name_(std::move(name)), never_waits_(never_waits) {}
 
   std::string_view read() override {
     return in_python([&] {
-      const auto chunk = nb::cast<nb::bytes>((*read_)());
+      const auto chunk = nb::cast<nb::bytes>(call_function(*read_));
       chunk_ = hold(chunk);
       return std::string_view(chunk.c_str(), chunk.size());
     });
@@ -48,7 +48,7 @@ class FunctionSink final : public Sink {
   explicit FunctionSink(nb::object write) : write_(hold(std::move(write))) {}
 
   void write(std::string_view bytes) override {
-    in_python([&] { (*write_)(nb::bytes(bytes.data(), bytes.size())); });
+    in_python([&] { call_function(*write_, nb::bytes(bytes.data(), bytes.size())); });
   }
 
  private:
@@ -68,7 +68,8 @@ Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callab
   formats::InputOptions given = input_options_of(keywords);
   const bool names_zone = keywords.contains("timezone") && !keywords["timezone"].is_none();
   std::string timezone = names_zone ? given.timezone : "UTC";
-  std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(*read, path, never_waits) : nullptr;
+  const Held pull = read ? hold(*read) : nullptr;
+  std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(pull, path, never_waits) : nullptr;
 
   const WithoutGil unlocked;
   const formats::Format format = format_of(given.format, path);
@@ -79,10 +80,11 @@ Rows read_rows(const std::filesystem::path& path, const std::optional<nb::callab
   }
   formats::InputOptions options = given;
   options.timezone = timezone;
-  if (format.is_binary()) return {formats::open(std::move(source), std::move(options)), std::move(timezone)};
+  if (format.is_binary())
+    return Rows(formats::open(std::move(source), std::move(options)), std::move(timezone)).owning(pull);
   auto recording = std::make_shared<Recording>(std::move(source));
   Reader reader = formats::open(Recording::source_of(recording), std::move(options));
-  return {std::move(reader), std::move(timezone), std::move(recording), std::move(given)};
+  return Rows(std::move(reader), std::move(timezone), std::move(recording), std::move(given)).owning(pull);
 }
 
 std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<nb::callable>& write,
@@ -114,7 +116,7 @@ std::vector<std::uint64_t> block_ends(const nb::callable& read, const std::strin
   DecodeOptions options = input_options_of(keywords).native;
   options.columns = {column};
   const auto blocks =
-      native_source(std::make_unique<FunctionSource>(read, name), std::move(options),
+      native_source(std::make_unique<FunctionSource>(hold(read), name), std::move(options),
                     [&ends](const Block&, const Decoder& decoder) { ends.push_back(decoder.offset()); });
   const WithoutGil unlocked;
   while (blocks->next()) {
