@@ -17,6 +17,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/fail.hpp"
+#include "base/waiting.hpp"
 
 namespace colwire {
 
@@ -37,6 +38,12 @@ class File {
     while (result < 0 && errno == EINTR) result = call();
     if (result < 0) fail_to(action);
     return result;
+  }
+
+  /// The same for a read or a write, which may have to wait for `events` of `poll`.
+  template <typename Call>
+  auto must(std::string_view action, short events, Call call) const {
+    return must(action, [&] { return wait_with_checks(descriptor(), events), call(); });
   }
 
   struct stat status() const {

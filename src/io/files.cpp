@@ -55,7 +55,8 @@ class FileSource final : public Source {
   static constexpr std::size_t least_direct_bytes = std::size_t{16} << 10;
 
   std::string_view fill(std::span<char> room) {
-    const ssize_t size = file_.must("read", [&] { return ::read(file_.descriptor(), room.data(), room.size()); });
+    const ssize_t size =
+        file_.must("read", POLLIN, [&] { return ::read(file_.descriptor(), room.data(), room.size()); });
     return {room.data(), static_cast<std::size_t>(size)};
   }
 
@@ -83,7 +84,8 @@ class FileSink : public Sink {
 
   void write(std::string_view bytes) override {
     while (!bytes.empty()) {
-      bytes.remove_prefix(file_.must("write", [&] { return ::write(file_.descriptor(), bytes.data(), bytes.size()); }));
+      bytes.remove_prefix(
+          file_.must("write", POLLOUT, [&] { return ::write(file_.descriptor(), bytes.data(), bytes.size()); }));
     }
   }
 
@@ -92,7 +94,8 @@ class FileSink : public Sink {
     for (const std::string_view piece : pieces) vectors.push_back({const_cast<char*>(piece.data()), piece.size()});
     for (std::span<iovec> rest = vectors; !rest.empty();) {
       const int count = static_cast<int>(std::min<std::size_t>(rest.size(), IOV_MAX));
-      std::size_t written = file_.must("write", [&] { return ::writev(file_.descriptor(), rest.data(), count); });
+      std::size_t written =
+          file_.must("write", POLLOUT, [&] { return ::writev(file_.descriptor(), rest.data(), count); });
       for (; !rest.empty() && written >= rest[0].iov_len; rest = rest.subspan(1)) written -= rest[0].iov_len;
       if (written != 0) rest[0] = {static_cast<char*>(rest[0].iov_base) + written, rest[0].iov_len - written};
     }
