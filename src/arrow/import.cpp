@@ -42,8 +42,10 @@ BatchImporter::BatchImporter(const ArrowSchema& schema, ArrowImportOptions optio
 std::vector<std::size_t> origins_of(const Schema& structure, std::span<const std::string> names) {
   std::vector<std::size_t> origins;
   std::vector<bool> used(names.size());
+  std::size_t first_unused = 0;
   for (const Field& wanted : structure) {
-    std::size_t index = 0;
+    while (first_unused < names.size() && used[first_unused]) ++first_unused;
+    std::size_t index = first_unused;
     while (index < names.size() && (used[index] || names[index] != wanted.name)) ++index;
     if (index == names.size()) fail(ErrorCode::type_mismatch, "the data lacks the column {}", excerpt(wanted.name));
     used[index] = true;

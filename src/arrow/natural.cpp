@@ -28,7 +28,9 @@ bool may_hold_a_time(const Type& type) {
 const Type* part_for(const Type* whole, std::size_t index, std::string_view name) {
   if (whole == nullptr) return nullptr;
   const std::span<const Type> parts = whole->children();
-  for (std::size_t i = 0; i < parts.size(); ++i) {
+  const bool is_in_place = index < parts.size() && (whole->child_names().empty() ? name == std::to_string(index + 1)
+                                                                                 : name == whole->child_names()[index]);
+  for (std::size_t i = 0; i < parts.size() && !is_in_place; ++i) {
     if (name == (whole->child_names().empty() ? parts[i].name() : whole->child_names()[i])) return &parts[i];
   }
   return index < parts.size() ? &parts[index] : nullptr;
