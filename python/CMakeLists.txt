@@ -10,8 +10,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(colwire_python NB_SUPPRESS_WARNINGS
   src/arrow_input.cpp src/client.cpp src/feeds.cpp src/files.cpp src/insert.cpp src/interpreter.cpp src/module.cpp
-  src/objects.cpp src/object_json.cpp src/object_scalars.cpp src/parameters.cpp src/pending.cpp src/rows.cpp
-  src/sequences.cpp src/tuples.cpp)
+  src/objects.cpp src/object_json.cpp src/object_scalars.cpp src/parameters.cpp src/pending.cpp src/pyarrow.cpp
+  src/rows.cpp src/sequences.cpp src/tuples.cpp)
 colwire_configure(colwire_python)
 target_compile_definitions(colwire_python PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(colwire_python PRIVATE colwire::client colwire::formats)
@@ -19,8 +19,8 @@ set_target_properties(colwire_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Not ours to lint.
 
 if(SKBUILD)
-  install(TARGETS colwire_python LIBRARY DESTINATION colwire COMPONENT wheel)
-  install(FILES $<TARGET_FILE:colwire_c> DESTINATION colwire RENAME libcolwire.so COMPONENT wheel)  # A wheel has no links.
+  set_property(TARGET colwire_c PROPERTY SOVERSION)  # A wheel has no symbolic links.
+  install(TARGETS colwire_python colwire_c LIBRARY DESTINATION colwire COMPONENT wheel)
   install(TARGETS colwire RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT wheel)
 else()
   # With this folder of the build tree on PYTHONPATH, the packages can be imported as they are.

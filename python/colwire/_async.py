@@ -120,10 +120,11 @@ class AsyncClient:
         lossless: bool = False,
         binary_strings: bool | None = None,
         dictionaries: bool = True,
+        maps: bool = False,
         threads: int = 1,
     ) -> AsyncResult:
         """Returns with the first rows or the end. The result holds a connection until it is read, closed or dropped."""
-        mapping = _core.Mapping(lossless, binary_strings, dictionaries, threads)
+        mapping = _core.Mapping(lossless, binary_strings, dictionaries, threads, maps)
         query = self._start(
             sql, query_options(params, settings, query_id, None, timeout, trace_parent, None), on_progress
         )
@@ -151,7 +152,6 @@ class AsyncClient:
         table: str,
         data: Insertable,
         *,
-        null_as_default: bool = False,
         create: bool = False,
         retries: int = 0,
         accept_duplicates: bool = False,
@@ -176,7 +176,7 @@ class AsyncClient:
             asyncio.run_coroutine_threadsafe(report(now), loop).result()
 
         query = query_options(None, settings, query_id, on_progress and report_on_loop, timeout, trace_parent, stop)
-        arguments = client, table, data, query, null_as_default, create, retries, accept_duplicates, options
+        arguments = client, table, data, query, create, retries, accept_duplicates, options
         running = loop.run_in_executor(None, _insert.insert, *arguments)
         self._inserts.add(stop)
         try:

@@ -44,7 +44,7 @@ Rows query_rows(const Client& client, const std::string& sql, QueryOptions optio
   const std::stop_token of_client = std::exchange(options.stop, own.get_token());
   const std::stop_callback passing_on(of_client, [&own] { own.request_stop(); });
   Result result = client.query(sql, options);
-  std::string timezone = zone_of(result.info());
+  std::string timezone = session_zone(result.info());
   Rows rows(std::move(result), std::move(timezone));
   rows.tie_to(own, of_client);
   const auto* const callback = options.on_progress.target<ProgressCallback>();

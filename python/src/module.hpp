@@ -3,9 +3,11 @@
 #include <colwire/client.hpp>
 #include <colwire/formats.hpp>
 
-#include <cstdint>
+#include <filesystem>
+#include <vector>
 
 #include "interpreter.hpp"
+#include "locations/files.hpp"
 
 namespace colwire::python {
 
@@ -14,6 +16,9 @@ void define_files(nb::module_& module);
 void define_client(nb::module_& module);
 void define_insert(nb::module_& module);
 void define_pending(nb::module_& module);
+
+/// Has the library read and write Parquet and Arrow files, and reach object stores, through pyarrow.
+void use_pyarrow();
 
 /// Each reads a dict of keyword arguments, with the GIL. None leaves an option as it is, and a wrong name or type is a
 /// TypeError. The first two take the limits too. The input's warnings become Python's; its `timezone` is empty and
@@ -26,9 +31,9 @@ Limits limits_of(const nb::dict& keywords);
 nb::tuple counters_of(const Progress& progress);
 
 /// The zone of a result's times whose type has none.
-inline std::string zone_of(const QueryInfo& info) { return info.timezone.empty() ? "UTC" : info.timezone; }
+inline std::string session_zone(const QueryInfo& info) { return info.timezone.empty() ? "UTC" : info.timezone; }
 
-/// Writes all of `reader` and finishes, unless Ctrl-C comes first. Returns the number of rows.
-std::uint64_t copy_rows(Reader& reader, Writer& writer);
+/// The files of paths, folders, patterns and URLs.
+std::vector<locations::InputFile> files_at(const std::vector<std::filesystem::path>& paths);
 
 }  // namespace colwire::python

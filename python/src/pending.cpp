@@ -31,7 +31,7 @@ nb::object advance(PendingResult& query) {
 }
 
 std::optional<ZonedBlock> zoned(const PendingResult& query, std::optional<Block> block) {
-  return block ? std::optional(ZonedBlock{*std::move(block), zone_of(query.info())}) : std::nullopt;
+  return block ? std::optional(ZonedBlock{*std::move(block), session_zone(query.info())}) : std::nullopt;
 }
 
 /// @pre There is a block, and all have one schema.

@@ -8,6 +8,7 @@ colwire_configure(colwire_c)
 target_compile_definitions(colwire_c PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
 target_include_directories(colwire_c PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(colwire_c PRIVATE colwire::client colwire::formats)
+colwire_may_load_parquet(colwire_c)
 # It is never unloaded, since a thread of its own may still be stopping a query.
 target_link_options(colwire_c PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete")
 set_target_properties(colwire_c PROPERTIES

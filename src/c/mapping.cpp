@@ -24,6 +24,8 @@ bool set_mapping_option(ArrowExportOptions& mapping, std::string_view name, std:
     mapping.dictionaries = flag_of(name, value);
   } else if (name == "string_views") {
     mapping.string_views = flag_of(name, value);
+  } else if (name == "maps") {
+    mapping.maps = flag_of(name, value);
   } else if (name == "threads") {
     mapping.threads = count_of(name, value);
   } else {

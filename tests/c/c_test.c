@@ -61,7 +61,7 @@ static void files_take_options_by_name(void) {
   struct ArrowArrayStream rows;
   OK(colwire_open("c_test.csv",
                   OPTIONS("format", "CSVWithNames", "csv_delimiter", ";", "null", "NA", "rename", "a=id", "columns",
-                          "b", "columns", "id", "lossless", "true"),
+                          "b", "columns", "id", "lossless", "true", "maps", "1"),
                   &rows, &problem));
   int64_t count = 0;
   OK(colwire_create("c_test.jsonl", OPTIONS("structure", "id String, b UInt8", "null_as_default", "1"), &rows, &count,

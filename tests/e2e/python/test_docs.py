@@ -113,9 +113,10 @@ def flags_for(module, prefix):
 
 
 @pytest.fixture(scope="module")
-def program_for(prefix, addresses, tmp_path_factory):
+def program_for(colwire, prefix, addresses, tmp_path_factory):
     """Builds, as a user would from an install, one program for all the examples with the same colwire headers."""
     flags = flags_for("colwire", prefix)
+    flags.append(f"-Wl,-rpath,{colwire.path.parent}")  # For Parquet. tests/package tries the installed one.
 
     @functools.cache
     def build(own_headers):
