@@ -178,6 +178,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const Raised& raised) {
     raised.restore();
   } catch (const Error& unspelled) {
+    if (PyErr_CheckSignals() != 0) return;  // Ctrl-C comes first. It may be what made a system call fail.
     const Error error = unspelled.spelled(as_keyword);
     const Location& at = error.location();
     const nb::object delivery = error.delivery() ? nb::cast(static_cast<int>(*error.delivery())) : nb::none();

@@ -167,6 +167,14 @@ def test_ctrl_c_ends_a_wait_for_a_pipe(pipe, wait):
         wait(pipe)
 
 
+def test_ctrl_c_ends_a_wait_for_a_named_pipes_writer(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    timer = threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        cw.read(tmp_path / "pipe")
+
+
 DAEMONS = """
 import atexit, itertools, os, sys, threading, time
 atexit.register(lambda: answered.clear() or answered.wait())  # It runs after colwire's, and needs a thread.
