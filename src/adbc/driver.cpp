@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -83,7 +84,7 @@ AdbcStatusCode get_text(Handle* handle, const char* key, Byte* value, size_t* le
     const std::string text = of(handle).get(required(key, "key"));
     const std::size_t size = text.size() + (std::same_as<Byte, char> ? 1 : 0);
     const std::size_t room = std::exchange(*required(length, "length"), size);
-    if (size != 0 && size <= room) std::memcpy(required(value, "value"), text.c_str(), size);
+    if (size != 0 && size <= room) std::copy_n(text.c_str(), size, required(value, "value"));
   });
 }
 

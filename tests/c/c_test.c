@@ -78,7 +78,7 @@ static void files_fail_with_a_status_and_a_message(void) {
   CHECK(colwire_open("c_test.csv", OPTIONS("format"), &rows, &problem) == COLWIRE_INVALID_ARGUMENT);
 
   char long_name[3001] = "";
-  for (size_t at = 0; at + 1 < sizeof long_name; at += 2) memcpy(long_name + at, "\xc3\xa9", 2);
+  for (size_t at = 0; at + 1 < sizeof long_name; ++at) long_name[at] = "\xc3\xa9"[at % 2];
   CHECK(colwire_open(long_name, NULL, &rows, &problem) == COLWIRE_IO && strlen(problem.message) == 1022);
 
   rows = three_rows();
