@@ -10,6 +10,7 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "formats/format_table.hpp"
 #include "types/kind_table.hpp"
 
 namespace colwire::fuzz {
@@ -166,6 +167,10 @@ void check_promises(const Block& block, Case choices) {
   check_native(block, choices);
   check_arrow(block, choices);
   if (choices.flag()) check_row_binary(block);
+}
+
+void check_same_values(const Block& before, const Block& after, std::string_view what) {
+  if (is_small_and_prints(before)) require_same(before, after, what);
 }
 
 void check_same(const Block& first, const Block& second) {

@@ -73,7 +73,7 @@ struct InputOptions {
 
   /// Columns of `structure` that have a table's DEFAULT, with its SQL. One that neither `columns` nor the header or the
   /// first rows of JSON name is left out, for a server to compute. In the others, text with no value takes the DEFAULT
-  /// if that is a literal, and is an error if it is not.
+  /// if that is a literal, and is an error if it is not. With empty SQL it is read as in any other column.
   std::map<std::string, std::string> optional_columns{};
 
   /// The columns to build, in this order. The others are passed over. Empty means all.
@@ -151,6 +151,10 @@ struct InputOptions {
   /// In Parquet and Arrow, a null becomes zero or empty where its type has no NULL, as an Array never has. Otherwise
   /// it is an error.
   bool null_as_default = false;
+
+  /// Refuses text that would change without a sign: a NULL or no value where the type has no NULL, which otherwise
+  /// takes its default, and digits that a float would lose. Empty rows are never passed over.
+  bool exact = false;
 };
 
 /// Reads any format but those that are only for people, in constant memory. Parquet and Arrow files are read from

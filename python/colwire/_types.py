@@ -132,6 +132,7 @@ class Limits(TypedDict, total=False):
     max_type_bytes: int
     max_line_bytes: int
     max_depth: int
+    max_columns: int
 
 
 class InputOptions(Limits, total=False):
@@ -162,6 +163,7 @@ class InputOptions(Limits, total=False):
     threads: int
     errors_as_data: bool
     null_as_default: bool
+    exact: bool
 
 
 class OutputOptions(Limits, total=False):

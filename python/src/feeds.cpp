@@ -86,7 +86,8 @@ class TableFeed final : public Feed {
                                [&] { return unconverted_objects(piece.values, target.type, piece.meaning, limits_); });
     }
     const WithoutGil unlocked;
-    const arrow::Values values(*piece.schema, *piece.array, 0, piece.array->length);
+    const arrow::Values values = casting::in_field(
+        target.name, 0, [&] { return arrow::Values(*piece.schema, *piece.array, 0, piece.array->length); });
     return arrow::unconverted(*piece.schema, values, target, limits_, rows_before);
   }
 

@@ -2,6 +2,7 @@
 
 #include <colwire/arrow.hpp>
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -40,6 +41,22 @@ Type own_type(const ArrowSchema& field, const Limits& limits);
 Column unconverted(const ArrowSchema& field, const Values& values, const Field& target, const Limits& limits,
                    std::uint64_t rows_before);
 
+/// The columns of a block, and the field of a batch that each comes from.
+struct FieldsToRead {
+  const Schema& targets;
+  std::span<const std::size_t> origins;
+  const Limits& limits;
+  unsigned threads;
+};
+
+/// Calls `take` with the index and the `unconverted` values of each column. Dictionaries, runs and views let a few
+/// bytes stand for any number, so all that this and `take` allocate is held to `max_block_bytes`.
+void for_each_field(const Values& batch, const FieldsToRead& fields, std::uint64_t rows_before,
+                    const std::function<void(std::size_t, const Column&)>& take);
+
+/// Whether a part of the batch might be read, although all of it gave `error`.
+bool calls_for_fewer_rows(const Error& error, const Values& batch);
+
 /// An Arrow stream, in batches of a bounded size.
 class Batches {
  public:
@@ -50,6 +67,9 @@ class Batches {
 
   /// Valid until the next call.
   std::optional<Values> next();
+
+  /// Gives the rows of the last batch again, in batches of half its size from now on. @pre It had several.
+  void halve(std::size_t last_rows);
 
  private:
   void check(int status);

@@ -5,6 +5,7 @@
 
 #include "arrow/field.hpp"
 #include "arrow/import.hpp"
+#include "cast/misfit.hpp"
 
 namespace colwire::inserting {
 namespace {
@@ -32,7 +33,8 @@ class ArrowFeed final : public Feed {
   Type own_type(std::size_t index) override { return arrow::own_type(*schema_->children[index], limits_); }
 
   Given column(std::size_t index, const Field& target, std::uint64_t rows_before) override {
-    return {arrow::unconverted(*schema_->children[index], batch_.value().field(index), target, limits_, rows_before)};
+    const arrow::Values values = casting::in_field(target.name, 0, [&] { return batch_.value().field(index); });
+    return {arrow::unconverted(*schema_->children[index], values, target, limits_, rows_before)};
   }
 
  private:

@@ -5,6 +5,7 @@
 
 #include "arrow/field.hpp"
 #include "arrow/import.hpp"
+#include "arrow/shape.hpp"
 #include "base/fail.hpp"
 #include "base/workers.hpp"
 #include "cast/cast.hpp"
@@ -14,6 +15,7 @@
 #include "formats/format_table.hpp"
 #include "formats/input/column_names.hpp"
 #include "formats/input/renaming.hpp"
+#include "types/schema_limits.hpp"
 
 namespace colwire::formats {
 namespace {
@@ -79,8 +81,18 @@ class ArrowFileBlocks final : public BlockSource {
     while (!batch_ || row_ == static_cast<std::size_t>(batch_->length)) {
       if (!advance()) return std::nullopt;
     }
-    const std::size_t count = std::min(most_block_rows, static_cast<std::size_t>(batch_->length) - row_);
-    return block_of({file_->selected_schema(), *batch_, std::exchange(row_, row_ + count), count, batch_});
+    while (true) {
+      const std::size_t count = std::min(block_rows_, static_cast<std::size_t>(batch_->length) - row_);
+      const arrow::Values rows(file_->selected_schema(), *batch_, row_, count, batch_);
+      try {
+        Block block = block_of(rows);
+        row_ += count;
+        return block;
+      } catch (const Error& error) {
+        if (!arrow::calls_for_fewer_rows(error, rows)) throw;
+        block_rows_ = count / 2;
+      }
+    }
   } catch (const Error& error) {
     throw error.within({.source = name_});
   }
@@ -91,6 +103,7 @@ class ArrowFileBlocks final : public BlockSource {
   Block start() {
     file_.emplace(std::move(source_), options_);
     const ArrowSchema& all = file_->schema();
+    types::check_column_count(all.n_children, options_.limits);
     const std::vector<std::string> names = renamed(arrow::names_of_fields(all), options_);
     const std::vector<Wanted> wanted =
         options_.structure ? in_structure(names, options_) : in_own_types(all, names, options_);
@@ -102,8 +115,10 @@ class ArrowFileBlocks final : public BlockSource {
       origins.push_back(origin);
       if (reads_as_dictionary(*all.children[origin], field.type)) dictionaries.push_back(origin);
     }
-    places_ = file_->select(origins, dictionaries);
     schema_ = Schema(std::move(fields));
+    types::check_column_cost(schema_, options_.limits);
+    places_ = file_->select(origins, dictionaries);
+    arrow::check_schema(file_->selected_schema(), options_.limits);
     return Block::empty(schema_);
   }
 
@@ -126,10 +141,9 @@ class ArrowFileBlocks final : public BlockSource {
         CastOptions{options_.timezone, options_.round, options_.null_as_default, options_.limits});
     std::vector<Column> columns(schema_.size());
     std::vector<Buffer> missing(schema_.size());
-    for_each_column(columns.size(), batch.size(), options_.threads, [&](std::size_t i) {
+    const arrow::FieldsToRead fields{schema_, places_, options_.limits, options_.threads};
+    arrow::for_each_field(batch, fields, rows_, [&](std::size_t i, const Column& given) {
       const Field& field = schema_[i];
-      const Column given = arrow::unconverted(*batch.schema().children[places_[i]], batch.field(places_[i]), field,
-                                              options_.limits, rows_);
       if (takes_default_for_null(field)) missing[i] = nulls_of(given);
       if (missing[i].view().find('\1') == std::string_view::npos) missing[i] = {};
       columns[i] = casting::cast_around_gaps(given, missing[i].as<std::uint8_t>(), field, policy, rows_);
@@ -154,6 +168,7 @@ class ArrowFileBlocks final : public BlockSource {
 
   std::shared_ptr<arrow::Owned<ArrowArray>> batch_;
   std::size_t row_ = 0;  // The next of `batch_`.
+  std::size_t block_rows_ = most_block_rows;
   std::uint64_t rows_ = 0;
 
   std::shared_ptr<arrow::Owned<ArrowArray>> ahead_;
