@@ -11,4 +11,7 @@ void set_wait_check(void (*check)());
 /// Returns once `descriptor` is ready for `events`, or at once if there is no check.
 void wait_with_checks(int descriptor, short events);
 
+/// As `::open`, which for a named pipe waits for the other end.
+int open_with_checks(const char* path, int flags);
+
 }  // namespace colwire

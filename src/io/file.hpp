@@ -65,7 +65,7 @@ class File {
 };
 
 inline File open_file(const std::filesystem::path& path, int flags, std::string name) {
-  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+  const int descriptor = open_with_checks(path.c_str(), flags | O_CLOEXEC);
   return {descriptor, std::move(name)};
 }
 

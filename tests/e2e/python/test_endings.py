@@ -167,12 +167,26 @@ def test_ctrl_c_ends_a_wait_for_a_pipe(pipe, wait):
         wait(pipe)
 
 
-def test_ctrl_c_ends_a_wait_for_a_named_pipes_writer(tmp_path):
+@pytest.mark.parametrize("use", [cw.read, lambda path: cw.write(path, pa.table({"n": [7]}))])
+def test_ctrl_c_ends_a_wait_for_a_named_pipes_other_end(tmp_path, use):
     os.mkfifo(tmp_path / "pipe")
     timer = threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
     with pytest.raises(KeyboardInterrupt):
         timer.start()
-        cw.read(tmp_path / "pipe")
+        use(tmp_path / "pipe")
+
+
+@pytest.mark.parametrize("late", ["reader", "writer"])
+def test_a_named_pipe_waits_for_its_other_end(tmp_path, threads, late):
+    os.mkfifo(path := tmp_path / "pipe")
+    calls = {
+        "reader": lambda: cw.read(path).to_arrow().num_rows,
+        "writer": lambda: cw.write(path, pa.table({"n": range(100_000)})),
+    }
+    last = calls.pop(late)
+    first = threads.submit(*calls.values())
+    assert not concurrent.futures.wait([first], 0.1).done
+    assert (last(), first.result(TIMEOUT_SECONDS)) == (100_000, 100_000)
 
 
 DAEMONS = """
