@@ -28,12 +28,12 @@ using OptionalText = std::optional<std::string>;
 /// The bytes that a Python function returns, call after call, until they are empty.
 class FunctionSource final : public Source {
  public:
-  FunctionSource(nb::object read, std::string name, bool never_waits = false)
-      : read_(hold(std::move(read))), name_(std::move(name)), never_waits_(never_waits) {}
+  FunctionSource(Held read, std::string name, bool never_waits = false)
+      : read_(std::move(read)), name_(std::move(name)), never_waits_(never_waits) {}
 
   std::string_view read() override {
     return in_python([&] {
-      const auto chunk = nb::cast<nb::bytes>((*read_)());
+      const auto chunk = nb::cast<nb::bytes>(call_function(*read_));
       chunk_ = hold(chunk);
       return std::string_view(chunk.c_str(), chunk.size());
     });
@@ -53,7 +53,7 @@ class FunctionSink final : public Sink {
   explicit FunctionSink(nb::object write) : write_(hold(std::move(write))) {}
 
   void write(std::string_view bytes) override {
-    in_python([&] { (*write_)(nb::bytes(bytes.data(), bytes.size())); });
+    in_python([&] { call_function(*write_, nb::bytes(bytes.data(), bytes.size())); });
   }
 
  private:
@@ -96,7 +96,8 @@ Rows read_rows(const Paths& paths, const std::optional<nb::callable>& read, bool
                const nb::dict& keywords) {
   formats::InputOptions given = input_options_of(keywords);
   std::string timezone = zone_of(keywords, given);
-  std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(*read, paths.at(0), never_waits) : nullptr;
+  const Held pull = read ? hold(*read) : nullptr;
+  std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(pull, paths.at(0), never_waits) : nullptr;
 
   const WithoutGil unlocked;
   std::string name = source ? source->name() : "";
@@ -114,11 +115,11 @@ Rows read_rows(const Paths& paths, const std::optional<nb::callable>& read, bool
   formats::InputOptions options = given;
   options.timezone = timezone;
   if (given.format && given.format->is_binary()) {
-    return {formats::open(std::move(source), std::move(options)), std::move(timezone)};
+    return Rows(formats::open(std::move(source), std::move(options)), std::move(timezone)).owning(pull);
   }
   auto recording = std::make_shared<Recording>(std::move(source));
   Reader reader = formats::open(Recording::source_of(recording), std::move(options));
-  return {std::move(reader), std::move(timezone), std::move(recording), std::move(given)};
+  return Rows(std::move(reader), std::move(timezone), std::move(recording), std::move(given)).owning(pull);
 }
 
 formats::OutputOptions options_to_write(const std::string& name, const nb::dict& keywords) {
@@ -217,7 +218,7 @@ std::vector<std::uint64_t> block_ends(const nb::callable& read, const std::strin
   DecodeOptions options = input_options_of(keywords).native;
   options.columns = {column};
   const auto blocks =
-      native_source(std::make_unique<FunctionSource>(read, name), std::move(options),
+      native_source(std::make_unique<FunctionSource>(hold(read), name), std::move(options),
                     [&ends](const Block&, const Decoder& decoder) { ends.push_back(decoder.offset()); });
   const WithoutGil unlocked;
   while (blocks->next()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <colwire/client.hpp>
 #include <colwire/formats.hpp>
 
 #include <filesystem>
@@ -14,6 +15,7 @@ namespace colwire::python {
 void define_files(nb::module_& module);
 void define_client(nb::module_& module);
 void define_insert(nb::module_& module);
+void define_pending(nb::module_& module);
 
 /// Has the library read and write Parquet and Arrow files, and reach object stores, through pyarrow.
 void use_pyarrow();
@@ -24,6 +26,12 @@ void use_pyarrow();
 formats::InputOptions input_options_of(const nb::dict& keywords);
 formats::OutputOptions output_options_of(const nb::dict& keywords);
 Limits limits_of(const nb::dict& keywords);
+
+/// The fields of a `colwire.Progress`.
+nb::tuple counters_of(const Progress& progress);
+
+/// The zone of a result's times whose type has none.
+inline std::string session_zone(const QueryInfo& info) { return info.timezone.empty() ? "UTC" : info.timezone; }
 
 /// The files of paths, folders, patterns and URLs.
 std::vector<locations::InputFile> files_at(const std::vector<std::filesystem::path>& paths);

@@ -17,6 +17,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/fail.hpp"
+#include "base/waiting.hpp"
 
 namespace colwire {
 
@@ -39,6 +40,12 @@ class File {
     return result;
   }
 
+  /// The same for a read or a write, which may have to wait for `events` of `poll`.
+  template <typename Call>
+  auto must(std::string_view action, short events, Call call) const {
+    return must(action, [&] { return wait_with_checks(descriptor(), events), call(); });
+  }
+
   struct stat status() const {
     struct stat found {};
     must("read", [&] { return ::fstat(descriptor(), &found); });
@@ -58,7 +65,7 @@ class File {
 };
 
 inline File open_file(const std::filesystem::path& path, int flags, std::string name) {
-  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+  const int descriptor = open_with_checks(path.c_str(), flags | O_CLOEXEC);
   return {descriptor, std::move(name)};
 }
 

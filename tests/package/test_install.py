@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -137,6 +138,16 @@ def test_pkg_config_gives_flags_that_link(prefix, tmp_path, two_rows, urls):
     assert not re.search("curl|ssl|utf8proc", run("pkg-config", "--libs", "colwire-core", env=environment))
 
 
+def test_the_c_library_finds_parquet_beside_it(prefix, tmp_path, two_rows):
+    [folder] = prefix.rglob("pkgconfig")
+    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "colwire-c", env={"PKG_CONFIG_PATH": str(folder)}))
+    run("cc", "-std=c99", PROJECT / "convert.c", "-o", tmp_path / "convert", *flags, f"-Wl,-rpath,{folder.parent}")
+    run(tmp_path / "convert", two_rows, tmp_path / "two.parquet")
+    run(tmp_path / "convert", tmp_path / "two.parquet", tmp_path / "two.csv")
+    assert (tmp_path / "two.parquet").read_bytes().startswith(b"PAR1")
+    assert run(prefix / "bin" / "colwire", "cat", tmp_path / "two.csv") == "7\n8\n"
+
+
 @pytest.mark.parametrize("configuration", ["BOOST_ASIO_DISABLE_EPOLL", "BOOST_ASIO_DISABLE_THREADS"])
 def test_a_program_brings_its_own_asio(prefix, tmp_path, urls, configuration):
     for library in prefix.rglob("libcolwire_*"):
@@ -161,14 +172,16 @@ def test_debian_packages_have_their_files_and_dependencies(prefix, tmp_path, two
     assert run(usr / "bin" / "colwire", "cat", two_rows) == "7\n8\n"
     assert run(usr / "bin" / "colwire", "convert", two_rows, tmp_path / "two.parquet") == ""
     assert {"man/man1/colwire.1.gz", "zsh/vendor-completions/_colwire"} <= files_under(usr / "share")
+    manifest = tomllib.loads((tmp_path / "root/etc/adbc/drivers/colwire.toml").read_text())
+    assert (usr / Path(manifest["Driver"]["shared"]).relative_to("/usr")).is_file()
     configure(tmp_path / "user", "client", f"-DCMAKE_PREFIX_PATH={usr}")
 
     if is_shared(prefix):
-        [runtime] = set(depends) - {"colwire", "colwire-parquet", "libcolwire-dev"}
-        assert runtime in depends["colwire"] and depends["libcolwire-dev"] == {runtime}
+        [runtime] = set(depends) - {"colwire", "colwire-parquet", "libcolwire-dev", "libcolwire-c"}
+        assert runtime in depends["colwire"] and depends["libcolwire-dev"] == {runtime, "libcolwire-c"}
     else:
         runtime = "colwire"
-        assert {"libcctz-dev", "libutf8proc-dev", "libssl-dev"} <= depends["libcolwire-dev"]
+        assert {"libcolwire-c", "libcctz-dev", "libutf8proc-dev", "libssl-dev"} <= depends["libcolwire-dev"]
     assert {"libc6", "liblz4-1", "libzstd1", "tzdata"} <= depends[runtime]
     run("apt-get", "install", "--simulate", *tmp_path.glob("*.deb"))
 
