@@ -20,6 +20,10 @@
 
 namespace colwire {
 
+namespace detail {
+struct ClientInternals;
+}
+
 /// The server that a connection leads to.
 struct ServerInfo {
   Endpoint endpoint{};
@@ -59,6 +63,7 @@ struct Login {
   std::string user = "default";
   std::string password{};
   std::string database{};
+  std::vector<std::string> roles{};  ///< If there are any, they are in force in place of the user's default roles.
 };
 
 /// Gives a parameter's value once the type that it is wanted in is known. The result is cast to that type with those
@@ -104,6 +109,8 @@ struct QueryOptions {
   /// The schema of an insert, if an earlier one has told it. Over HTTP that saves asking for the table's description.
   /// If a type has changed since, the server refuses the rows.
   std::optional<Schema> insert_schema{};
+
+  std::string quota_key{};  ///< In place of the client's.
 
   /// Gives `{name:Type}` a copy of `value`: a `Value`, scalar, string, enum, optional, variant, range, tuple or map, or
   /// a date, duration or time point of std::chrono. It is converted to the declared type by `cast`, in the session's
@@ -282,6 +289,7 @@ class Client {
   Settings settings() const;
 
  private:
+  friend struct detail::ClientInternals;
   class Impl;
   std::shared_ptr<Impl> impl_;
 };

@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "client/description.hpp"
+#include "client/internals.hpp"
 #include "client/quoting.hpp"
 #include "client/run_streams.hpp"
 
@@ -72,6 +73,19 @@ QueryInfo Client::execute(std::string_view sql, QueryOptions options) const {
   while (result.next()) {
   }
   return result.info();
+}
+
+QueryInfo detail::ClientInternals::execute_long(const Client& client, std::string_view start, Source& rest,
+                                                std::uint64_t size, QueryOptions options) {
+  Job job = client.impl_->job_for(start, std::move(options));
+  job.statement.wants_rows = false;  // Even if `start` has only blanks after VALUES.
+  job.more_text = &rest;
+  job.more_text_bytes = size;
+  const std::shared_ptr<const QueryInfo> info = job.info;
+  Reader reader = open_query(client.impl_, std::move(job));
+  while (reader.next()) {
+  }
+  return *info;
 }
 
 Insert Client::insert(std::string_view table, const std::vector<std::string>& columns, QueryOptions options) const {

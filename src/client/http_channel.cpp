@@ -31,13 +31,16 @@ std::string percent_encode(const std::string& text) {
   return encoded.get();
 }
 
-std::string query_string(const Settings& arguments) {
+std::string query_string(const Settings& arguments, const std::vector<std::string>& roles) {
   std::string text;
+  const auto add = [&text](const std::string& name, const std::string& value) {
+    text += fmt::format("{}{}={}", text.empty() ? '?' : '&', percent_encode(name), percent_encode(value));
+  };
+  for (const std::string& role : roles) add("role", role);
   // The server applies settings in order, and a profile must not undo the others.
   for (const bool profile : {true, false}) {
     for (const auto& [name, value] : arguments) {
-      if ((name == "profile") != profile) continue;
-      text += fmt::format("{}{}={}", text.empty() ? '?' : '&', percent_encode(name), percent_encode(value));
+      if ((name == "profile") == profile) add(name, value);
     }
   }
   return text;
@@ -182,7 +185,7 @@ class HttpChannel::Impl {
     const std::string& path = options_->http_path;
     const std::string url =
         fmt::format("{}://{}{}{}{}", options_->tls ? "https" : "http", to_string(named),
-                    path.starts_with('/') ? "" : "/", path, query_string(exchange.request.arguments));
+                    path.starts_with('/') ? "" : "/", path, query_string(exchange.request.arguments, login_.roles));
     curl.set(CURLOPT_URL, url.c_str());
     if (named.host != real.host) curl.set(CURLOPT_CONNECT_TO, fill(exchange.connect_list, {"::" + to_string(real)}));
     if (!addresses_.empty() && real.host.find(':') == std::string::npos) {

@@ -264,6 +264,7 @@ class HttpConnection final : public Connection {
       if (job.setting(std::string(name))) fail(ErrorCode::invalid_argument, "the client itself must set {}", name);
     }
     if (!job.login.database.empty()) arguments["database"] = job.login.database;
+    if (!job.options.quota_key.empty()) arguments["quota_key"] = job.options.quota_key;
     arguments.merge(session_arguments());
     unconcluded_ = true;
     return arguments;

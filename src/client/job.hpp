@@ -24,6 +24,8 @@ struct Job {
   std::shared_ptr<QueryInfo> info = std::make_shared<QueryInfo>();
   std::optional<Block> totals{};
   std::optional<Block> extremes{};
+  Source* more_text = nullptr;  ///< What follows the statement's text, over TCP.
+  std::uint64_t more_text_bytes = 0;
   bool has_own_login = false;
   bool sent = false;       ///< The server may have got enough of it to act on.
   bool was_sent = false;   ///< The same, on a connection that has since been replaced.

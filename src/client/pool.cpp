@@ -1,7 +1,5 @@
 #include "client/pool.hpp"
 
-#include <openssl/sha.h>
-
 #include <algorithm>
 #include <iterator>
 #include <utility>
@@ -9,17 +7,12 @@
 #include "base/fail.hpp"
 #include "client/attempt.hpp"
 #include "client/complete.hpp"
+#include "client/digest.hpp"
+#include "client/quoting.hpp"
 #include "client/url.hpp"
 
 namespace colwire::client {
 namespace {
-
-std::string digest_of(const std::string& password) {
-  std::string digest(SHA256_DIGEST_LENGTH, 0);
-  SHA256(reinterpret_cast<const unsigned char*>(password.data()), password.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
-  return digest;
-}
 
 Deadline handshake_deadline(const ClientOptions& options, bool is_last_host) {
   const Deadline connecting(options.connect_timeout, "connect_timeout");
@@ -80,7 +73,8 @@ std::string Pool::identity(const Job& job) const {
   };
   add(job.login.user);
   add(job.login.database);
-  add(job.has_own_login ? digest_of(job.login.password) : "");
+  add(job.has_own_login ? digest_of({job.login.password}) : "");
+  add(job.login.roles.empty() ? "" : set_role_statement(job.login.roles));
   for (const Assignment& setting : job.kept->settings()) {
     add(setting.name);
     add(setting.literal);

@@ -33,4 +33,10 @@ std::string column_list(std::span<const std::string> names) {
   return list.empty() ? list : list + ')';
 }
 
+std::string set_role_statement(std::span<const std::string> roles) {
+  std::string list;
+  for (const std::string& role : roles) list += (list.empty() ? "" : ", ") + quote_text(role, '`');
+  return "SET ROLE " + (list.empty() ? "NONE" : list);
+}
+
 }  // namespace colwire::client

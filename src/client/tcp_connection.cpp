@@ -2,6 +2,7 @@
 
 #include "client/attempt.hpp"
 #include "client/connection.hpp"
+#include "client/quoting.hpp"
 #include "client/tcp_events.hpp"
 #include "client/tcp_link.hpp"
 
@@ -32,12 +33,16 @@ class TcpConnection final : public Connection {
     const tcp::Hello& hello = link_.talk().hello();
     server_ = {destination_.endpoint, hello.version, hello.display_name, hello.timezone, hello.revision};
     profile_ = hello.settings;
+    if (!job.login.roles.empty()) {
+      const std::string sql = set_role_statement(job.login.roles);
+      co_await ask(sql, handshake, job);
+    }
     if (!options_->session) {
       const std::vector<std::string> statements = job.kept->set_statements(options_->settings);
-      for (const std::string& sql : statements) co_await ask(sql, handshake, job.watch);
+      for (const std::string& sql : statements) co_await ask(sql, handshake, job);
     }
     const bool unannounced = has(Feature::session_timezone) && !has(Feature::server_settings);
-    if (unannounced || job.kept->has_profile()) co_await learn_profile(handshake, job.watch);
+    if (unannounced || job.kept->has_profile()) co_await learn_profile(handshake, job);
   }
 
   const ServerInfo& server() const override { return server_; }
@@ -49,7 +54,7 @@ class TcpConnection final : public Connection {
     pings_with_query_ = is_harmless;
     if (!is_harmless && link_.try_receive(job.watch)) fail(ErrorCode::io, "the server has ended the connection");
     if (doubtful && !is_harmless) co_await ping(job);
-    if (std::exchange(profile_changed_, false)) co_await learn_profile(destination_.connect_timeout(), job.watch);
+    if (std::exchange(profile_changed_, false)) co_await learn_profile(destination_.connect_timeout(), job);
   }
 
   bool died_resting(const Job& job) const override { return !job.sent || link_.talk().awaits_pong(); }
@@ -145,13 +150,21 @@ class TcpConnection final : public Connection {
     if (!settings.empty() && !has(Feature::settings_as_strings)) {
       changed_settings_ = !options_->session;
       const std::string sql = set_statement(std::exchange(settings, {}));
-      co_await ask(sql, destination_.read_timeout(), job.watch);
+      co_await ask(sql, destination_.read_timeout(), job);
     }
     tcp::Query query{job.options.query_id, job.statement.sql, settings, job.options.params};
     query.is_insert = job.statement.kind == Statement::Kind::insert;
     if (!job.options.trace_parent.empty()) query.trace = TraceParent::parse(job.options.trace_parent);
+    query.quota_key = job.options.quota_key;
+    query.more_sql_bytes = job.more_text_bytes;
     job.sent = !job.statement.wants_rows;
     co_await send_query(query, job, job.watch);
+    while (state() == State::asking) {
+      const std::string_view text = job.more_text->read();
+      if (text.empty()) fail(ErrorCode::truncated, "the statement's text is shorter than it was said to be");
+      link_.talk().send_text(text);
+      co_await send_all(job);
+    }
   }
 
   Task<> send_query(const tcp::Query& query, Job& job, Watch& watch) {
@@ -178,10 +191,12 @@ class TcpConnection final : public Connection {
     co_return std::nullopt;
   }
 
-  // A statement of our own, with a small result.
-  Task<std::vector<Block>> ask(std::string_view sql, Deadline patience, Watch& watch) {
+  // A statement of our own for the sake of `cause`, with a small result.
+  Task<std::vector<Block>> ask(std::string_view sql, Deadline patience, Job& cause) {
+    Watch& watch = cause.watch;
     Job job{Statement(""), {}, {}};
-    const tcp::Query query{"", sql, job.options.settings, job.options.params};
+    tcp::Query query{"", sql, job.options.settings, job.options.params};
+    query.quota_key = cause.options.quota_key;
     co_await send_query(query, job, watch);
     std::vector<Block> blocks;
     while (true) {
@@ -192,11 +207,11 @@ class TcpConnection final : public Connection {
   }
 
   // The settings that we must know, where the server's hello did not have them or a profile has changed them since.
-  Task<> learn_profile(Deadline patience, Watch& watch) {
+  Task<> learn_profile(Deadline patience, Job& job) {
     constexpr std::string_view sql =
         "SELECT name, value FROM system.settings WHERE name IN ('readonly', 'session_timezone')";
     try {
-      const std::vector<Block> blocks = co_await ask(sql, patience, watch);
+      const std::vector<Block> blocks = co_await ask(sql, patience, job);
       for (const Block& block : blocks) {
         const auto names = block.column("name").as<std::string_view>();
         const auto values = block.column("value").as<std::string_view>();
@@ -231,16 +246,21 @@ class TcpConnection final : public Connection {
     }
   }
 
+  Task<> send_all(Job& job) {
+    // After the last of a query's text, what comes is its answer.
+    while (!link_.has_sent_all() && state() != State::answering) {
+      std::optional<tcp::ServerPacket> packet = co_await link_.send(destination_.read_timeout(), job.watch);
+      if (packet) deliver(std::move(*packet), job, server_.timezone);
+    }
+  }
+
   /// A null `block` is the end of the rows.
   Task<> send_rows(Job& job, const Block* block) {
     deliver_arrivals(job);
     job.sent = true;
     try {
       block != nullptr ? link_.talk().send_rows(*block) : link_.talk().end_rows();
-      while (!link_.has_sent_all()) {
-        std::optional<tcp::ServerPacket> packet = co_await link_.send(destination_.read_timeout(), job.watch);
-        if (packet) deliver(std::move(*packet), job, server_.timezone);
-      }
+      co_await send_all(job);
     } catch (const Error& error) {
       // A server that refuses a block may hang up while we send the next. Its reason is the better error.
       if (error.code() == ErrorCode::io) deliver_arrivals(job);

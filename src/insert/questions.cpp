@@ -35,7 +35,8 @@ Questions::Questions(Client client, const QueryOptions& insert, unsigned retries
                .on_wait = insert.on_wait,
                .stop = insert.stop,
                .timeout = insert.timeout,
-               .trace_parent = insert.trace_parent},
+               .trace_parent = insert.trace_parent,
+               .quota_key = insert.quota_key},
       retries_(retries) {
   for (const auto& [name, value] : all_settings(client_, insert)) {
     // These would add rows to an answer, or leave some out.

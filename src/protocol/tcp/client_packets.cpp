@@ -90,7 +90,7 @@ void append_addendum(const Chunking& chunking, std::string_view quota_key, std::
   if (has(revision, Feature::parallel_replicas_version)) out.append_varuint(parallel_replicas_version);
 }
 
-void append_query(const Query& query, std::uint64_t revision, Buffer& out) {
+std::size_t append_query(const Query& query, std::uint64_t revision, Buffer& out) {
   constexpr std::uint64_t complete_stage = 2;
   append_code(ClientCode::query, out);
   out.append_string(query.id);
@@ -100,8 +100,11 @@ void append_query(const Query& query, std::uint64_t revision, Buffer& out) {
   if (has(revision, Feature::interserver_secret)) out.append_string("");
   out.append_varuint(complete_stage);
   out.append_varuint(query.compressed ? 1 : 0);
-  out.append_string(query.sql);
+  out.append_varuint(query.sql.size() + query.more_sql_bytes);
+  out.append(query.sql);
+  const std::size_t gap = out.size();
   if (has(revision, Feature::parameters)) append_settings(query.parameters, revision, out);
+  return gap;
 }
 
 void append_data_header(std::string_view table, Buffer& out) {

@@ -36,6 +36,7 @@ struct Query {
   bool is_insert = false;
   std::string_view quota_key{};
   std::optional<TraceParent> trace{};
+  std::uint64_t more_sql_bytes = 0;  ///< How much text follows `sql`.
 };
 
 void append_hello(const Login& login, Buffer& out);
@@ -43,7 +44,8 @@ void append_hello(const Login& login, Buffer& out);
 /// Follows the server's Hello. It has no code, and is nothing at all before `Feature::addendum`.
 void append_addendum(const Chunking& chunking, std::string_view quota_key, std::uint64_t revision, Buffer& out);
 
-void append_query(const Query& query, std::uint64_t revision, Buffer& out);
+/// Returns the place in `out` at which the `more_sql_bytes` belong.
+std::size_t append_query(const Query& query, std::uint64_t revision, Buffer& out);
 
 /// A block must follow. `table` names an external table, or is empty.
 void append_data_header(std::string_view table, Buffer& out);

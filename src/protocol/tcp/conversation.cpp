@@ -3,6 +3,13 @@
 #include <utility>
 
 namespace colwire::tcp {
+namespace {
+
+Conversation::State state_after(const Query& query) {
+  return query.more_sql_bytes != 0 ? Conversation::State::asking : Conversation::State::answering;
+}
+
+}  // namespace
 
 template <typename Write>
 void Conversation::say(State then, Write write) {
@@ -37,9 +44,16 @@ void Conversation::add_end_of_blocks() {
 
 void Conversation::add_query(Query query, const Tables& tables) {
   query.compressed = options_.compression != Compression::none;
-  query.quota_key = options_.quota_key;
+  if (query.quota_key.empty()) query.quota_key = options_.quota_key;
   is_insert_ = query.is_insert;
   decoder_.start_query(query.compressed);
+  if (query.more_sql_bytes != 0) {
+    Buffer packet;
+    const std::size_t gap = append_query(query, hello_.revision, packet);
+    missing_text_ = query.more_sql_bytes;
+    after_text_ = packet.view().substr(gap);
+    return packets_.write(packet.view().substr(0, gap));
+  }
   add_packet([&](Buffer& out) { append_query(query, hello_.revision, out); });
   for (const auto& [name, blocks] : tables) {
     for (const Block& block : blocks) add_block(name, block);
@@ -58,14 +72,24 @@ void Conversation::ping() {
 }
 
 void Conversation::start(Query query, const Tables& tables) {
-  say(State::answering, [&] { add_query(query, tables); });
+  say(state_after(query), [&] { add_query(query, tables); });
 }
 
 void Conversation::ping_and_start(Query query, const Tables& tables) {
   awaits_pong_ = true;
-  say(State::answering, [&] {
+  say(state_after(query), [&] {
     add_packet([](Buffer& out) { append_code(ClientCode::ping, out); });
     add_query(query, tables);
+  });
+}
+
+void Conversation::send_text(std::string_view text) {
+  missing_text_ -= text.size();
+  say(missing_text_ != 0 ? State::asking : State::answering, [&] {
+    packets_.write(text);
+    if (missing_text_ != 0) return;
+    add_packet([&](Buffer& out) { out.append(after_text_); });
+    add_end_of_blocks();
   });
 }
 
@@ -114,7 +138,8 @@ void Conversation::agree(const Hello& hello) {
 }
 
 Conversation::State Conversation::after(const ServerPacket& packet, State before) {
-  const bool is_in_query = before != State::greeting && before != State::idle && !awaits_pong_;
+  const bool is_in_query =
+      before != State::greeting && before != State::idle && before != State::asking && !awaits_pong_;
   if (std::holds_alternative<ServerException>(packet)) {
     if (!is_in_query || before == State::broken) return State::broken;
     return before == State::inserting ? State::refused_rows : State::idle;

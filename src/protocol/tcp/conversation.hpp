@@ -20,6 +20,7 @@ class Conversation {
   enum class State {
     greeting,
     idle,
+    asking,  ///< A query has been started, and more of its text is to be sent.
     answering,
     inserting,     ///< The server has told its columns, and waits for rows.
     refused_rows,  ///< It has reported an error, and drops rows until their end.
@@ -48,6 +49,9 @@ class Conversation {
   void ping();
   void start(Query query, const Tables& tables = {});
   void ping_and_start(Query query, const Tables& tables = {});
+
+  /// The next of a query's `more_sql_bytes`. Such a query has no tables. @pre `asking`, and no more than are left.
+  void send_text(std::string_view text);
 
   /// Whether a ping has had no answer yet. A server answers one before it reads on.
   bool awaits_pong() const { return awaits_pong_; }
@@ -80,6 +84,8 @@ class Conversation {
   State state_ = State::greeting;
   Hello hello_;
   bool awaits_pong_ = false;
+  std::uint64_t missing_text_ = 0;
+  std::string after_text_;  // The rest of the query's packet.
   bool is_insert_ = false;
 
   PacketSink packets_;
