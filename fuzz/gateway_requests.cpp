@@ -85,8 +85,8 @@ void read_data(gateway::QueryRequest& request) {
 void answer(HttpConnection& http, const gateway::Options& options) {
   static const gateway::Origins origins({"https://example.com"}, true);
   origins.admit(http);
-  const ClientOptions upstream;
-  gateway::QueryRequest request(http, options, upstream);
+  gateway::QueryRequest request(http, options);
+  request.delivery.headers.clear();  // They have been parsed, and `check_head` would not know their names.
   gateway::Response response(http, request, options);
   try {
     if (request.statement.read_only()) response.choose_format();
@@ -105,8 +105,9 @@ void check_head(std::string_view response) {
   constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
   if (response.starts_with(go_on)) response.remove_prefix(go_on.size());
   require(take_until(response, '\n').starts_with("HTTP/1.1 "), "a response has no status line");
-  constexpr std::array starts{"Access-Control-", "Connection:",        "Content-", "Date:",
-                              "Keep-Alive:",     "Transfer-Encoding:", "Vary:",    "X-ClickHouse-"};
+  constexpr std::array starts{"Access-Control-", "Connection:",   "Content-",
+                              "Date:",           "Keep-Alive:",   "Transfer-Encoding:",
+                              "Vary:",           "X-ClickHouse-", "X-Accel-Buffering:"};
   for (std::string_view line; (line = take_until(response, '\n')) != "\r";) {
     const bool ours = std::ranges::any_of(starts, [line](const char* start) { return line.starts_with(start); });
     require(ours && line.find('\r') == line.size() - 1, "a response has a header that is not ours");

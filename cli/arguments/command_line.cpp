@@ -203,7 +203,10 @@ void add_serve_command(CLI::App& app, Action& chosen) {
   flags.option_defaults()->group("Limits");
   add_count(flags, "--max-connections", "Clients at once (512)", options.max_connections);
   add_count(flags, "--max-header-bytes", "A request's URL and headers (256 KiB)", options.max_header_bytes);
-  add_count(flags, "--max-query-bytes", "A query; longer INSERTs are streamed (1 MiB)", options.max_query_bytes);
+  add_count(flags, "--max-sessions", "Sessions that have state (128)", options.max_sessions);
+  add_count(flags, "--max-query-bytes", "A query, without an INSERT's data (1 MiB)", options.max_query_bytes);
+  add_count(flags, "--max-held-insert-bytes", "An INSERT held for the server to parse (1 GiB)",
+            options.max_held_insert_bytes);
   add_count(flags, "--max-held-bytes", "A response held for wait_end_of_query (1 GiB)", options.max_held_bytes);
   add_count(flags, "--idle-timeout", "Seconds that a client may stall (30)", options.idle_seconds);
   add_count(flags, "--drain-timeout", "Seconds that queries get after SIGTERM (30)", options.drain_seconds);

@@ -37,7 +37,8 @@ class TableBytes final : public Sink {
 void read_external_tables(const Client& client, QueryRequest& request, const Limits& limits) {
   if (request.files.empty()) return;
   // Text is read in the session's zone, which a profile may have set. And only a user who can log in gets any parsed.
-  const QueryOptions probe{.settings = request.options.settings, .login = request.options.login};
+  const QueryOptions probe{
+      .settings = request.options.settings, .login = request.options.login, .quota_key = request.options.quota_key};
   const std::string timezone = client.execute("SELECT 1", probe).timezone;
 
   TableBytes size(limits.max_block_bytes);

@@ -14,12 +14,14 @@ Cause cause_of_server_code(int code) {
   const auto among = [code](std::initializer_list<int> codes) { return std::ranges::count(codes, code) != 0; };
   if (code == 81) return {code, "UNKNOWN_DATABASE", 404};
   if (code == 194) return {code, "REQUIRED_PASSWORD", 401};
+  if (code == 511) return {code, "UNKNOWN_ROLE", 404};
+  if (code == 512) return {code, "SET_NON_GRANTED_ROLE", 403};
   if (code == 516) return {code, "AUTHENTICATION_FAILED", 403};
   if (among({192, 193, 497})) return {code, {}, 403};
   if (among({6, 25, 26, 27, 36, 38, 41, 53, 62, 72, 117, 167, 168, 223, 376, 441, 467, 675, 676, 691})) {
     return {code, {}, 400};
   }
-  if (among({46, 47, 50, 56, 60, 63, 73, 78, 115, 152, 511})) return {code, {}, 404};
+  if (among({46, 47, 50, 56, 60, 63, 73, 78, 115, 152})) return {code, {}, 404};
   if (among({159, 160})) return {code, {}, 408};
   if (among({209, 439})) return {code, {}, 503};
   return {code, {}, code == 48 ? 501 : code == 229 ? 413 : 500};

@@ -36,6 +36,10 @@ bool is_utf8(std::string_view text) { return framing::to_valid_utf8(text) == tex
 
 }  // namespace
 
+bool has_progress_lines(std::string_view format_name) {
+  return is_any(format_name, {"JSONEachRowWithProgress", "JSONCompactEachRowWithProgress"});
+}
+
 formats::OutputOptions output_options(const QueryRequest& request) {
   constexpr std::string_view in_band = "WithProgress";
   const std::string_view name = request.format;
@@ -45,7 +49,7 @@ formats::OutputOptions output_options(const QueryRequest& request) {
     refuse(cause::bad_request, "the format {} has its own progress, which framing sends as packets; use {}",
            excerpt(name), excerpt(name.substr(0, stem)));
   }
-  const Format format = format_called(name);
+  const Format format = format_called(has_progress_lines(name) ? name.substr(0, stem) : name);
   formats::OutputOptions options{.format = format};
   const std::vector<formats::IgnoredSetting> ignored = formats::apply_settings(request.settings, format, options);
   if (framing == Framing::json_each_packet_string) {

@@ -8,6 +8,9 @@
 
 namespace colwire::gateway {
 
+/// Whether an output format has its progress among its rows. Then `output_options` are for the rows alone.
+bool has_progress_lines(std::string_view format_name);
+
 /// Also refuses a format that the request's framing cannot carry.
 formats::OutputOptions output_options(const QueryRequest& request);
 

@@ -21,11 +21,13 @@ struct Options {
   bool access_log = true;
 
   std::uint64_t max_connections = 512;
-  std::uint64_t max_header_bytes = 256U << 10;  ///< The request line and the headers together.
-  std::uint64_t max_query_bytes = 1U << 20;     ///< An INSERT may be longer, and is then streamed.
-  std::uint64_t max_held_bytes = 1U << 30;      ///< Of a response that waits for the end of its query.
-  std::uint64_t idle_seconds = 30;              ///< For a request's head, and for any stall of the client.
-  std::uint64_t drain_seconds = 30;             ///< From `stop` until running queries are cancelled.
+  std::uint64_t max_header_bytes = 256U << 10;     ///< The request line and the headers together.
+  std::uint64_t max_query_bytes = 1U << 20;        ///< An INSERT's data may be longer.
+  std::uint64_t max_held_bytes = 1U << 30;         ///< Of a response that waits for the end of its query.
+  std::uint64_t idle_seconds = 30;                 ///< For a request's head, and for any stall of the client.
+  std::uint64_t drain_seconds = 30;                ///< From `stop` until running queries are cancelled.
+  std::uint64_t max_held_insert_bytes = 1U << 30;  ///< A longer INSERT is parsed by the gateway, and not the server.
+  std::uint64_t max_sessions = 128;                ///< Of those that have state, and so a connection of their own.
   Limits limits{};
 };
 

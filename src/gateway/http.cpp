@@ -103,6 +103,14 @@ class HttpConnection::Impl {
     pending_ += line + "\r\n";
   }
 
+  void remove_header(std::string_view name) {
+    const std::string lines = std::exchange(pending_, {});
+    for (std::string_view rest = lines; !rest.empty();) {
+      const std::string_view line = take_until(rest, '\n');
+      if (!equal_ignoring_case(line.substr(0, line.find(':')), name)) pending_.append(line).push_back('\n');
+    }
+  }
+
   void put_status(int status) {
     if (outcome.status != 0) return;
     outcome.status = status;
@@ -221,6 +229,7 @@ Outcome& HttpConnection::outcome() { return impl_->outcome; }
 std::string_view HttpConnection::read_body() { return impl_->read_body(); }
 bool HttpConnection::has_room() const { return impl_->client->has_room(); }
 void HttpConnection::add_header(std::string_view name, std::string_view value) { impl_->add_header(name, value); }
+void HttpConnection::remove_header(std::string_view name) { impl_->remove_header(name); }
 void HttpConnection::close_after_response() { impl_->last_request = true; }
 void HttpConnection::start(int status) { impl_->start(status, std::nullopt); }
 void HttpConnection::write(std::string_view bytes) { impl_->write(bytes); }

@@ -73,6 +73,9 @@ class HttpConnection {
   /// Control characters in a value are replaced, so no text can end its header.
   void add_header(std::string_view name, std::string_view value);
 
+  /// Takes back the headers of that name which have not been sent.
+  void remove_header(std::string_view name);
+
   /// Sends the headers so far, and so commits to status 200, but leaves room for more.
   void send_headers_early();
 

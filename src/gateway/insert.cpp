@@ -2,20 +2,47 @@
 
 #include <utility>
 
+#include "client/internals.hpp"
 #include "gateway/format_settings.hpp"
+#include "gateway/spool.hpp"
 #include "insert/plan.hpp"
 
 namespace colwire::gateway {
 namespace {
 
-/// What was read along with the statement, and then the rest of the body.
+// From about 21.11. Older servers ignore the data in an INSERT's text, and wait for blocks.
+constexpr std::uint64_t revision_with_inline_data = 54451;
+
+// A server reads no longer string, and so no longer query.
+constexpr std::uint64_t longest_query_bytes = std::uint64_t{1} << 30;
+
+bool server_can_parse(const Client& client, const QueryRequest& request) {
+  if (request.statement.reads_input || request.flag("input_format_native_decode_types_in_binary_format")) return false;
+  return client.server(request.options).revision >= revision_with_inline_data;
+}
+
+/// Moves the rest of the body into `held`, until the whole statement has more than `most` bytes. True if it all fits.
+bool hold_rest(QueryRequest& request, Spool& held, std::uint64_t most) {
+  if (request.more_data && request.body_bytes > most) return false;
+  while (request.more_data) {
+    if (request.sql.size() + request.data.size() + held.size() > most) return false;
+    const std::string_view bytes = request.more_data->read();
+    held.write(bytes);
+    if (bytes.empty()) request.more_data.reset();
+  }
+  return true;
+}
+
+/// What was read along with the statement, then what has been held, and then the rest of the body.
 class InsertData final : public Source {
  public:
-  InsertData(QueryRequest& request, std::uint64_t& count)
-      : first_(request.data), rest_(request.more_data.get()), count_(&count) {}
+  InsertData(QueryRequest& request, Spool& held, std::uint64_t& count)
+      : first_(request.data), held_(&held), rest_(request.more_data.get()), count_(&count) {}
 
   std::string_view read() override {
-    const std::string_view bytes = first_.empty() && rest_ != nullptr ? rest_->read() : std::exchange(first_, {});
+    std::string_view bytes = std::exchange(first_, {});
+    if (bytes.empty()) bytes = held_->read();
+    if (bytes.empty() && rest_ != nullptr) bytes = rest_->read();
     *count_ += bytes.size();
     return bytes;
   }
@@ -24,13 +51,13 @@ class InsertData final : public Source {
 
  private:
   std::string_view first_;
+  Spool* held_;
   Source* rest_;
   std::uint64_t* count_;
 };
 
-}  // namespace
-
-Progress stream_insert(const Client& client, QueryRequest& request, Response& response, const Limits& limits) {
+Progress stream_insert(const Client& client, QueryRequest& request, Spool& held, Response& response,
+                       const Limits& limits) {
   formats::InputOptions input = input_options(request, request.statement.format);
   input.limits = limits;
   if (input.format->family == formats::Family::native) {
@@ -53,7 +80,7 @@ Progress stream_insert(const Client& client, QueryRequest& request, Response& re
     response.report(progress);
   };
   const auto open = [&](formats::InputOptions reading) {
-    return formats::open(std::make_unique<InsertData>(request, progress.read_bytes), std::move(reading));
+    return formats::open(std::make_unique<InsertData>(request, held, progress.read_bytes), std::move(reading));
   };
   plan.send(open, std::move(input), {});
 
@@ -64,6 +91,18 @@ Progress stream_insert(const Client& client, QueryRequest& request, Response& re
   total.written_rows = std::max(total.written_rows, progress.read_rows);
   total.written_bytes = std::max(total.written_bytes, inserted_bytes);
   return total;
+}
+
+}  // namespace
+
+Progress run_insert(const Client& client, QueryRequest& request, Response& response, const Options& gateway) {
+  Spool held;
+  const std::uint64_t most = std::min(gateway.max_held_insert_bytes, longest_query_bytes);
+  const bool is_whole = server_can_parse(client, request) && hold_rest(request, held, most);
+  const bool is_empty = request.statement.wants_rows && held.size() == 0;  // Then the server would wait for blocks.
+  if (!is_whole || is_empty) return stream_insert(client, request, held, response, gateway.limits);
+  const std::string start = request.sql + request.data;
+  return detail::ClientInternals::execute_long(client, start, held, held.size(), request.options).progress;
 }
 
 }  // namespace colwire::gateway

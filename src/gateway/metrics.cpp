@@ -35,6 +35,7 @@ std::string Metrics::text() const {
   const std::lock_guard lock(mutex_);
   single("open_connections", "Connections from clients.", open_connections);
   single("running_queries", "Queries in progress.", running_queries);
+  single("sessions", "Sessions that have state.", sessions);
   single("refused_connections_total", "Connections past the limit.", refused_connections);
   single("failed_requests_total", "Requests that ended with an exception, whatever their status.", failed_);
   single("incomplete_responses_total", "Responses that were cut short.", incomplete_);

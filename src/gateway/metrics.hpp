@@ -36,6 +36,7 @@ class Metrics {
   Number open_connections = 0;
   Number refused_connections = 0;
   Number running_queries = 0;
+  Number sessions = 0;
 
  private:
   static constexpr std::array bucket_seconds{0.005, 0.025, 0.1, 0.5, 2.5, 10.0, 60.0, 300.0};

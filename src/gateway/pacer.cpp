@@ -22,8 +22,12 @@ void Pacer::add(const ProfileEvents& events) {
   }
 }
 
+std::optional<Progress> Pacer::take_due_progress() {
+  return progress_ && progress_turn_.take_turn() ? std::exchange(progress_, std::nullopt) : std::nullopt;
+}
+
 void Pacer::send_due(PacketEncoder& packets) {
-  if (progress_ && progress_turn_.take_turn()) packets.write(*std::exchange(progress_, std::nullopt));
+  if (const std::optional<Progress> progress = take_due_progress()) packets.write(*progress);
   if (!events_.empty() && events_turn_.take_turn()) send_events(packets);
 }
 

@@ -35,6 +35,9 @@ class Pacer {
 
   void send_due(PacketEncoder& packets);
 
+  /// The progress that has not been sent, if it is its turn.
+  std::optional<Progress> take_due_progress();
+
   /// Before the last packet, whether or not it is their turn.
   void send_events(PacketEncoder& packets);
 

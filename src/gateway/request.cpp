@@ -8,9 +8,11 @@
 #include "client/url.hpp"
 #include "gateway/failure.hpp"
 #include "gateway/form.hpp"
+#include "gateway/response_headers.hpp"
 #include "gateway/sql.hpp"
 #include "io/frame_streams.hpp"
 #include "io/stream_codec.hpp"
+#include "protocol/trace_parent.hpp"
 #include "simd/base64.hpp"
 
 namespace colwire::gateway {
@@ -18,36 +20,8 @@ namespace {
 
 constexpr std::string_view parameter_prefix = "param_";
 
-// What the gateway acts on itself, or what means nothing over TCP. An old server would refuse many of these names.
-bool is_gateway_setting(std::string_view name) {
-  constexpr std::array names{"framing_output_format",
-                             "default_format",
-                             "client_protocol_version",
-                             "compress",
-                             "decompress",
-                             "buffer_size",
-                             "http_response_buffer_size",
-                             "wait_end_of_query",
-                             "http_wait_end_of_query",
-                             "enable_http_compression",
-                             "send_progress_in_http_headers",
-                             "http_headers_progress_interval_ms",
-                             "http_write_exception_in_output_format",
-                             "cancel_http_readonly_queries_on_client_close",
-                             "add_http_cors_header",
-                             "send_profile_events",
-                             "send_logs_source_regexp",
-                             "session_id",
-                             "session_timeout",
-                             "session_check",
-                             "close_session",
-                             "stacktrace"};
-  // The last two would change the blocks between the server and us.
-  return std::ranges::find(names, name) != names.end() || name.starts_with("output_format_native_") ||
-         name == "input_format_native_decode_types_in_binary_format";
-}
-
-Settings parse_parameters(std::string_view query) {
+/// Of a name that is repeated the last value counts, but each `role` goes to `roles`.
+Settings parse_parameters(std::string_view query, std::vector<std::string>& roles) {
   const auto decode = [](std::string_view encoded) {
     std::string text(encoded);
     std::ranges::replace(text, '+', ' ');
@@ -59,7 +33,11 @@ Settings parse_parameters(std::string_view query) {
   while (!query.empty()) {
     std::string_view pair = take_until(query, '&');
     const std::string name = decode(take_until(pair, '='));
-    if (!name.empty()) parameters[name] = decode(pair);
+    if (name == "role") {
+      roles.push_back(decode(pair));
+    } else if (!name.empty()) {
+      parameters[name] = decode(pair);
+    }
   }
   return parameters;
 }
@@ -67,6 +45,11 @@ Settings parse_parameters(std::string_view query) {
 std::optional<std::string> take(Settings& parameters, const std::string& name) {
   auto node = parameters.extract(name);
   return node ? std::optional(std::move(node.mapped())) : std::nullopt;
+}
+
+std::string take_either(Settings& parameters, const std::string& name, const RequestHead& head,
+                        std::string_view header) {
+  return take(parameters, name).value_or(std::string(head.header(header).value_or("")));
 }
 
 Login parse_basic_login(std::string_view authorization) {
@@ -80,7 +63,7 @@ Login parse_basic_login(std::string_view authorization) {
   return {std::string(user), std::string(pair)};
 }
 
-Login take_login(const RequestHead& head, Settings& parameters, const std::string& default_database) {
+Login take_login(const RequestHead& head, Settings& parameters) {
   std::vector<Login> given;
   const auto add = [&given](const auto& user, const auto& password) {
     if (user || password) given.push_back({std::string(user.value_or("")), std::string(password.value_or(""))});
@@ -97,17 +80,40 @@ Login take_login(const RequestHead& head, Settings& parameters, const std::strin
   if (login.user.empty()) login.user = "default";
   // In the TCP protocol such names select other ways to log in, which are for servers.
   if (login.user.starts_with(' ')) refuse(cause::bad_request, "a user's name cannot start with a space");
-  const std::string database(head.header("X-ClickHouse-Database").value_or(default_database));
-  login.database = take(parameters, "database").value_or(database);
+  login.database = take_either(parameters, "database", head, "X-ClickHouse-Database");
   return login;
 }
 
-// Dropping these would quietly run another query than the one that was meant.
-void refuse_unsupported(const RequestHead& head, const Settings& parameters) {
-  for (const std::string name : {"role", "quota_key", "http_response_headers"}) {
-    if (parameters.contains(name)) refuse(cause::unsupported, "the gateway cannot pass on {}", name);
+SessionTerms take_session(Settings& parameters) {
+  constexpr std::uint64_t longest_timeout =
+      3600;  // As in ClickHouse, which also closes a connection that rests longer.
+  const auto take_flag = [&](const std::string& name) {
+    return parse_flag(take(parameters, name).value_or("0")).value_or(false);
+  };
+  SessionTerms terms{.id = take(parameters, "session_id").value_or(""),
+                     .must_exist = take_flag("session_check"),
+                     .closes = take_flag("close_session")};
+  const std::optional<std::string> timeout = take(parameters, "session_timeout");
+  if (!timeout || terms.id.empty()) return terms;
+  const std::optional<std::uint64_t> seconds = parse_number<std::uint64_t>(*timeout);
+  if (!seconds || *seconds > longest_timeout) {
+    refuse(cause::bad_session_timeout, "expected 0 to {} seconds for session_timeout, found {}", longest_timeout,
+           excerpt(*timeout));
   }
-  if (head.header("X-ClickHouse-Quota")) refuse(cause::unsupported, "the gateway cannot pass on X-ClickHouse-Quota");
+  terms.timeout = std::chrono::seconds(*seconds);
+  return terms;
+}
+
+// W3C says to go on without a parent that cannot be read.
+std::string trace_parent_of(const RequestHead& head) try {
+  const std::optional<std::string_view> header = head.header("traceparent");
+  if (header) TraceParent::parse(*header);
+  return std::string(header.value_or(""));
+} catch (const Error&) {
+  return {};
+}
+
+void refuse_other_multipart(const RequestHead& head) {
   const std::string_view type = head.header("Content-Type").value_or("");
   if (type.starts_with("multipart/") && !is_form(type)) {
     refuse(cause::unsupported, "of multipart bodies the gateway reads only multipart/form-data, found {}",
@@ -223,20 +229,50 @@ Delivery delivery_for(const QueryRequest& request, const RequestHead& head) {
   }
   delivery.profile_events = request.flag("send_profile_events", true);
   delivery.log_sources = request.text("send_logs_source_regexp");
+  delivery.headers = parse_response_headers(request.text("http_response_headers"));
   return delivery;
 }
 
 }  // namespace
 
-QueryRequest::QueryRequest(HttpConnection& http, const Options& gateway, const ClientOptions& defaults) {
-  const RequestHead& head = http.request();
-  settings = parse_parameters(head.query);
-  refuse_unsupported(head, settings);
-  options.login = take_login(head, settings, defaults.database);
-  options.query_id =
-      take(settings, "query_id").value_or(std::string(head.header("X-ClickHouse-Query-Id").value_or("")));
+bool is_gateway_setting(std::string_view name) {
+  constexpr std::array names{"framing_output_format",
+                             "default_format",
+                             "client_protocol_version",
+                             "compress",
+                             "decompress",
+                             "buffer_size",
+                             "http_response_buffer_size",
+                             "wait_end_of_query",
+                             "http_wait_end_of_query",
+                             "enable_http_compression",
+                             "send_progress_in_http_headers",
+                             "http_headers_progress_interval_ms",
+                             "http_write_exception_in_output_format",
+                             "cancel_http_readonly_queries_on_client_close",
+                             "add_http_cors_header",
+                             "send_profile_events",
+                             "send_logs_source_regexp",
+                             "http_response_headers",
+                             "stacktrace"};
+  // The last two would change the blocks between the server and us.
+  return std::ranges::find(names, name) != names.end() || name.starts_with("output_format_native_") ||
+         name == "input_format_native_decode_types_in_binary_format";
+}
+
+QueryRequest::QueryRequest(HttpConnection& http, const Options& gateway) : head_(&http.request()) {
+  const RequestHead& head = *head_;
+  std::vector<std::string> roles;
+  settings = parse_parameters(head.query, roles);
+  refuse_other_multipart(head);
+  login = take_login(head, settings);
+  login.roles = std::move(roles);
+  session = take_session(settings);
+  options.quota_key = take_either(settings, "quota_key", head, "X-ClickHouse-Quota");
+  options.trace_parent = trace_parent_of(head);
+  options.query_id = take_either(settings, "query_id", head, "X-ClickHouse-Query-Id");
   if (options.query_id.empty()) options.query_id = client::random_id();
-  http.outcome().user = options.login->user;
+  http.outcome().user = login.user;
   http.outcome().query_id = options.query_id;
   sql = take(settings, "query").value_or("");
   read_only = head.method != "POST";
@@ -248,12 +284,12 @@ QueryRequest::QueryRequest(HttpConnection& http, const Options& gateway, const C
     if (name.starts_with(parameter_prefix)) options.params[name.substr(parameter_prefix.size())] = value;
   }
   std::erase_if(settings, [](const auto& entry) { return entry.first.starts_with(parameter_prefix); });
-  settings.insert(defaults.settings.begin(), defaults.settings.end());
   options.settings = settings;
   std::erase_if(options.settings, [](const auto& entry) { return is_gateway_setting(entry.first); });
 
   if (!sql.empty() && !has_form) sql += '\n';
   if (!read_only && !has_form) more_data = open_body(http, flag("decompress"), gateway.limits);
+  body_bytes = parse_number<std::uint64_t>(head.header("Content-Length").value_or("")).value_or(0);
   while (more_data && sql.size() <= gateway.max_query_bytes) {
     const std::string_view bytes = more_data->read();
     if (bytes.empty()) more_data.reset();
@@ -270,11 +306,19 @@ QueryRequest::QueryRequest(HttpConnection& http, const Options& gateway, const C
   if (!defines_settings(sql)) {
     sql = blank_settings(sql, is_gateway_setting);
     for (const auto& [name, value] : statement.settings) settings[name] = value;
+    for (const client::Assignment& assignment : statement.assignments) {
+      if (assignment.is_default()) settings.erase(assignment.name);
+    }
   }
+  inherit({});
+}
+
+void QueryRequest::inherit(const Settings& defaults) {
+  settings.insert(defaults.begin(), defaults.end());
   const bool has_clause = !statement.format.empty() && !statement.data_offset;
-  format = head.header("X-ClickHouse-Format")
+  format = head_->header("X-ClickHouse-Format")
                .value_or(has_clause ? statement.format : text("default_format", "TabSeparated"));
-  delivery = delivery_for(*this, head);
+  delivery = delivery_for(*this, *head_);
 }
 
 std::string QueryRequest::text(const std::string& name, std::string_view otherwise) const {

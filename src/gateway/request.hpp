@@ -29,7 +29,19 @@ struct Delivery {
   std::optional<std::chrono::microseconds> progress_in_headers{};  ///< How often.
   bool profile_events = true;
   std::string log_sources{};  ///< A regular expression.
+  Headers headers{};          ///< For a response that does not start with a failure.
 };
+
+/// What a request says of its session.
+struct SessionTerms {
+  std::string id{};  ///< Empty if it has none.
+  std::chrono::seconds timeout{60};
+  bool must_exist = false;
+  bool closes = false;
+};
+
+/// Whether the gateway acts on a setting itself, or it means nothing over TCP. The server must not see these.
+bool is_gateway_setting(std::string_view name);
 
 /// A file of a multipart form, and what the request says of its table.
 struct ExternalFile {
@@ -42,8 +54,11 @@ struct ExternalFile {
 
 /// A request in ClickHouse's HTTP interface.
 struct QueryRequest {
-  /// Reads the body up to `Options::max_query_bytes`. `defaults` are the upstream URL's. Both must outlive this.
-  QueryRequest(HttpConnection& http, const Options& gateway, const ClientOptions& defaults);
+  /// Reads the body up to `Options::max_query_bytes`. `http` must outlive this.
+  QueryRequest(HttpConnection& http, const Options& gateway);
+
+  /// Adds to `settings` those that it lacks, but not to `options`. `format` and `delivery` follow.
+  void inherit(const Settings& defaults);
 
   /// These throw if the value is of another kind.
   bool flag(const std::string& name, bool otherwise = false) const;
@@ -55,14 +70,20 @@ struct QueryRequest {
   client::Statement statement{""};      ///< Of the text as it came.
   std::string data{};                   ///< What has been read of an INSERT's data.
   std::unique_ptr<Source> more_data{};  ///< The rest, or null if there is none.
+  std::uint64_t body_bytes = 0;         ///< The Content-Length, if there is one.
 
   std::vector<ExternalFile> files{};  ///< Not yet in `options`.
 
-  Settings settings{};     ///< All of them: the upstream URL's, then the request's, then the statement's.
-  QueryOptions options{};  ///< With only the settings that are for the server.
+  Login login{};  ///< Not yet in `options`.
+  SessionTerms session{};
+  Settings settings{};     ///< All of them: the statement's, then the URL's, then what it has inherited.
+  QueryOptions options{};  ///< With only the URL's settings that are for the server.
   std::string format{};    ///< The name of the output format.
   bool read_only = false;
   Delivery delivery{};
+
+ private:
+  const RequestHead* head_;
 };
 
 }  // namespace colwire::gateway

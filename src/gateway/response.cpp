@@ -44,7 +44,10 @@ class Response::PayloadSink final : public Sink {
  public:
   explicit PayloadSink(Response& response) : response_(&response) {}
 
-  void write(std::string_view bytes) override { response_->packets_.write_piece({response_->payload_kind_, bytes}); }
+  void write(std::string_view bytes) override {
+    if (response_->lines_) return response_->lines_->write(bytes);
+    response_->packets_.write_piece({response_->payload_kind_, bytes});
+  }
 
  private:
   Response* response_;
@@ -91,6 +94,10 @@ void Response::tick() {
   body_.check_held();
   if (!http_->has_room()) return;
   if (is_framed()) pacer_.send_due(packets_);
+  if (const std::optional<Progress> due = lines_ ? pacer_.take_due_progress() : std::nullopt) {
+    lines_->write_progress(*due);
+    body_.push();
+  }
   if (delivery_.progress_in_headers && !body_.has_started() && header_turn_.take_turn()) {
     http_->add_header("X-ClickHouse-Progress", summary_of(progress_));
     http_->send_headers_early();
@@ -98,7 +105,11 @@ void Response::tick() {
 }
 
 void Response::choose_format() {
-  if (!output_) output_ = output_options(*request_);
+  if (output_) return;
+  output_ = output_options(*request_);
+  if (!has_progress_lines(request_->format)) return;
+  fails_in_lines_ = request_->flag("http_write_exception_in_output_format");
+  lines_.emplace(body_);
 }
 
 void Response::send(Result& result) {
@@ -117,16 +128,35 @@ void Response::send(Result& result) {
   }
 
   Writer writer = formats::create(std::make_unique<PayloadSink>(*this), result.schema(), std::move(options));
+  if (lines_) lines_->write_meta(result.schema());
   while (const std::optional<Block> block = result.next()) {
     writer.write(*block);
     end_payload();
     body_.check_held();
   }
-  if (const std::optional<Block> totals = result.totals()) writer.write_totals(*totals);
-  if (const std::optional<Block> extremes = result.extremes()) writer.write_extremes(*extremes);
+  send_summaries(result, writer);
   // Native has no closing text. Where there were no rows, colwire would write a header, and ClickHouse does not.
   if (output_->format->family != formats::Family::native) writer.finish();
   end_payload();
+}
+
+void Response::send_summaries(Result& result, Writer& writer) {
+  const std::optional<Block> totals = result.totals();
+  const std::optional<Block> extremes = result.extremes();
+  if (!lines_) {
+    if (totals) writer.write_totals(*totals);
+    if (extremes) writer.write_extremes(*extremes);
+    return;
+  }
+  const auto write_row = [&](std::string_view key, const std::optional<Block>& block, std::size_t row) {
+    lines_->use_key(key);
+    if (block && row < block->rows()) writer.write(block->slice(row, 1));
+  };
+  write_row("totals", totals, 0);
+  write_row("min", extremes, 0);
+  write_row("max", extremes, 1);
+  if (result.info().progress.read_rows != 0) lines_->write_progress(result.info().progress);
+  lines_->write_counts(result.info());
 }
 
 void Response::end_payload() {
@@ -158,16 +188,31 @@ void Response::fail(const Failure& failure) {
     packets_.fail({failure.cause.code, failure.message()});
     return http_->finish();
   }
+  fail_plainly(failure.message());
+}
+
+void Response::fail_plainly(const std::string& message) {
   const bool too_late = body_.has_started();
   body_.discard();
-  body_.write(too_late ? make_trailer(tag_, failure.message()) : failure.message() + '\n');
+  if (lines_ && !too_late) lines_.emplace(body_);  // Its lines have been discarded.
+  const bool in_lines = fails_in_lines_ && lines_->is_between_lines();
+  if (in_lines) {
+    lines_->write_exception(message);
+  } else {
+    body_.write(too_late ? make_trailer(tag_, message) : message + '\n');
+  }
   body_.finish();
-  if (!too_late) http_->finish();
+  if (in_lines || !too_late) http_->finish();
+}
+
+std::string_view Response::body_type() const {
+  if (is_framed()) return content_type(delivery_.framing);
+  if (!output_ || (failed_ && !fails_in_lines_)) return plain_text;
+  return lines_ ? "application/json; charset=UTF-8" : output_->format->content_type();
 }
 
 void Response::start() {
-  const std::string_view unframed = output_ && !failed_ ? output_->format->content_type() : plain_text;
-  http_->add_header("Content-Type", is_framed() ? content_type(delivery_.framing) : unframed);
+  http_->add_header("Content-Type", body_type());
   http_->add_header("X-ClickHouse-Query-Id", request_->options.query_id);
   http_->add_header("X-ClickHouse-Summary", summary_of(progress_));
   http_->add_header("X-ClickHouse-Exception-Tag", tag_);
@@ -177,6 +222,12 @@ void Response::start() {
     http_->add_header("X-ClickHouse-Server-Display-Name", info_->server.display_name);
   }
   if (failed_) http_->add_header("X-ClickHouse-Exception-Code", std::to_string(failed_->code));
+  // nginx would otherwise hold packets back until its buffer is full.
+  if (is_framed() || lines_) http_->add_header("X-Accel-Buffering", "no");
+  if (!failed_) {
+    for (const auto& [name, value] : delivery_.headers) http_->remove_header(name);
+    for (const auto& [name, value] : delivery_.headers) http_->add_header(name, value);
+  }
   // An EventSource throws the body of any other status away, and the exception with it.
   const bool event_source =
       delivery_.framing == Framing::event_stream && http_->request().header("Accept") == "text/event-stream";

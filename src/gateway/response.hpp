@@ -8,6 +8,7 @@
 
 #include "gateway/failure.hpp"
 #include "gateway/pacer.hpp"
+#include "gateway/progress_lines.hpp"
 #include "gateway/response_body.hpp"
 
 namespace re2 {
@@ -47,6 +48,9 @@ class Response {
   void start();
   void tick();
   void end_payload();
+  void send_summaries(Result& result, Writer& writer);
+  void fail_plainly(const std::string& message);
+  std::string_view body_type() const;
 
   HttpConnection* http_;
   const QueryRequest* request_;
@@ -62,6 +66,8 @@ class Response {
 
   ResponseBody body_;
   PacketEncoder packets_;
+  std::optional<ProgressLines> lines_;  // Only for a format that has them.
+  bool fails_in_lines_ = false;
   Pacer pacer_;
   Interval header_turn_;
   Payload::Kind payload_kind_ = Payload::Kind::data;

@@ -2,13 +2,12 @@
 
 #include <colwire/stream.hpp>
 
-#include <cstdio>
 #include <functional>
 #include <memory>
-#include <string>
 
 #include "gateway/http.hpp"
 #include "gateway/request.hpp"
+#include "gateway/spool.hpp"
 
 namespace colwire::gateway {
 
@@ -24,6 +23,9 @@ class ResponseBody final : public Sink {
   void flush() override;
   void finish() override;
 
+  /// As `flush`, but it also ends the holding back that the request has not asked for.
+  void push();
+
   bool has_started() const { return out_ != nullptr; }
 
   /// Refuses to go on once `max_held_bytes` are held. `write` does not, since a failure needs room too.
@@ -33,7 +35,6 @@ class ResponseBody final : public Sink {
   void discard();
 
  private:
-  void spill();
   void release();
 
   HttpConnection* http_;
@@ -41,9 +42,7 @@ class ResponseBody final : public Sink {
   std::uint64_t max_held_bytes_;
   std::function<void()> start_;
 
-  std::uint64_t held_bytes_ = 0;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> spilled_{nullptr, std::fclose};  // The older part of them.
-  std::string held_;
+  Spool held_;
   std::unique_ptr<Sink> out_;
 };
 

@@ -61,7 +61,7 @@ class Server {
     try {
       if (!http.next_request()) return false;
       if (!has_room) {
-        refuse(cause::too_many_connections, "all of --max-connections = {} are in use", options_->max_connections);
+        refuse(cause::no_room, "all of --max-connections = {} are in use", options_->max_connections);
       }
       (*handler_)(http);
     } catch (const ClientLost&) {

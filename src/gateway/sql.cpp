@@ -15,10 +15,12 @@ std::string blank_settings(std::string sql, const std::function<bool(std::string
     std::fill(sql.begin() + (first.data() - sql.data()), sql.begin() + (last.data() + last.size() - sql.data()), ' ');
   };
   Tokens tokens(sql);
+  const char* const start = tokens.rest().data();
   int depth = 0;
   for (std::string_view keyword; !(keyword = tokens.next()).empty();) {
     depth += depth_change(keyword);
-    if (depth != 0 || !is_any(keyword, {"SETTINGS"}) || !is_at_setting(tokens)) continue;
+    if (depth != 0 || !is_any(keyword, {keyword.data() == start ? "SET" : "SETTINGS"}) || !is_at_setting(tokens))
+      continue;
     bool kept = false;
     for (std::string_view comma; is_at_setting(tokens);) {
       const std::string_view name = tokens.next();

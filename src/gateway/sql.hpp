@@ -8,8 +8,8 @@
 
 namespace colwire::gateway {
 
-/// `sql` without the settings that `unwanted` names, in the SETTINGS clauses outside parentheses. A clause that is
-/// left empty goes too. Blanks take their place, so the positions in a syntax error still hold.
+/// `sql` without the settings that `unwanted` names, in a SET or in the SETTINGS clauses outside parentheses. A SET
+/// or clause that is left empty goes too. Blanks take their place, so the positions in a syntax error still hold.
 std::string blank_settings(std::string sql, const std::function<bool(std::string_view)>& unwanted);
 
 /// Whether it could hold `SETTINGS readonly = DEFAULT`, with which ClickHouse 26.7 lets a read-only query write.

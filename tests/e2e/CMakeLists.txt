@@ -24,6 +24,7 @@ if(COLWIRE_SANITIZE)
   add_test(NAME e2e_links WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tests/e2e"
     COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -m pytest --quiet -m "not more_servers"
       -k "not test_prints_a_result_as and not test_rows_survive"
-      test_client.py test_reaching.py test_gateway.py test_gateway_forms.py test_gateway_safety.py)
+      test_client.py test_reaching.py test_gateway.py test_gateway_forms.py test_gateway_inserts.py
+      test_gateway_safety.py test_gateway_sessions.py)
   set_tests_properties(e2e_links PROPERTIES LABELS links ENVIRONMENT "COLWIRE=${PROJECT_BINARY_DIR}/colwire")
 endif()

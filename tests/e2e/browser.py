@@ -29,8 +29,9 @@ class Page:
         return message["result"]
 
     def open(self, url):
+        self.evaluate("window.isOld = true")
         self.call("Page.navigate", url=url)
-        self.wait_for(f"location.href == {json.dumps(url)} && document.readyState == 'complete'")
+        self.wait_for(f"!window.isOld && location.href == {json.dumps(url)} && document.readyState == 'complete'")
 
     def evaluate(self, script):
         answer = self.call("Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True)
@@ -42,6 +43,21 @@ class Page:
 
     def texts(self, selector):
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(node => node.textContent)")
+
+    def click(self, selector, count=1):
+        """With the mouse. A count of 2 is the second click of a double click."""
+        middle = "(box => ({x: box.x + box.width / 2, y: box.y + box.height / 2}))"
+        node = f"document.querySelector({json.dumps(selector)})"
+        place = self.evaluate(f"{node}.scrollIntoView({{block: 'nearest'}}); {middle}({node}.getBoundingClientRect())")
+        for type in "mousePressed", "mouseReleased":
+            self.call("Input.dispatchMouseEvent", type=type, button="left", clickCount=count, **place)
+
+    def press(self, key, *, control=False, repeat=False):
+        for type in "keyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=type, key=key, modifiers=2 * control, autoRepeat=repeat)
+
+    def resize(self, width, height, *, phone=False):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=phone)
 
     def _receive(self):
         while b"\0" not in self.unread:

@@ -94,3 +94,28 @@ def gateway(colwire, server):
     """The port of `colwire serve` in front of `server`."""
     with run_gateway(colwire.path, server.tcp_url) as running:
         yield running.port
+
+
+@pytest.fixture(scope="session")
+def parsing_gateway(colwire, server):
+    """The same for one that holds no INSERT, and so itself parses each that is longer than a query may be."""
+    with run_gateway(colwire.path, server.tcp_url, "--max-held-insert-bytes", "0") as running:
+        yield running.port
+
+
+@pytest.fixture
+def any_gateway(colwire, any_server):
+    with run_gateway(colwire.path, any_server.tcp_url) as running:
+        yield running.port
+
+
+@pytest.fixture(scope="session")
+def newest_gateway(colwire, newest_server):
+    with run_gateway(colwire.path, newest_server.tcp_url) as running:
+        yield running.port
+
+
+@pytest.fixture(scope="session")
+def whole_gateway(colwire, whole_server):
+    with run_gateway(colwire.path, whole_server.tcp_url) as running:
+        yield running.port

@@ -6,6 +6,7 @@ import http.client
 import json
 import socket
 import urllib.parse
+import uuid
 from dataclasses import dataclass
 
 from harness import TIMEOUT_SECONDS
@@ -37,6 +38,11 @@ class Reply:
     complete: bool
 
     @property
+    def code(self):
+        """Of the exception that the response starts with, or 0."""
+        return int(self.headers.get("X-ClickHouse-Exception-Code", 0))
+
+    @property
     def packets(self):
         return parse_packets(self.body, self.headers["Content-Type"])
 
@@ -57,7 +63,7 @@ def sent(port, body=None, *, path="/", method=None, headers=None, framing=None, 
     """Yields the connection of a request that has gone out: a POST if it has a body, or else a GET."""
     parameters |= {"framing_output_format": framing} if framing else {}
     with contextlib.closing(http.client.HTTPConnection(HOST, port, timeout=TIMEOUT_SECONDS)) as connection:
-        target = f"{path}?{urllib.parse.urlencode(parameters)}"
+        target = f"{path}?{urllib.parse.urlencode(parameters, doseq=True)}"
         body = body.encode() if isinstance(body, str) else body
         connection.request(method or ("GET" if body is None else "POST"), target, body, headers or {})
         yield connection
@@ -85,3 +91,14 @@ def exchange(port, data):
 def metric(port, name):
     lines = ask(port, path="/metrics").body.decode().splitlines()
     return float(dict(line.split() for line in lines if not line.startswith("#"))[f"colwire_{name}"])
+
+
+@contextlib.contextmanager
+def new_user(server, settings=""):
+    """The name of a user with no password and no grants. `server` must be a whole one."""
+    name = f"colwire_{uuid.uuid4().hex}"
+    server.query(f"CREATE USER {name}" + (f" SETTINGS {settings}" if settings else ""))
+    try:
+        yield name
+    finally:
+        server.query(f"DROP USER {name}")

@@ -106,23 +106,24 @@ def test_insert_reads_with_the_settings_of_the_url_and_the_flags(colwire, server
         assert server.query(f"SELECT * FROM {name}", "TSV") == want == b"1\t\\N\t2024-01-01 00:00:00\n"
 
 
-def test_the_gateway_names_a_setting_and_no_flag(gateway, server):
+def test_the_gateway_names_a_setting_and_no_flag(parsing_gateway, server):
     with table(server, "(n UInt8) ENGINE = Memory") as name:
         sql = f"INSERT INTO {name} FORMAT TSVWithNames\nn\textra\n" + "1\t2\n" * MANY_ROWS
-        refused = ask(gateway, sql)
+        refused = ask(parsing_gateway, sql, input_format_skip_unknown_fields=0)
         assert refused.status == 400 and b"set input_format_skip_unknown_fields=1" in refused.body
-        assert ask(gateway, sql, input_format_skip_unknown_fields=1).status == 200
+        assert ask(parsing_gateway, sql).status == 200  # The server's default.
 
 
-def test_the_gateway_reads_with_the_settings_of_the_request(gateway, server):
+def test_the_gateway_reads_with_the_settings_of_the_request(parsing_gateway, server):
     rows = "title\n" + "1;NA;2024-01-01T00:00:00.123Z\n" * (MANY_ROWS // 10) + "x;y;z\n"
     settings = {"format_csv_delimiter": ";", "format_csv_null_representation": "NA"}
     settings |= {"input_format_csv_skip_first_lines": 1, "input_format_allow_errors_ratio": 0.5}
     with table(server, "(n UInt8, s Nullable(String), t DateTime('UTC')) ENGINE = Memory") as name:
         sql = f"INSERT INTO {name} FORMAT CSV\n{rows}"
-        assert b"set date_time_input_format=best_effort" in ask(gateway, sql, **settings).body
+        refused = ask(parsing_gateway, sql, date_time_input_format="basic", **settings)
+        assert b"set date_time_input_format=best_effort" in refused.body
         settings |= {"date_time_input_format": "best_effort", "input_format_allow_errors_num": 1}
-        assert ask(gateway, sql, **settings).status == 200
+        assert ask(parsing_gateway, sql, **settings).status == 200
         stored_rows = server.query(f"SELECT *, count() FROM {name} GROUP BY ALL", "TSV")
         assert stored_rows == b"1\t\\N\t2024-01-01 00:00:00\t60000\n"
 

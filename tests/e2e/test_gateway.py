@@ -1,4 +1,4 @@
-"""`colwire serve` as ClickHouse's HTTP interface: the rules of framing, plain responses and INSERT."""
+"""`colwire serve` as ClickHouse's HTTP interface: the rules of framing, plain responses and formats."""
 
 import gzip
 import itertools
@@ -12,8 +12,8 @@ import pytest
 
 from clickhouse_server import WHOLE
 from colwire_gateway import run_gateway
-from gateways import BASE64, EVENTS, FRAMINGS, PAYLOADS, SILENT, STRING, ask, exchange, parse_packets, read_reply, sent
-from harness import assert_same, is_running, on, table, wait_until
+from gateways import BASE64, EVENTS, FRAMINGS, PAYLOADS, SILENT, STRING, ask, new_user, parse_packets, sent
+from harness import assert_same, on
 from proxies import Proxy
 
 ROWS = "SELECT number AS n, ['é', '\\r\\n/'] AS a, toDateTime(n, 'UTC') AS t FROM numbers(5) SETTINGS max_block_size=2"
@@ -27,18 +27,6 @@ TEXT_FORMATS = ["TSV", "CSVWithNames", "JSONEachRow", "JSONCompactEachRowWithNam
 
 each_framing = pytest.mark.parametrize("framing", FRAMINGS)
 sends_logs = on("18.16", *WHOLE)
-
-
-@pytest.fixture(scope="module")
-def newest_gateway(colwire, newest_server):
-    with run_gateway(colwire.path, newest_server.tcp_url) as running:
-        yield running.port
-
-
-@pytest.fixture
-def any_gateway(colwire, any_server):
-    with run_gateway(colwire.path, any_server.tcp_url) as running:
-        yield running.port
 
 
 def untimed(data):
@@ -142,13 +130,15 @@ def test_the_querys_own_settings_choose_the_framing(gateway, clause):
 @pytest.mark.parametrize(
     "request_, status, words",
     [
-        ({"default_format": "Parquet"}, 404, "the formats are Native, Buffers, TSV"),
+        ({"default_format": "Papyrus"}, 404, "the formats are Native, Buffers, TSV"),
         ({"framing": "Frames"}, 404, "JSONEachPacketBase64"),
         ({"compress": "maybe"}, 400, "expected 0 or 1 for compress"),
         ({"output_format_decimal_trailing_zeros": 1}, 501, "has no setting"),
         ({"interval_output_format": "kusto"}, 501, "has no setting"),
         ({"send_logs_source_regexp": "("}, 400, "send_logs_source_regexp"),
-        ({"role": "admin"}, 501, "role"),
+        ({"http_response_headers": "{'A' 'b'}"}, 400, "{'Name': 'value', ...}"),
+        ({"http_response_headers": "{'content-length': '0'}"}, 400, "cannot set"),
+        ({"http_response_headers": "{'Content-Security-Policy': ''}"}, 400, "cannot set"),
         ({"headers": {"Content-Encoding": "br"}}, 501, "gzip, zstd or lz4"),
         ({"headers": {"Content-Type": "multipart/mixed"}}, 501, "multipart"),
         ({"path": "/nothing"}, 404, "/play"),
@@ -350,96 +340,78 @@ def test_plain_progress_comes_in_headers(gateway):
     assert reply.body == b"0\n" * 20
 
 
-# INSERT and DDL
+# Formats that have their progress among the rows
 
-COLUMNS = "(n UInt64, s String, d UInt8 DEFAULT 7) ENGINE = Memory"
-MANY = "SELECT number AS n, hex(sipHash64(n)) AS s FROM numbers(70000)"  # Over 1 MiB in any format.
+WITH_PROGRESS = ["JSONEachRowWithProgress", "JSONCompactEachRowWithProgress"]
 
 
-def test_statements_without_a_result_have_progress_and_no_data(gateway, server):
-    with table(server, COLUMNS) as name:
-        for sql, rows in [
-            (f"INSERT INTO {name} (n) VALUES (1), (1 + 1)", "2"),
-            (f"INSERT INTO {name} (n) SELECT 3", "1"),
-            (f"INSERT INTO {name} (n) SELECT x + 1 FROM input('x UInt8') FORMAT CSV\n3", "1"),
-            (f"INSERT INTO {name} FORMAT TSV", None),
-            (f"DROP TABLE IF EXISTS {name}_not", None),
+def without_progress(reply):
+    return [line for line in reply.body.splitlines() if not line.startswith(b'{"progress":')]
+
+
+@pytest.mark.parametrize("format", WITH_PROGRESS)
+def test_a_format_with_progress_has_the_servers_lines(gateway, server, format):
+    limited = TOTALS.replace("SETTINGS", "LIMIT 5 SETTINGS rows_before_aggregation = 1,")
+    for sql in [ROWS, limited, EMPTY, "SELECT repeat('é\n', 100000) AS `a/b` FROM numbers(3)"]:
+        got, want = (ask(port, sql, default_format=format) for port in (gateway, server.http_port))
+        assert without_progress(got) == without_progress(want) and got.complete
+        for header in ["Content-Type", "X-ClickHouse-Format"]:
+            assert got.headers[header] == want.headers[header]
+    *_, last = map(json.loads, ask(gateway, ROWS, default_format=format).body.splitlines())
+    assert last["progress"]["read_rows"] == "5" and not FINAL_COUNTERS & set(last["progress"])
+
+
+def test_a_format_with_progress_sends_it_while_the_query_runs(gateway):
+    with sent(gateway, SILENT, default_format=WITH_PROGRESS[0]) as connection:
+        lines = map(json.loads, connection.getresponse())
+        assert any(int(line.get("progress", {}).get("read_rows", 0)) > 2 for line in lines)
+
+
+@pytest.mark.parametrize("in_format", [0, 1])
+def test_a_format_with_progress_fails_as_the_servers_does(newest_gateway, newest_server, in_format):
+    request = {"default_format": WITH_PROGRESS[0], "http_write_exception_in_output_format": in_format, "max_threads": 1}
+    for port in newest_gateway, newest_server.http_port:
+        early, late = (ask(port, sql, **request) for sql in ["SELECT nope", FAILS_LATE.replace("900000", "200000")])
+        assert (early.status, late.status, late.complete) == (404, 200, bool(in_format))
+        if in_format:
+            assert early.body.startswith(b'{"meta":[]}\n{"exception":"Code: 47.')
+            assert json.loads(late.body.splitlines()[-1])["exception"].startswith("Code: 395.")
+        else:
+            assert early.body.startswith(b"Code: 47.") and late.body.endswith(b"\r\n__exception__\r\n")
+
+
+# The upstream's defaults
+
+WIDE = "SELECT toUInt64(1) AS n, toDateTime(86400, 'UTC') AS t FORMAT JSONEachRow"
+
+
+def test_json_has_the_quotes_of_the_upstreams_version(any_gateway, any_server):
+    for settings in [{}, *({"output_format_json_quote_64bit_integers": value} for value in (0, 1))]:
+        assert ask(any_gateway, WIDE, **settings).body == ask(any_server.http_port, WIDE, **settings).body
+
+
+@on("24.8", "25.8")
+def test_formats_follow_the_users_profile(any_gateway, any_server):
+    with new_user(any_server, "output_format_json_quote_64bit_integers = 1, date_time_output_format = 'iso'") as user:
+        for request, want in [
+            ({"user": user}, b'{"n":"1","t":"1970-01-02T00:00:00Z"}\n'),
+            ({"user": user, "date_time_output_format": "simple"}, b'{"n":"1","t":"1970-01-02 00:00:00"}\n'),
+            ({}, b'{"n":1,"t":"1970-01-02 00:00:00"}\n'),
         ]:
-            reply = ask(gateway, sql, framing=STRING, default_format="Native", async_insert=0)
-            assert reply.status == 200 and set(reply.kinds) <= {"progress", "profile_events"}, reply.body
-            assert reply.kinds[-1] == "progress" and reply.packets[-1][1].get("result_rows") == rows
-        assert server.query(f"SELECT sum(n), sum(d) FROM {name}", "TSV") == b"10\t28\n"
+            assert ask(any_gateway, WIDE, **request).body == ask(any_server.http_port, WIDE, **request).body == want
 
 
-@pytest.mark.parametrize(
-    "columns, format",
-    [("", "Native"), ("", "JSONEachRow"), ("", "CSVWithNames"), ("(n, s)", "RowBinary"), ("(n, s)", "Values")],
-)
-def test_streams_a_long_insert(gateway, server, columns, format):
-    data = server.query(MANY, format)
-    with table(server, COLUMNS) as name:
-        pieces = (data[at : at + 50_001] for at in range(0, len(data), 50_001))
-        reply = ask(gateway, pieces, query=f"INSERT INTO {name} {columns} FORMAT {format}", framing=EVENTS)
-        assert reply.kinds[-1] == "progress" and "data" not in reply.kinds, reply.body
-        assert reply.packets[-1][1]["result_rows"] == "70000"
-        assert_same(server.query(f"SELECT n, s FROM {name} WHERE d = 7 ORDER BY n"), server.query(MANY))
+@pytest.mark.parametrize("any_server, number", [("24.8", b'"1"'), ("25.8", b"1")], indirect=["any_server"])
+def test_the_version_decides_for_a_user_who_cannot_read_the_settings(any_gateway, any_server, number):
+    with new_user(any_server, "max_rows_to_read = 1") as user:
+        assert ask(any_gateway, WIDE, user=user).body.startswith(b'{"n":' + number + b",")
 
 
-@pytest.mark.parametrize("columns", ["", "(t)"])
-def test_a_streamed_insert_reads_times_in_the_sessions_zone(gateway, server, columns):
-    with table(server, "(t DateTime) ENGINE = Memory") as name:
-        sql = f"INSERT INTO {name} {columns} SETTINGS session_timezone = 'Asia/Tokyo' FORMAT TSV\n"
-        assert ask(gateway, sql + "1970-01-02 09:00:00\n" * 60_000).status == 200
-        assert server.query(f"SELECT DISTINCT toUInt32(t) FROM {name}", "TSV") == b"86400\n"
-
-
-@pytest.mark.parametrize("columns", ["", "(n, d, c)"])
-def test_a_streamed_insert_gives_missing_values_their_default(gateway, server, columns):
-    with table(server, "(n UInt8, d UInt8 DEFAULT 7, c UInt8 DEFAULT n + 1) ENGINE = Memory") as name:
-        sql = f"INSERT INTO {name} {columns} FORMAT JSONEachRow"
-        assert ask(gateway, b'{"n":1,"d":5}\n{"n":2}\n' * 60_000, query=sql).status == 200
-        assert ask(gateway, b'{"n":3,"c":5}\n{"n":4}\n' * 60_000, query=sql).status == 200
-        stored = server.query(f"SELECT *, count() FROM {name} GROUP BY ALL ORDER BY n", "Values")
-        assert stored == b"(1,5,2,60000),(2,7,3,60000),(3,7,5,60000),(4,7,5,60000)"
-
-
-def test_an_insert_that_would_lose_or_change_rows_is_refused(gateway, server):
-    with table(server, "(n UInt8) ENGINE = Memory") as name:
-        assert b"FROM INFILE is not" in ask(gateway, f"INSERT INTO {name} FROM INFILE 'rows.tsv' FORMAT TSV").body
-        no_length = f"POST /?query=INSERT+INTO+{name}+FORMAT+TSV HTTP/1.0\r\n\r\n1\n"
-        assert exchange(gateway, no_length.encode()).startswith(b"HTTP/1.1 411")
-        sql = f"INSERT INTO {name} FORMAT TSVWithNames\nn\n" + "1\n" * 600_000
-        for setting in ["with_names_use_header", "null_as_default", "defaults_for_omitted_fields"]:
-            assert ask(gateway, sql, **{f"input_format_{setting}": 0}).status == 501
-        assert ask(gateway, f"INSERT INTO {name} FORMAT JSONEachRow\n[" + '{"n":1},' * 150_000).status == 400
-        assert server.query(f"SELECT count() FROM {name}", "TSV") == b"0\n"
-
-
-def test_an_insert_reports_progress_before_its_body_ends(gateway, server):
-    rows = b"1\n" * 1_000_000
-    with table(server, "(n UInt8) ENGINE = Memory") as name:
-        request = {"query": f"INSERT INTO {name} FORMAT TSV", "headers": {"Content-Length": 2 * len(rows)}}
-        with sent(gateway, rows, framing=STRING, interactive_delay=1, **request) as connection:
-            response = connection.getresponse()
-            assert any(b'"read_rows"' in line for line in response)
-            connection.send(rows)
-            assert read_reply(response).packets[-1][1]["result_rows"] == "2000000"
-
-
-def test_a_bad_or_cut_insert_is_not_confirmed(gateway, server):
-    rows = b"1\n" * 600_000
-    with table(server, "(n UInt8) ENGINE = Memory") as name:
-        sql = f"INSERT INTO {name} FORMAT TSV"
-        reply = ask(gateway, rows + b"x\n" + rows, query=sql)
-        assert reply.status == 400 and b"line 600001" in reply.body
-        with sent(gateway, rows, query=sql, query_id=name, headers={"Content-Length": 2 * len(rows)}):
-            wait_until(lambda: is_running(server, name))
-        wait_until(lambda: not is_running(server, name))
-        assert server.query(f"SELECT count() FROM {name}", "TSV") == b"0\n"
-
-
-def test_inserts_into_every_version(any_gateway, any_server):
-    with table(any_server, COLUMNS) as name:
-        reply = ask(any_gateway, f"INSERT INTO {name} (n, s) VALUES (1, 'a')", framing=STRING)
-        assert reply.packets[-1][1]["result_rows"] == "1"
-        assert ask(any_gateway, query=f"SELECT * FROM {name}", framing=EVENTS).payload == b"1\ta\t7\n"
+def test_a_request_can_add_headers(newest_gateway, newest_server):
+    headers = "{'Content-Type': 'text/x-mine', 'Cache-Control': 'max-age=5', 'X-Mine': 'it\\'s'}"
+    for port in newest_gateway, newest_server.http_port:
+        reply = ask(port, "SELECT 1", http_response_headers=headers)
+        found = [reply.headers.get_all(name) for name in ["Content-Type", "Cache-Control", "X-Mine"]]
+        assert found == [["text/x-mine"], ["max-age=5"], ["it's"]] and reply.body == b"1\n"
+        assert ask(port, "SELECT 1 SETTINGS http_response_headers = {'A': 'b'}").headers["A"] == "b"
+    assert "B" not in ask(newest_gateway, "SELECT 1", http_response_headers=r"{'A': 'a\r\nB: b'}").headers

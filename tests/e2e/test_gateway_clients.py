@@ -1,17 +1,28 @@
-"""Other people's clients through `colwire serve`: curl, clickhouse-connect, and a browser with the page."""
+"""Other people's clients through `colwire serve`. The official ones must get what they get from the server itself."""
 
 import datetime
+import decimal
 import json
+import os
+import shutil
 import subprocess
+import uuid
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import clickhouse_connect
 import pytest
+from clickhouse_connect.driver.exceptions import DatabaseError
+from clickhouse_connect.driver.external import ExternalData
 
-from browser import open_browser
-from colwire_gateway import run_gateway
-from gateways import SILENT
-from harness import is_running, table, wait_until
+from clickhouse_server import cached
+from gateways import ask
+from harness import TIMEOUT_SECONDS, is_running, on, table, wait_until
 from proxies import HOST
+
+JAVASCRIPT = Path(__file__).with_name("javascript")
+each_version = on("24.8", "25.8", "26.9")
 
 
 def curl(port, target, *options, stdin=b""):
@@ -41,68 +52,92 @@ def test_clickhouse_connect(gateway, server, compress, count):
         assert client.query(f"SELECT n FROM {name} LIMIT 0").column_names == ("n",)
         client.command(f"TRUNCATE TABLE {name}")
         assert client.command(f"SELECT count() FROM {name}") == 0
-    with pytest.raises(clickhouse_connect.driver.exceptions.DatabaseError, match="UNKNOWN_IDENTIFIER"):
+    with pytest.raises(DatabaseError, match="UNKNOWN_IDENTIFIER"):
         client.query("SELECT nope")
     assert client.ping()
 
 
+def test_clickhouse_connect_pins_no_connection(gateway, server):
+    clients = [clickhouse_connect.get_client(host=HOST, port=gateway, session_id="shared") for _ in range(2)]
+    query_id = uuid.uuid4().hex
+    with ThreadPoolExecutor() as pool:
+        endless = "SELECT sum(sleep(0.05)) FROM system.numbers SETTINGS max_block_size = 1"
+        first = pool.submit(clients[0].raw_query, endless, settings={"query_id": query_id})
+        wait_until(lambda: is_running(server, query_id))
+        try:
+            assert clients[1].command("SELECT 7") == 7
+        finally:
+            ask(gateway, f"KILL QUERY WHERE query_id = '{query_id}'")
+        first.exception()
+
+
+COLUMNS = """(n UInt64, s String, a Array(LowCardinality(String)), m Map(String, Int8), d Nullable(Date),
+    t DateTime64(3, 'Asia/Tokyo'), x Decimal(9, 2), u UUID, e Enum8('a' = 1, 'b' = 2)) ENGINE = Memory"""
+
+
+def use_clickhouse_connect(port, name):
+    """What a program sees, by step."""
+    client = clickhouse_connect.get_client(host=HOST, port=port)
+    time = datetime.datetime(2026, 1, 31, 1, 2, 3, 456000, datetime.UTC)
+    rows = [
+        (2**63 + n, f"é\t{n}", ["a"] * n, {"k": -n}, None, time, decimal.Decimal("1.25"), uuid.UUID(int=n), "b")
+        for n in range(3)
+    ]
+    select = f"SELECT * FROM {name} ORDER BY n"
+    seen = {"server": (client.server_version, str(client.server_tz), client.ping())}
+    seen["insert"] = client.insert(name, rows, settings={"async_insert": 0}).written_rows
+    client.raw_insert(name, ["n", "s"], b'7,"raw"\n', fmt="CSV")
+    result = client.query(select)
+    seen["query"] = (result.column_names, [column.name for column in result.column_types], result.result_rows)
+    seen["frame"] = client.query_df(select).to_csv()
+    seen["empty"] = client.query(select + " LIMIT 0").result_rows
+    seen["raw"] = [client.raw_query(select, fmt=format) for format in ["CSVWithNames", "JSONEachRow", "RowBinary"]]
+    with client.query_column_block_stream("SELECT * FROM numbers(5)", settings={"max_block_size": 2}) as blocks:
+        seen["stream"] = [list(block[0]) for block in blocks]
+    bound = {"s": "a\t'b\\", "a": [1, 2], "t": time}
+    seen["bound"] = client.query("SELECT {s:String}, {a:Array(UInt8)}, {t:DateTime('UTC')}", bound).result_rows
+    data = ExternalData(file_name="ids", data=b"1\n2\n", fmt="CSV", structure=["id UInt8"])
+    seen["external"] = client.query("SELECT sum(id) FROM ids", external_data=data).result_rows
+
+    client.command("SET max_block_size = 7")
+    client.command("CREATE TEMPORARY TABLE kept (n UInt8)")
+    client.insert("kept", [(1,), (2,)])
+    client.command("USE system")
+    state = "SELECT sum(n), getSetting('max_block_size'), currentDatabase() FROM kept"
+    seen["session"] = client.query(state).result_rows
+    seen["external in a session"] = client.query("SELECT count() FROM ids", external_data=data).result_rows
+    with pytest.raises(DatabaseError) as refusal:
+        client.query("SELECT nope")
+    seen["error"] = (refusal.value.code, refusal.value.name)
+    return seen
+
+
+@each_version
+def test_clickhouse_connect_sees_the_server(any_gateway, any_server):
+    seen = []
+    for port in any_gateway, any_server.http_port:
+        with table(any_server, COLUMNS) as name:
+            seen.append(use_clickhouse_connect(port, name))
+    assert seen[0] == seen[1] and seen[0]["session"] == [(3, 7, "system")]
+
+
 @pytest.fixture(scope="module")
-def browser():
-    with open_browser() as page:
-        yield page
+def node_modules():
+    def install(folder):
+        for name in "package.json", "package-lock.json":
+            shutil.copy(JAVASCRIPT / name, folder)
+        subprocess.run(["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=folder, check=True)
+
+    return cached(f"npm-{zlib.crc32((JAVASCRIPT / 'package-lock.json').read_bytes())}", install) / "node_modules"
 
 
-@pytest.fixture
-def page(browser, gateway):
-    browser.open(f"http://{HOST}:{gateway}/play")
-    return browser
-
-
-def run(page, sql, until):
-    page.evaluate(f"$('sql').value = {json.dumps(sql)}; $('run').click()")
-    page.wait_for(f"$('status').textContent.startsWith({json.dumps(until)}) || $('error').textContent")
-
-
-def test_event_source(page):
-    listen = """sql => new Promise(resolve => {
-        const source = new EventSource('/?framing_output_format=EventStream&query=' + encodeURIComponent(sql));
-        const seen = {data: ''};
-        source.addEventListener('data', event => seen.data += atob(event.data));
-        source.addEventListener('progress', event => seen.rows = JSON.parse(event.data).result_rows);
-        source.addEventListener('exception', event => seen.exception = JSON.parse(event.data).exception);
-        source.onerror = () => { source.close(); resolve(seen); };
-    })"""
-    assert page.evaluate(f"({listen})('SELECT * FROM numbers(3)')") == {"data": "0\n1\n2\n", "rows": "3"}
-    assert "UNKNOWN_IDENTIFIER" in page.evaluate(f"({listen})('SELECT nope')")["exception"]
-
-
-def test_the_page_shows_values_and_errors_as_text(page):
-    markup = "<img src=x onerror=alert(1)>"
-    run(page, f"SELECT '{markup}' AS `<b>`, 18446744073709551615 AS n, NULL AS z, 'é\\t\\'' AS s FORMAT JSON", "Done")
-    assert page.texts("td") == [markup, "18446744073709551615", "NULL", "é\t'"]
-    assert page.texts("th")[:2] == ["<b>String", "nUInt64"] and not page.texts("table img, table b")
-    run(page, f"SELECT throwIf(1, '{markup}')", "Failed")
-    assert markup in page.texts("#error")[0] and not page.texts("img, td")
-    run(page, "SELECT * FROM numbers(5000)", "Done")
-    assert page.texts("#more") == ["The first 1,000 of 5,000 rows."] and page.evaluate("$('progress').value") == 1
-
-
-def test_the_page_shows_a_running_query_and_cancels_it(page, server):
-    run(page, SILENT.replace("sum(sleep(0.05))", "number, sleep(0.05), queryID()"), "Running")
-    page.wait_for("$('rows').rows.length && [...document.querySelectorAll('polyline')].every(l => l.points.length > 1)")
-    query_id = page.texts("td")[2]
-    assert is_running(server, query_id)
-    page.evaluate("$('cancel').click()")
-    page.wait_for("$('status').textContent.startsWith('Cancelled')")
-    wait_until(lambda: not is_running(server, query_id))
-
-
-def test_the_page_shows_the_log_and_logs_in(browser, colwire, whole_server):
-    with run_gateway(colwire.path, whole_server.tcp_url) as running:
-        browser.open(f"{running.url}/play")
-        browser.evaluate("$('level').value = 'debug'")
-        run(browser, "SELECT '<b>'", "Done")
-        assert "SELECT '<b>'" in browser.texts("#log")[0] and not browser.texts("#log *")
-        browser.evaluate("$('level').value = 'none'; $('user').value = 'reader'; $('password').value = 'open sesame'")
-        run(browser, "SELECT value FROM system.settings WHERE name = 'readonly'", "Done")
-        assert browser.texts("td") == ["1"]
+@each_version
+def test_the_javascript_client_sees_the_server(any_gateway, any_server, node_modules):
+    seen = []
+    for port in any_gateway, any_server.http_port:
+        with table(any_server, COLUMNS) as name:
+            command = ["node", JAVASCRIPT / "use_client.js", f"http://{HOST}:{port}", name]
+            environment = os.environ | {"NODE_PATH": str(node_modules)}
+            seen.append(json.loads(subprocess.check_output(command, env=environment, timeout=TIMEOUT_SECONDS)))
+    assert seen[0] == seen[1]
+    assert seen[0]["session"] == [[3, 7, "system"]] and seen[0]["long insert"] == [[20_000, 19_999]]

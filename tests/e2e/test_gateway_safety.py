@@ -59,14 +59,16 @@ def test_holds_no_login(colwire):
 
 def test_no_state_carries_over(gateway):
     for sql in ["SET max_block_size = 7", "USE system", "/**/ create temporary table t (x UInt8)"]:
-        assert b"THERE_IS_NO_SESSION" in ask(gateway, sql, session_id="s").body
+        assert ask(gateway, sql).status == 200
     for start in [
         "\ufeff",
         "\u00a0\u2003",
         "SELECT \u2018'\u2019 PARALLEL WITH ",
         "DROP TABLE IF EXISTS no PARALLEL WITH ",
     ]:
-        assert b"THERE_IS_NO_SESSION" in ask(gateway, start + "SET max_block_size = 7").body
+        ask(gateway, start + "SET max_block_size = 7")
+        assert ask(gateway, "SELECT getSetting('max_block_size') = 7").body == b"0\n"
+    assert ask(gateway, "EXISTS TEMPORARY TABLE t").body == b"0\n"
     sql = "SELECT getSetting('max_block_size') = 7, currentDatabase(), getSetting('readonly')"
     assert ask(gateway, query=sql, max_block_size=7, database="system").body == b"1\tsystem\t2\n"
     assert ask(gateway, sql).body == b"0\tdefault\t0\n"
