@@ -3,94 +3,120 @@
     PYTHONPATH=tools python3 bench/gateway.py build/colwire
 
 It starts a ClickHouse of its own, kills it under load and starts it again. It fails if a stream is wrong or starved,
-if one passes for whole after the kill, or if the gateway misses a target.
+if one passes for whole after the kill, or if the gateway misses a target. It needs 2 GB of memory for what it reads.
 """
 
 import argparse
 import base64
-import hashlib
+import bisect
+import itertools
+import re
+import selectors
 import socket
 import statistics
 import sys
 import threading
 import time
 import urllib.parse
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from clickhouse_server import HOST, Address, serve
-from colwire_gateway import RunningGateway, run_gateway
+from colwire_gateway import run_gateway
 
 STREAMS = 200
-ROWS = 500_000
 MAX_MEBIBYTES = 512
 MAX_DELAY_MS = 5
 LATENCY_RUNS = 300
+PATIENCE_SECONDS = 120
+VERSION = "26.9"  # It has the framings itself, and so can take the same load without the gateway.
 SERVER_CONFIG = "<max_concurrent_queries>1000</max_concurrent_queries>"
 
 
-def events(port: int, sql: str) -> Iterator[tuple[bytes, bytes]]:
-    """The kind and body of each packet. HTTP/1.0 has no chunks, which Python would be the slowest part in reading."""
+def send_query(port: int, sql: str) -> socket.socket:
+    """HTTP/1.0 has no chunks, which Python would be the slowest part in reading."""
     parameters = urllib.parse.urlencode({"query": sql, "framing_output_format": "EventStream", "max_threads": 1})
-    with socket.create_connection((HOST, port), 120) as connection, connection.makefile("rb", 1 << 18) as lines:
-        connection.sendall(f"GET /?{parameters} HTTP/1.0\r\n\r\n".encode())
-        while lines.readline().strip():
-            pass
-        for name, data, _ in zip(lines, lines, lines, strict=True):
-            yield name.removeprefix(b"event: ")[:-1], data.removeprefix(b"data: ")[:-1]
+    connection = socket.create_connection((HOST, port), PATIENCE_SECONDS)
+    connection.sendall(f"GET /?{parameters} HTTP/1.0\r\n\r\n".encode())
+    return connection
+
+
+def longest_gap(times: Iterable[float]) -> float:
+    return max((later - earlier for earlier, later in itertools.pairwise(times)), default=0)
 
 
 @dataclass
 class Stream:
-    digest: bytes
-    last_kind: bytes
-    longest_gap: float
+    """What a connection has received, and when."""
+
+    connection: socket.socket
+    pieces: list[bytes] = field(default_factory=list)
+    times: list[float] = field(default_factory=list)
+
+    def has_rows(self) -> bool:
+        return b"event: data" in b"".join(self.pieces[-2:])
+
+    def packets(self) -> Iterator[tuple[bytes, bytes, float]]:
+        """The kind and body of each, and the time at which it was whole."""
+        ends = list(itertools.accumulate(map(len, self.pieces)))
+        for packet in re.finditer(rb"event: (\w+)\ndata: (.*)\n\n", b"".join(self.pieces)):
+            yield packet[1], packet[2], self.times[bisect.bisect_left(ends, packet.end())]
 
 
-def read_stream(port: int, sql: str, all_open: threading.Barrier) -> Stream:
-    """Stops after its first rows until every stream has some, so that all are open at once and all are held up."""
-    digest, kind, longest_gap, last_data = hashlib.sha1(), b"", 0.0, None
-    for kind, body in events(port, sql):
-        if kind == b"data":
-            digest.update(base64.b64decode(body))
-            if last_data is None:
-                all_open.wait(120)
-            else:
-                longest_gap = max(longest_gap, time.monotonic() - last_data)
-            last_data = time.monotonic()
-        elif kind == b"exception" and last_data is None:
-            print(f"a stream did not start: {body.decode()}")
-            all_open.abort()
-    return Stream(digest.digest(), kind, longest_gap)
+def receive(streams: list[Stream], is_enough: Callable[[Stream], bool] = lambda _: False) -> None:
+    """One thread takes from each stream in turn, and looks at nothing until later.
+
+    With a thread for each, the streams would wait for Python's lock and for the decoding of the others.
+    """
+    with selectors.DefaultSelector() as selector:
+        for stream in streams:
+            selector.register(stream.connection, selectors.EVENT_READ, stream)
+        while selector.get_map():
+            if not (ready := selector.select(PATIENCE_SECONDS)):
+                raise TimeoutError("no stream has anything to read")
+            for key, _ in ready:
+                stream = key.data
+                stream.pieces.append(stream.connection.recv(1 << 20))
+                stream.times.append(time.perf_counter())
+                if not stream.pieces[-1] or is_enough(stream):
+                    selector.unregister(stream.connection)
 
 
 def run_streams(port: int, sql: Callable[[int], str], when_open: Callable[[], None] = lambda: None) -> list[Stream]:
-    all_open = threading.Barrier(STREAMS, when_open)
-    with ThreadPoolExecutor(STREAMS) as pool:
-        return list(pool.map(lambda n: read_stream(port, sql(n), all_open), range(STREAMS)))
+    """Each stops at its first rows until all have some, so that all are open at once and all are held up."""
+    with ExitStack() as stack:
+        streams = [Stream(stack.enter_context(send_query(port, sql(n)))) for n in range(STREAMS)]
+        receive(streams, Stream.has_rows)
+        when_open()
+        released = time.perf_counter()
+        for stream in streams:
+            stream.times = [released] * len(stream.times)
+        receive(streams)
+    return streams
 
 
-def load(gateway: RunningGateway, title: str) -> bool:
+def load(port: int, rows: int, title: str) -> bool:
     """Each stream has rows of its own, so that one which got another's would show."""
-    start = time.monotonic()
-    streams = run_streams(gateway.port, lambda n: f"SELECT {n}, number FROM numbers({ROWS})")
-    seconds = time.monotonic() - start
-    rows = b"".join(b"#\t%d\n" % number for number in range(ROWS))
-    wrong = sum(
-        stream.last_kind != b"progress" or stream.digest != hashlib.sha1(rows.replace(b"#", b"%d" % n)).digest()
-        for n, stream in enumerate(streams)
-    )
-    gap = max(stream.longest_gap for stream in streams)
-    print(f"{title}: {STREAMS} streams of {ROWS} rows in {seconds:.1f} s, {wrong} wrong; longest wait {gap:.1f} s")
-    return wrong == 0 and gap < seconds / 2
+    start = time.perf_counter()
+    streams = run_streams(port, lambda n: f"SELECT {n}, number FROM numbers({rows})")
+    seconds = time.perf_counter() - start
+    template = b"".join(b"#\t%d\n" % number for number in range(rows))
+    wrong, wait = 0, 0.0
+    for n, stream in enumerate(streams):
+        packets = list(stream.packets())
+        data = [(body, arrival) for kind, body, arrival in packets if kind == b"data"]
+        payload = b"".join(base64.b64decode(body) for body, _ in data)
+        wrong += payload != template.replace(b"#", b"%d" % n) or packets[-1][0] != b"progress"
+        wait = max(wait, longest_gap([stream.times[0], *(arrival for _, arrival in data)]))
+    print(f"{title}: {STREAMS} streams of {rows} rows in {seconds:.1f} s, {wrong} wrong; longest wait {wait:.2f} s")
+    return wrong == 0 and wait < seconds / 2
 
 
-def kill_under_load(gateway: RunningGateway, kill: Callable[[], None]) -> bool:
-    streams = run_streams(gateway.port, lambda _: "SELECT number FROM system.numbers", kill)
-    told = sum(stream.last_kind == b"exception" for stream in streams)
+def kill_under_load(port: int, kill: Callable[[], None]) -> bool:
+    streams = run_streams(port, lambda _: "SELECT number FROM system.numbers", kill)
+    told = sum([kind for kind, _, _ in stream.packets()][-1:] == [b"exception"] for stream in streams)
     print(f"upstream killed: {told} of {STREAMS} streams end with an exception packet")
     return told == STREAMS
 
@@ -119,8 +145,9 @@ def first_packet_delay(colwire: Path, address: Address) -> bool:
         with run_gateway(colwire, f"clickhouse://{HOST}:{listener.getsockname()[1]}?compression=none") as gateway:
             for _ in range(LATENCY_RUNS):
                 passed.clear()
-                packets = events(gateway.port, f"SELECT unhex('{marker.hex()}') AS x")
-                arrivals = [time.perf_counter() for kind, _ in packets if kind == b"data"]
+                with send_query(gateway.port, f"SELECT unhex('{marker.hex()}') AS x") as connection:
+                    receive([stream := Stream(connection)])
+                arrivals = [arrival for kind, _, arrival in stream.packets() if kind == b"data"]
                 delays.append((arrivals[0] - passed[0]) * 1000)
     median, p99 = statistics.median(delays), statistics.quantiles(delays, n=100)[98]
     print(f"first packet after the upstream's: median {median:.2f} ms, 99th percentile {p99:.2f} ms")
@@ -130,16 +157,19 @@ def first_packet_delay(colwire: Path, address: Address) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("colwire", type=Path)
-    colwire = parser.parse_args().colwire.resolve()
+    parser.add_argument("--rows", type=int, default=500_000, help="of each stream")
+    arguments = parser.parse_args()
+    colwire, rows = arguments.colwire.resolve(), arguments.rows
 
-    with serve("26.7", config=SERVER_CONFIG) as server:
+    with serve(VERSION, config=SERVER_CONFIG) as server:
         port = server.address.tcp_port
         results = [first_packet_delay(colwire, server.address)]
+        load(server.address.http_port, rows, "the server's own HTTP")
         # The first stream stalls until the last is open, which on a busy machine takes longer than the default allows.
-        with run_gateway(colwire, f"clickhouse://{HOST}:{port}", "--idle-timeout", "120") as gateway:
-            results += [load(gateway, "load"), kill_under_load(gateway, server.process.kill)]
-            with serve("26.7", config=SERVER_CONFIG, tcp_port=port):
-                results.append(load(gateway, "upstream restarted"))
+        with run_gateway(colwire, f"clickhouse://{HOST}:{port}", "--idle-timeout", str(PATIENCE_SECONDS)) as gateway:
+            results += [load(gateway.port, rows, "the gateway"), kill_under_load(gateway.port, server.kill)]
+            with serve(VERSION, config=SERVER_CONFIG, tcp_port=port):
+                results.append(load(gateway.port, rows, "upstream restarted"))
             print(f"the gateway's peak memory: {gateway.peak_mebibytes():.0f} MiB")
             results.append(gateway.peak_mebibytes() < MAX_MEBIBYTES)
     return 0 if all(results) else 1

@@ -68,6 +68,8 @@ void Session::prepare(const QueryRequest& request) {
   if (request.statement.leaves != Leaves::database) {
     choose(database_, login.database.empty() ? "" : use_statement(login.database), current_database, options);
   }
+  // Such a statement may change either, even if we never hear that it has run.
+  if (request.statement.leaves != Leaves::nothing) database_.in_force = roles_.in_force = "";
 }
 
 void Session::choose(Choice& choice, const std::string& wanted, Describe current, const QueryOptions& options) {
@@ -88,8 +90,6 @@ void Session::keep(const QueryRequest& request) {
   has_state_ = true;
   if (statement.leaves == Leaves::database) database_ = {};
   if (is_set_role(request.sql)) roles_ = {};
-  database_.in_force.clear();  // A statement may have either inside it, as after PARALLEL WITH.
-  roles_.in_force.clear();
   if (statement.leaves != Leaves::settings) return;
   for (const client::Assignment& assignment : statement.assignments) {
     gateway_settings_.erase(assignment.name);

@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t spool_memory_bytes = std::size_t{256} << 10;
 
 [[noreturn]] void fail_to_spool() {
-  refuse(cause::internal, "cannot hold the data in a temporary file: {}", std::generic_category().message(errno));
+  refuse(cause::internal, "cannot hold the data in a file in TMPDIR or /tmp: {}",
+         std::generic_category().message(errno));
 }
 
 // `std::tmpfile` does not look at TMPDIR.

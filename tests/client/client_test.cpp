@@ -368,6 +368,17 @@ TEST_P(Link, AdvisesASessionBeforeItSendsWhatNeedsOne) {
   EXPECT_EQ(numbers_of(session.query("SELECT count() FROM scratch")), Numbers{0});
 }
 
+TEST_P(Link, SendsTheRolesAndQuotaKeyOfOneQuery) {
+  if (old() || server.version.starts_with("26.7")) GTEST_SKIP() << "18.16 has no roles, and 26.7 may crash at a login";
+  options.quota_key = "the client's";
+  const Client client(options);
+  const std::string key = "SELECT quota_key FROM system.processes WHERE query_id = queryID()";
+  EXPECT_EQ(text_of(client.query(key, {.quota_key = "its own"})), "its own");
+  EXPECT_EQ(text_of(client.query(key, {.login = Login{}})), "the client's");
+  const Error error = error_from([&] { client.execute(key, {.login = Login{.roles = {"no such role"}}}); });
+  EXPECT_EQ(error.server_code(), 511);
+}
+
 TEST_P(Link, NeverLendsOneLoginsConnectionToAnother) {
   if (tcp() && server.version.starts_with("26.7")) GTEST_SKIP() << "changing logins crashes chDB 26.7 now and then";
   options.max_connections = 2;

@@ -403,7 +403,7 @@ def test_formats_follow_the_users_profile(any_gateway, any_server):
 
 @pytest.mark.parametrize("any_server, number", [("24.8", b'"1"'), ("25.8", b"1")], indirect=["any_server"])
 def test_the_version_decides_for_a_user_who_cannot_read_the_settings(any_gateway, any_server, number):
-    with new_user(any_server, "max_rows_to_read = 1") as user:
+    with new_user(any_server, "max_query_size = 200") as user:
         assert ask(any_gateway, WIDE, user=user).body.startswith(b'{"n":' + number + b",")
 
 

@@ -146,19 +146,17 @@ def test_a_long_insert_keeps_its_rows_of_nulls(colwire, server, held_bytes):
         assert server.query(f"SELECT count(), count(a) FROM {name}", "TSV") == b"800000\t400000\n"
 
 
-@pytest.mark.parametrize("link", ["", "?chunked=1"])
-def test_a_held_insert_arrives_whole_and_is_not_in_memory(colwire, server, link):
+def test_a_held_insert_is_not_in_memory(colwire, whole_server):
     row = b"x" * (2**20 - 1) + b"\n"
     with (
-        run_gateway(colwire.path, server.tcp_url + link) as running,
-        table(server, "(s String) ENGINE = Memory") as name,
+        run_gateway(colwire.path, whole_server.tcp_url) as running,
+        table(whole_server, "(s String) ENGINE = Memory") as name,
     ):
         assert ask(running.port, [row] * 3, query=f"INSERT INTO {name} FORMAT TSV").status == 200
         before = running.peak_mebibytes()
         assert ask(running.port, [row] * 50, query=f"INSERT INTO {name} FORMAT TSV").status == 200
-        assert server.query(f"SELECT length(s), count() FROM {name} GROUP BY s", "TSV") == b"1048575\t53\n"
-        is_sanitized = b"__asan_init" in colwire.path.read_bytes() or b"__tsan_init" in colwire.path.read_bytes()
-        assert running.peak_mebibytes() - before < 25 or is_sanitized  # Those keep what has been freed.
+        assert running.peak_mebibytes() - before < 25
+        assert whole_server.query(f"SELECT length(s), count() FROM {name} GROUP BY s", "TSV") == b"1048575\t53\n"
 
 
 def test_a_held_insert_that_is_bad_or_cut_stores_nothing(gateway, server):

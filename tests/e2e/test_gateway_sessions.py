@@ -28,7 +28,8 @@ def assert_both_answer(steps, gateway, server, **terms):
     """Each step is a statement, its parameters and its outcome."""
     for port in server.http_port, gateway:
         run = session(port, **terms)
-        assert [(sql, outcome(run(sql, **request))) for sql, request, _ in steps] == [(s, w) for s, _, w in steps]
+        for sql, request, want in steps:
+            assert outcome(run(sql, **request)) == want, ("gateway" if port == gateway else "server", sql, request)
 
 
 @contextlib.contextmanager
@@ -66,6 +67,14 @@ def test_a_session_keeps_what_the_servers_does(any_gateway, any_server):
         ("SELECT 1, 2 FORMAT CSV", {}, b"1,2\n"),
         ("DROP TEMPORARY TABLE t", {}, b""),
         ("EXISTS TEMPORARY TABLE t", {}, b"0\n"),
+    ]
+    assert_both_answer(steps, any_gateway, any_server)
+
+
+@on("25.8", "26.9")  # 24.8's own close_session leaves the session open.
+def test_a_session_closes_after_the_request_that_says_so(any_gateway, any_server):
+    steps = [
+        ("SET max_block_size = 7", {}, b""),
         (BLOCK_SIZE, {"close_session": 1}, b"1\n"),
         (BLOCK_SIZE, {"session_check": 1}, (500, NOT_FOUND)),
         (BLOCK_SIZE, {}, b"0\n"),

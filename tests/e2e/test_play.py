@@ -121,7 +121,7 @@ def test_totals_and_extremes_have_labels(page):
 
 def test_a_million_rows_are_counted_and_a_few_shown(page):
     assert len(run(page, "SELECT number FROM numbers(1000000)")) == 1000
-    assert text(page, "#more") == "Showing the first 1,000 rows of 1,000,000."
+    assert text(page, "#more") == "Showing the first 1,000 of 1,000,000 rows."
     assert run(page, "SELECT repeat('é', 10000)") == ["é" * 8192 + " … and 3,616 bytes"]
 
 
@@ -222,6 +222,16 @@ def test_use_lasts_until_the_page_is_left(browser, colwire, whole_server):
         assert run(page, "SELECT currentDatabase()") == ["system"]
         page.open("about:blank")
         wait_until(lambda: metric(running.port, "sessions") == 0)
+
+
+def test_a_session_that_has_ended_is_not_passed_over(page, whole_gateway):
+    run(page, "USE system")
+    last_request = "performance.getEntriesByType('resource').findLast(entry => entry.name.includes('session_id'))"
+    page.wait_for(last_request)
+    session_id = page.evaluate(f"new URL({last_request}.name).searchParams.get('session_id')")
+    assert ask(whole_gateway, "SELECT 1", session_id=session_id, session_check=1, close_session=1).status == 200
+    run(page, "SELECT currentDatabase()", "Failed")
+    assert "The session has ended" in text(page, "#error") and run(page, "SELECT currentDatabase()") == ["default"]
 
 
 def test_a_reload_keeps_the_query_and_the_history_but_no_password(page, whole_gateway):

@@ -8,7 +8,7 @@ export function element(tag, className, ...children) {
   return node;
 }
 
-const grouped = new Intl.NumberFormat("en").format;
+export const grouped = new Intl.NumberFormat("en").format;
 
 /** "1 row", "2,000 rows". */
 export const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;

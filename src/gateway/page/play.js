@@ -9,7 +9,11 @@ import { RunView } from "./run_view.js";
 const GATEWAY = new URL(".", location.href).href; // A proxy may publish it under a path.
 const SILENCE_MS = 2000;
 const DOUBLE_CLICK_MS = 500;
-const [NETWORK_ERROR, SESSION_NOT_FOUND, SESSION_IS_LOCKED] = [210, 372, 373];
+const [SESSION_NOT_FOUND, SESSION_IS_LOCKED] = [372, 373];
+
+// The codes that do not say what became of a statement: a proxy's answer, a silent or lost server, and a shutdown.
+const WITHOUT_VERDICT = [0, 209, 210, 394];
+const UNREACHABLE = `The gateway at ${GATEWAY} cannot be reached`;
 
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-"); // `randomUUID` needs HTTPS.
@@ -17,8 +21,8 @@ const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-"); // 
 /** The little that the page must know of a statement. */
 function describe(sql) {
   const commentOrQuote = /--.*|\/\/.*|#[ !].*|\/\*[^]*?\*\/|(['"`])(?:(?!\1)[^\\]|\\[^])*\1/g;
-  const bare = (text, quote) => (!quote ? " " : quote !== "'" && /^.\w+.$/.test(text) ? ` ${text.slice(1, -1)} ` : "''");
-  const words = sql.replace(commentOrQuote, bare).trim();
+  const withoutQuotes = (text, quote) => (quote ? ` ${/^["`](\w+)["`]$/.exec(text)?.[1] ?? "''"} ` : " ");
+  const words = sql.replace(commentOrQuote, withoutQuotes).trim();
   const reads = /^(\(|(SELECT|WITH|FROM|SHOW|DESC|DESCRIBE|EXISTS|EXPLAIN)\b)/i.test(words);
   const mayWrite = !reads || /^WITH\b[^]*\bINSERT\s+INTO\b/i.test(words);
   const clause = /(?<!(?:\b(?:SELECT|BY|FROM|JOIN|AS)|[,.])\s*)\bFORMAT\s+(\w+)\s*(?:\bSETTINGS\b[^()]*)?[\s;]*$/i;
@@ -53,13 +57,12 @@ function closeSession() {
 // An EventSource could send no POST, and no password except in its URL.
 function post(sql, settings, headers, signal) {
   const { id, authorization, hasState } = currentSession();
-  const parameters = new URLSearchParams({ session_id: id, session_timeout: 1800, session_check: +hasState, ...settings });
+  const terms = { session_id: id, session_timeout: 1800, session_check: Number(hasState) };
+  const parameters = new URLSearchParams({ ...terms, ...settings });
   if ($("database").value) parameters.set("database", $("database").value);
-  return fetch(`${GATEWAY}?${parameters}`, {
-    method: "POST",
-    body: sql,
-    headers: { Authorization: authorization, ...headers },
-    signal,
+  const request = { method: "POST", body: sql, headers: { Authorization: authorization, ...headers }, signal };
+  return fetch(`${GATEWAY}?${parameters}`, request).catch((cause) => {
+    throw new Error(`${UNREACHABLE}. Is it running?`, { cause });
   });
 }
 
@@ -82,15 +85,16 @@ class Watchdog {
   }
 
   async #watch() {
-    while (await sleep(SILENCE_MS / 4).then(() => !this.signal.aborted)) {
+    while (!this.signal.aborted) {
+      await sleep(SILENCE_MS / 4);
       const heard = this.#heard;
-      if (performance.now() - heard < SILENCE_MS) continue;
+      if (this.signal.aborted || performance.now() - heard < SILENCE_MS) continue;
       const ping = await fetch(`${GATEWAY}ping`, { signal: AbortSignal.timeout(SILENCE_MS) }).catch(() => undefined);
       if (this.signal.aborted || this.#heard !== heard) continue;
       if (ping?.ok || ping?.headers.has("X-ClickHouse-Exception-Code")) {
         this.hear();
       } else {
-        this.#warning ??= this.view.note("warning", `The gateway at ${GATEWAY} cannot be reached. Still waiting.`);
+        this.#warning ??= this.view.note("warning", `${UNREACHABLE}. Still waiting.`);
         this.view.setState("No answer");
       }
     }
@@ -109,8 +113,10 @@ function letEventsIn() {
 
 async function readRows(statement, view, watchdog, signal) {
   const settings = { framing_output_format: "EventStream" };
-  if ($("level").value !== "none" && currentSession().mayLog) settings.send_logs_level = $("level").value;
-  else if ($("level").value !== "none") $("log").dataset.empty = "The log is not available: this user may not ask for it.";
+  if ($("level").value !== "none") {
+    if (currentSession().mayLog) settings.send_logs_level = $("level").value;
+    else view.explainEmptyLog("The log is not available: this user may not ask for it.");
+  }
   const response = await post(statement.sql, settings, { "X-ClickHouse-Format": TABLE_FORMAT }, signal);
   for await (const packet of packets(response)) {
     watchdog.hear();
@@ -147,9 +153,9 @@ async function showRows(statement, view, watchdog, signal) {
 
 /** The gateway holds the result until the query has ended, so a file is whole or not there. */
 async function download(statement, view, _watchdog, signal) {
-  const response = await post(statement.sql, { wait_end_of_query: 1 }, {}, signal);
+  const response = await post(statement.sql, { wait_end_of_query: 1, framing_output_format: "None" }, {}, signal);
   if (!response.ok) throw new ServerError(await response.text(), response.status);
-  const blob = await response.blob();
+  const blob = await response.blob().catch((cause) => Promise.reject(new CutError(cause)));
   const extension = statement.format.toLowerCase().replace(/withnames.*/, "").replace("tabseparated", "tsv");
   const link = Object.assign(element("a", ""), { href: URL.createObjectURL(blob), download: `result.${extension}` });
   link.click();
@@ -168,10 +174,10 @@ function offerDownload(statement, view) {
 
 function explain(error) {
   if (error instanceof CutError) return `The connection to the gateway at ${GATEWAY} was lost before the query's end.`;
-  if (error instanceof TypeError) return `The gateway at ${GATEWAY} cannot be reached. (${error.message})`;
-  if (error.code === 0) return `The gateway at ${GATEWAY} cannot be reached: a proxy has answered ${error.status}.`;
+  if (error.code === 0 && error.status >= 502) return `${UNREACHABLE}: a proxy has answered ${error.status}.`;
+  if (error.code === 0) return `A proxy at ${GATEWAY} has refused the query with status ${error.status}.`;
   if (error.code !== SESSION_NOT_FOUND) return error.message;
-  return "The session has ended, with its settings and temporary tables. The query has not run; run it again without them.";
+  return "The session has ended, and its settings and temporary tables are gone. The query has not run.";
 }
 
 let running; // Its AbortController.
@@ -193,14 +199,15 @@ async function perform(statement, action) {
     await action(statement, view, watchdog, signal);
     view.end("Done");
   } catch (error) {
-    signal.aborted ? view.end("Cancelled") : view.end("Failed", explain(error));
+    if (signal.aborted) view.end("Cancelled");
+    else view.end("Failed", explain(error));
     if (error.code === SESSION_NOT_FOUND) session.hasState = false;
-    const hasVerdict = error instanceof ServerError && error.code !== 0 && error.code !== NETWORK_ERROR;
+    const hasVerdict = error instanceof ServerError && !WITHOUT_VERDICT.includes(error.code);
     if (statement.mayWrite && (!hasVerdict || view.progress.written_rows)) {
       view.note("warning", "The statement may have taken effect, wholly or in part. Check before you run it again.");
     }
   }
-  running.abort();
+  running.abort(); // It ends the watchdog, whose warning is then taken down.
   watchdog.hear();
   setRunning(undefined);
   if (statement.format && statement.format.toLowerCase() !== "null") offerDownload(statement, view);

@@ -1,6 +1,6 @@
 // The rows of a result, from the bytes of TSV. Its values are already text, so no number loses a digit.
 
-import { $, counted, element } from "./dom.js";
+import { $, counted, element, grouped } from "./dom.js";
 
 export const TABLE_FORMAT = "TSVWithNamesAndTypes";
 
@@ -90,9 +90,8 @@ export class ResultTable {
       if (!this.columns) this.#addHeaderLine(bytes.subarray(start, end));
       else if (++this.rows === this.#shownRows + 1 && this.#hasRoom()) this.#addRow(bytes.subarray(start, end));
     }
-    if (this.rows > this.#shownRows) {
-      $("more").textContent = `Showing the first ${counted(this.#shownRows, "row")} of ${this.rows.toLocaleString("en")}.`;
-    }
+    if (this.rows === this.#shownRows) return;
+    $("more").textContent = `Showing the first ${grouped(this.#shownRows)} of ${counted(this.rows, "row")}.`;
   }
 
   #hasRoom() {
@@ -102,7 +101,10 @@ export class ResultTable {
 
   #addHeaderLine(line) {
     const fields = [...split(line, TAB)].map(decode);
-    if (!this.#names) return void (this.#names = fields);
+    if (!this.#names) {
+      this.#names = fields;
+      return;
+    }
     this.columns = fields.map(columnOf);
     const heading = (name, i) => {
       const type = element("small", "", fields[i].replace(/\\(['\\])/g, "$1"));

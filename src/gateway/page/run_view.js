@@ -38,7 +38,6 @@ class Log {
 
   constructor() {
     $("log").replaceChildren();
-    $("log").dataset.empty = $("level").value === "none" ? "The log is turned off." : "The server has sent no log.";
   }
 
   add({ event_time, priority, source, text }) {
@@ -71,7 +70,12 @@ export class RunView {
     if (hasTable) this.table = new ResultTable();
     for (const id of ["error", "notes"]) $(id).replaceChildren();
     $("progress").removeAttribute("value");
+    this.explainEmptyLog($("level").value === "none" ? "The log is turned off." : "The server has sent no log.");
     this.setState("Running");
+  }
+
+  explainEmptyLog(text) {
+    $("log").dataset.empty = text;
   }
 
   setState(state) {

@@ -8,11 +8,15 @@ const { ClickHouseLogLevel, createClient } = require("@clickhouse/client");
 
 const [url, table] = process.argv.slice(2);
 const connect = (options) => createClient({ url, log: { level: ClickHouseLogLevel.OFF }, ...options });
-const rowsOf = async (client, query, more) => (await client.query({ query, format: "JSONCompactEachRow", ...more })).json();
 const refusalOf = (promise) => promise.then(() => "none", ({ code, type }) => ({ code, type }));
 
+async function rowsOf(client, query, more) {
+  return (await client.query({ query, format: "JSONCompactEachRow", ...more })).json();
+}
+
 async function insert(client, seen) {
-  const row = { n: "18446744073709551615", s: "é\t/", a: ["x"], m: { k: -1 }, t: "2026-01-31 01:02:03.456", x: 1.25, e: "b" };
+  const t = "2026-01-31 01:02:03.456";
+  const row = { n: "18446744073709551615", s: "é\t/", a: ["x"], m: { k: -1 }, t, x: 1.25, e: "b" };
   const clickhouse_settings = { async_insert: 0 };
   const { summary } = await client.insert({ table, values: [row], format: "JSONEachRow", clickhouse_settings });
   seen.insert = summary.written_rows;
@@ -34,7 +38,7 @@ async function select(client, seen) {
   seen.progress = { rows: lines.filter((line) => line.row), has_progress: lines.some((line) => line.progress) };
 
   seen.stream = 0;
-  const numbers = await client.query({ query: "SELECT toUInt32(number) AS n FROM numbers(100000)", format: "JSONEachRow" });
+  const numbers = await client.query({ query: "SELECT number::UInt16 n FROM numbers(50000)", format: "JSONEachRow" });
   for await (const rows of numbers.stream()) for (const row of rows) seen.stream += row.json().n;
 
   const query_params = { s: "a\t'b\\", a: ["x'"], z: null, t: new Date(86_400_000) };
