@@ -26,6 +26,7 @@ struct Job {
   std::optional<Block> extremes{};
   Source* more_text = nullptr;  ///< What follows the statement's text, over TCP.
   std::uint64_t more_text_bytes = 0;
+  std::string raw_format{};  ///< If not empty, its blocks are those of `raw_block`, in this format.
   bool has_own_login = false;
   bool sent = false;       ///< The server may have got enough of it to act on.
   bool was_sent = false;   ///< The same, on a connection that has since been replaced.

@@ -171,3 +171,20 @@ def test_a_held_insert_that_is_bad_or_cut_stores_nothing(gateway, server):
         assert server.query(f"SELECT count() FROM {name}", "TSV") == b"0\n"
         assert ask(gateway, rows, query="INSERT INTO no_such_table FORMAT TSV").code == 60
         assert ask(gateway, "SELECT 1").body == b"1\n"
+
+
+@pytest.mark.parametrize("format", ["Parquet", "Arrow", "ArrowStream"])
+def test_gives_and_takes_the_formats_of_arrow(gateway, parsing_gateway, server, format):
+    columns = "n UInt64, s String, a Array(Nullable(Int8))"
+    sql = "SELECT number AS n, base64Encode(SHA512(toString(n))) AS s, [NULL, toInt8(n)] AS a FROM numbers(20000)"
+    want = server.query(sql)
+    theirs = ask(server.http_port, sql, default_format=format)
+    ours = ask(gateway, sql, default_format=format)
+    assert ours.headers["Content-Type"] == theirs.headers["Content-Type"]
+    assert ask(gateway, sql, default_format=format, framing=EVENTS).payload == ours.body
+    assert ask(gateway, sql, default_format=format, framing=STRING).status == 400
+    with table(server, f"({columns}) ENGINE = Memory") as name:
+        for port, data in [(server.http_port, ours.body), (gateway, theirs.body), (parsing_gateway, theirs.body)]:
+            assert len(data) > 2**20 and ask(port, data, query=f"INSERT INTO {name} FORMAT {format}").status == 200
+            assert_same(server.query(f"SELECT * FROM {name} ORDER BY n"), want)
+            server.query(f"TRUNCATE TABLE {name}")

@@ -135,7 +135,8 @@ export class ResultTable {
     const text = decode(field.subarray(0, size));
     if (text === "\\N") return element("td", className, element("span", "null", "ᴺᵁᴸᴸ"));
     const cell = element("td", className, ...this.#marked(text, plainEscapes));
-    if (size < field.length) cell.append(element("span", "omitted", ` … and ${counted(field.length - size, "byte")}`));
+    const omitted = field.length - size;
+    if (omitted !== 0) cell.append(element("span", "omitted", ` … and ${counted(omitted, "byte")}`));
     return cell;
   }
 
