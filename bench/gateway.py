@@ -8,8 +8,8 @@ if one passes for whole after the kill, or if the gateway misses a target. It ne
 
 import argparse
 import base64
-import bisect
 import itertools
+import os
 import re
 import selectors
 import socket
@@ -18,7 +18,7 @@ import sys
 import threading
 import time
 import urllib.parse
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,33 +43,19 @@ def send_query(port: int, sql: str) -> socket.socket:
     return connection
 
 
-def longest_gap(times: Iterable[float]) -> float:
-    return max((later - earlier for earlier, later in itertools.pairwise(times)), default=0)
-
-
 @dataclass
 class Stream:
-    """What a connection has received, and when."""
-
     connection: socket.socket
-    pieces: list[bytes] = field(default_factory=list)
-    times: list[float] = field(default_factory=list)
+    body: bytearray | None  # None to keep nothing.
+    data_times: list[float] = field(default_factory=list)  # When each data packet began to arrive.
 
-    def has_rows(self) -> bool:
-        return b"event: data" in b"".join(self.pieces[-2:])
-
-    def packets(self) -> Iterator[tuple[bytes, bytes, float]]:
-        """The kind and body of each, and the time at which it was whole."""
-        ends = list(itertools.accumulate(map(len, self.pieces)))
-        for packet in re.finditer(rb"event: (\w+)\ndata: (.*)\n\n", b"".join(self.pieces)):
-            yield packet[1], packet[2], self.times[bisect.bisect_left(ends, packet.end())]
+    def packets(self) -> list[tuple[bytes, bytes]]:
+        return re.findall(rb"event: (\w+)\ndata: (.*)\n\n", self.body or b"")
 
 
-def receive(streams: list[Stream], is_enough: Callable[[Stream], bool] = lambda _: False) -> None:
-    """One thread takes from each stream in turn, and looks at nothing until later.
-
-    With a thread for each, the streams would wait for Python's lock and for the decoding of the others.
-    """
+def receive(streams: list[Stream], *, until_rows: bool = False) -> None:
+    """One thread takes from each stream in turn. With a thread for each, they would wait for Python's lock."""
+    buffer = bytearray(1 << 20)
     with selectors.DefaultSelector() as selector:
         for stream in streams:
             selector.register(stream.connection, selectors.EVENT_READ, stream)
@@ -78,45 +64,62 @@ def receive(streams: list[Stream], is_enough: Callable[[Stream], bool] = lambda 
                 raise TimeoutError("no stream has anything to read")
             for key, _ in ready:
                 stream = key.data
-                stream.pieces.append(stream.connection.recv(1 << 20))
-                stream.times.append(time.perf_counter())
-                if not stream.pieces[-1] or is_enough(stream):
+                size = stream.connection.recv_into(buffer)
+                if buffer.find(b"event: data", 0, size) >= 0:
+                    stream.data_times.append(time.perf_counter())
+                if stream.body is not None:
+                    stream.body += memoryview(buffer)[:size]
+                if size == 0 or (until_rows and stream.data_times):
                     selector.unregister(stream.connection)
 
 
-def run_streams(port: int, sql: Callable[[int], str], when_open: Callable[[], None] = lambda: None) -> list[Stream]:
+def run_streams(
+    port: int, sql: Callable[[int], str], *, keep: bool, when_open: Callable[[], None] = lambda: None
+) -> list[Stream]:
     """Each stops at its first rows until all have some, so that all are open at once and all are held up."""
     with ExitStack() as stack:
-        streams = [Stream(stack.enter_context(send_query(port, sql(n)))) for n in range(STREAMS)]
-        receive(streams, Stream.has_rows)
+        connections = [stack.enter_context(send_query(port, sql(n))) for n in range(STREAMS)]
+        streams = [Stream(connection, bytearray() if keep else None) for connection in connections]
+        receive(streams, until_rows=True)
         when_open()
-        released = time.perf_counter()
         for stream in streams:
-            stream.times = [released] * len(stream.times)
+            stream.data_times = [time.perf_counter()]
         receive(streams)
     return streams
 
 
-def load(port: int, rows: int, title: str) -> bool:
-    """Each stream has rows of its own, so that one which got another's would show."""
-    start = time.perf_counter()
-    streams = run_streams(port, lambda n: f"SELECT {n}, number FROM numbers({rows})")
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def time_load(title: str, port: int, rows: int, processes: dict[str, int]) -> bool:
+    """The reader drops the bytes. To decode them would take more time than the server and the gateway do together."""
+    start, before = time.perf_counter(), {name: cpu_seconds(pid) for name, pid in processes.items()}
+    streams = run_streams(port, lambda n: f"SELECT {n}, number FROM numbers({rows})", keep=False)
     seconds = time.perf_counter() - start
+    gaps = [later - earlier for stream in streams for earlier, later in itertools.pairwise(stream.data_times)]
+    wait = max(gaps, default=0)
+    cpu = ", ".join(f"{name} {cpu_seconds(pid) - before[name]:.1f} s" for name, pid in processes.items())
+    print(f"{title}: {STREAMS} streams of {rows} rows in {seconds:.1f} s; longest wait {wait:.2f} s; CPU: {cpu}")
+    return wait < seconds / 2
+
+
+def check_load(title: str, port: int, rows: int) -> bool:
+    """Each stream has rows of its own, so that one which got another's would show."""
     template = b"".join(b"#\t%d\n" % number for number in range(rows))
-    wrong, wait = 0, 0.0
-    for n, stream in enumerate(streams):
-        packets = list(stream.packets())
-        data = [(body, arrival) for kind, body, arrival in packets if kind == b"data"]
-        payload = b"".join(base64.b64decode(body) for body, _ in data)
+    wrong = 0
+    for n, stream in enumerate(run_streams(port, lambda n: f"SELECT {n}, number FROM numbers({rows})", keep=True)):
+        packets = stream.packets()
+        payload = b"".join(base64.b64decode(body) for kind, body in packets if kind == b"data")
         wrong += payload != template.replace(b"#", b"%d" % n) or packets[-1][0] != b"progress"
-        wait = max(wait, longest_gap([stream.times[0], *(arrival for _, arrival in data)]))
-    print(f"{title}: {STREAMS} streams of {rows} rows in {seconds:.1f} s, {wrong} wrong; longest wait {wait:.2f} s")
-    return wrong == 0 and wait < seconds / 2
+    print(f"{title}: {wrong} of {STREAMS} streams are wrong")
+    return wrong == 0
 
 
 def kill_under_load(port: int, kill: Callable[[], None]) -> bool:
-    streams = run_streams(port, lambda _: "SELECT number FROM system.numbers", kill)
-    told = sum([kind for kind, _, _ in stream.packets()][-1:] == [b"exception"] for stream in streams)
+    streams = run_streams(port, lambda _: "SELECT number FROM system.numbers", keep=True, when_open=kill)
+    told = sum([kind for kind, _ in stream.packets()][-1:] == [b"exception"] for stream in streams)
     print(f"upstream killed: {told} of {STREAMS} streams end with an exception packet")
     return told == STREAMS
 
@@ -146,9 +149,8 @@ def first_packet_delay(colwire: Path, address: Address) -> bool:
             for _ in range(LATENCY_RUNS):
                 passed.clear()
                 with send_query(gateway.port, f"SELECT unhex('{marker.hex()}') AS x") as connection:
-                    receive([stream := Stream(connection)])
-                arrivals = [arrival for kind, _, arrival in stream.packets() if kind == b"data"]
-                delays.append((arrivals[0] - passed[0]) * 1000)
+                    receive([stream := Stream(connection, None)])
+                delays.append((stream.data_times[0] - passed[0]) * 1000)
     median, p99 = statistics.median(delays), statistics.quantiles(delays, n=100)[98]
     print(f"first packet after the upstream's: median {median:.2f} ms, 99th percentile {p99:.2f} ms")
     return median < MAX_DELAY_MS
@@ -164,12 +166,14 @@ def main() -> int:
     with serve(VERSION, config=SERVER_CONFIG) as server:
         port = server.address.tcp_port
         results = [first_packet_delay(colwire, server.address)]
-        load(server.address.http_port, rows, "the server's own HTTP")
+        processes = {"reader": os.getpid(), "server": server.process.pid}
+        time_load("the server's own HTTP", server.address.http_port, rows, processes)
         # The first stream stalls until the last is open, which on a busy machine takes longer than the default allows.
         with run_gateway(colwire, f"clickhouse://{HOST}:{port}", "--idle-timeout", str(PATIENCE_SECONDS)) as gateway:
-            results += [load(gateway.port, rows, "the gateway"), kill_under_load(gateway.port, server.kill)]
+            results.append(time_load("the gateway", gateway.port, rows, processes | {"gateway": gateway.process.pid}))
+            results += [check_load("under load", gateway.port, rows), kill_under_load(gateway.port, server.kill)]
             with serve(VERSION, config=SERVER_CONFIG, tcp_port=port):
-                results.append(load(gateway.port, rows, "upstream restarted"))
+                results.append(check_load("upstream restarted", gateway.port, rows))
             print(f"the gateway's peak memory: {gateway.peak_mebibytes():.0f} MiB")
             results.append(gateway.peak_mebibytes() < MAX_MEBIBYTES)
     return 0 if all(results) else 1

@@ -84,9 +84,7 @@ class Client:
         After an error the server may keep some of the rows.
         """
         query = _options(None, settings, query_id, on_progress, timeout, trace_parent)
-        return _insert.insert(
-            self._client, table, data, query, create, retries, accept_duplicates, options
-        )
+        return _insert.insert(self._client, table, data, query, create, retries, accept_duplicates, options)
 
     def ping(self, *, timeout: float = 0) -> None:
         """Returns once a server has answered, and raises if none does."""

@@ -10,7 +10,12 @@ limits: dict[str, type]
 
 class Mapping:
     def __init__(
-        self, lossless: bool = False, binary_strings: bool | None = None, dictionaries: bool = True, threads: int = 1, maps: bool = False
+        self,
+        lossless: bool = False,
+        binary_strings: bool | None = None,
+        dictionaries: bool = True,
+        threads: int = 1,
+        maps: bool = False,
     ) -> None: ...
     def with_views(self) -> Mapping: ...
     def as_requested(self, schema: object, /) -> Mapping: ...
@@ -62,7 +67,12 @@ class ColumnNames:
 
 def insert_table(client: Client, table: str, options: InsertOptions, data: object) -> int: ...
 def insert_file(
-    client: Client, table: str, options: InsertOptions, paths: list[str | os.PathLike[str]], reading: dict[str, object], /
+    client: Client,
+    table: str,
+    options: InsertOptions,
+    paths: list[str | os.PathLike[str]],
+    reading: dict[str, object],
+    /,
 ) -> int: ...
 def insert_unread(client: Client, table: str, options: InsertOptions, rows: Rows, /) -> int | None: ...
 def convert(

@@ -59,7 +59,8 @@ def test_a_name_that_exists_is_no_pattern_and_nothing_found_is_an_error(colwire,
 
 
 @pytest.mark.parametrize(
-    ("log", "kind"), [("_delta_log/0.json", "Delta Lake"), ("metadata/v1.metadata.json", "Iceberg"), (".hoodie/x", "Hudi")]
+    ("log", "kind"),
+    [("_delta_log/0.json", "Delta Lake"), ("metadata/v1.metadata.json", "Iceberg"), (".hoodie/x", "Hudi")],
 )
 def test_a_table_with_a_log_is_refused(colwire, tmp_path, log, kind):
     put(tmp_path, {"data/a.tsv": b"1\n", log: b"{}"})
@@ -140,7 +141,10 @@ def test_insert_takes_many_files_of_any_formats_with_their_folders(colwire, newe
 
 
 def test_insert_names_the_file_and_its_own_row(colwire, newest_server, tmp_path):
-    put(tmp_path, {"1.parquet": parquet_of({"n": [1, 2]}), "k=1/2.native": newest_server.query("SELECT 300 n", "Native")})
+    put(
+        tmp_path,
+        {"1.parquet": parquet_of({"n": [1, 2]}), "k=1/2.native": newest_server.query("SELECT 300 n", "Native")},
+    )
     put(tmp_path, {"2.native": (tmp_path / "k=1/2.native").read_bytes()})
     with table(newest_server, "(n UInt8) ENGINE = Memory") as name:
         insert = ("insert", newest_server.tcp_url, name)
@@ -163,7 +167,9 @@ def test_a_download_that_is_cut_is_an_error(colwire, site):
     assert "cannot read" in colwire.fails("cat", f"{site.url}/a.tsv")
 
 
-WIDE = parquet_of({"n": range(3000), "blob": [random.Random(row).randbytes(500) for row in range(3000)]}, row_group_size=1000)
+WIDE = parquet_of(
+    {"n": range(3000), "blob": [random.Random(row).randbytes(500) for row in range(3000)]}, row_group_size=1000
+)
 
 
 @pytest.mark.parametrize("has_ranges", [True, False])
@@ -196,7 +202,9 @@ def test_a_failed_upload_leaves_no_object(colwire, bucket, monkeypatch):
     colwire.fails("convert", "-", bucket.url("failed/old.tsv"), *text, stdin=b"1\n300\n")
     monkeypatch.setattr(bucket, "refused_part", 2)
     for key in ("failed/old.tsv", "failed/new.tsv"):
-        assert "no more parts" in colwire.fails("compress", "-", bucket.url(key), "--compress", "none", stdin=bytes(21 << 20))
+        assert "no more parts" in colwire.fails(
+            "compress", "-", bucket.url(key), "--compress", "none", stdin=bytes(21 << 20)
+        )
     assert (bucket.keys("failed/"), bucket.get("failed/old.tsv")) == (["failed/old.tsv"], b"old\n")
 
 
@@ -212,7 +220,9 @@ def test_a_format_of_the_server_passes_through_both_ways(colwire, any_server, tm
         assert_same(any_server.query(f"SELECT * FROM {name}", "TSV"), any_server.query(sql, "TSV") * 3)
         cut = (tmp_path / "a.avro").read_bytes()[:20]
         assert "DB::Exception" in colwire.fails("insert", url, name, "--input-format", "Avro", stdin=cut)
-        assert "--columns does not apply" in colwire.fails("insert", url, name, tmp_path / "a.avro", "--columns", "n", status=2)
+        assert "--columns does not apply" in colwire.fails(
+            "insert", url, name, tmp_path / "a.avro", "--columns", "n", status=2
+        )
 
 
 @on("18.16", "24.5", "25.8", "26.9")

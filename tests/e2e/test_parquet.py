@@ -166,7 +166,12 @@ def test_a_file_without_rows_keeps_its_columns(colwire, format):
 
 
 def test_the_extension_tells_the_format_and_the_bytes_the_container(colwire, tmp_path):
-    for name, format in {"a.PARQUET": "Parquet", "a.feather": "Arrow", "b.arrow": "ArrowStream", "c.arrows": "Arrow"}.items():
+    for name, format in {
+        "a.PARQUET": "Parquet",
+        "a.feather": "Arrow",
+        "b.arrow": "ArrowStream",
+        "c.arrows": "Arrow",
+    }.items():
         (tmp_path / name).write_bytes(file_of(format, {"n": [1, 2]}))
         assert colwire("cat", tmp_path / name) == b"1\n2\n"
     colwire("convert", tmp_path / "a.PARQUET", tmp_path / "b.parquet.gz")
@@ -190,7 +195,9 @@ def test_bytes_that_are_no_text_need_a_flag(colwire):
 
 def test_row_groups_have_a_bounded_size_whatever_the_blocks_were(colwire, newest_server):
     def groups(rows, block_rows):
-        native = newest_server.query(f"SELECT toUInt8(number) FROM numbers({rows})", "Native", max_block_size=block_rows)
+        native = newest_server.query(
+            f"SELECT toUInt8(number) FROM numbers({rows})", "Native", max_block_size=block_rows
+        )
         metadata = pq.read_metadata(pa.BufferReader(colwire.convert(native, format="Parquet")))
         return [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
 

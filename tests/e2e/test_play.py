@@ -227,7 +227,7 @@ def test_use_lasts_until_the_page_is_left(browser, colwire, whole_server):
 def test_a_session_that_has_ended_is_not_passed_over(page, whole_gateway):
     run(page, "USE system")
     last_request = "performance.getEntriesByType('resource').findLast(entry => entry.name.includes('session_id'))"
-    page.wait_for(last_request)
+    page.wait_for(f"Boolean({last_request})")
     session_id = page.evaluate(f"new URL({last_request}.name).searchParams.get('session_id')")
     assert ask(whole_gateway, "SELECT 1", session_id=session_id, session_check=1, close_session=1).status == 200
     run(page, "SELECT currentDatabase()", "Failed")
@@ -293,9 +293,9 @@ def test_the_page_works_behind_tls_and_a_reverse_proxy(browser, colwire, whole_s
 
 
 def test_a_response_that_is_cut_is_no_success(browser, whole_gateway):
-    with Proxy(HOST, whole_gateway, down_limit=500_000) as proxy:
+    with Proxy(HOST, whole_gateway, down_limit=150_000) as proxy:
         page = open_page(browser, f"http://{HOST}:{proxy.port}")
-        run(page, "SELECT number FROM numbers(1000000) SETTINGS max_block_size = 1000", "Failed")
+        run(page, "SELECT rand64() FROM numbers(100000) SETTINGS max_block_size = 1000", "Failed")
         assert "was lost before the query's end" in text(page, "#error") and "so far" in text(page, "#counts")
 
 

@@ -94,7 +94,12 @@ def test_the_headers_are_the_public_ones(prefix):
 
 
 def test_find_package_gives_every_component(prefix, tmp_path, two_rows, urls):
-    configure(tmp_path, "core;formats;client;parquet", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON")
+    configure(
+        tmp_path,
+        "core;formats;client;parquet",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+        "-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON",
+    )
     run("cmake", "--build", tmp_path)
     assert run(tmp_path / "core", two_rows) == "2 rows\n"
     assert "absent.native" in run("sh", "-c", f"{tmp_path}/core absent.native >&2", succeeds=False)

@@ -102,7 +102,9 @@ def test_errors_are_ours_and_a_file_objects_own_come_through(format):
 
 def test_without_pyarrow_the_error_says_how_to_get_it():
     script = "import sys, colwire; sys.modules['pyarrow'] = None; colwire.read(b'PAR1', format='Parquet')"
-    assert "pip install pyarrow" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert (
+        "pip install pyarrow" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    )
 
 
 def test_a_file_on_a_web_server():
