@@ -70,9 +70,17 @@ class ImportedStream final : public BlockSource {
 
   std::optional<Block> next() override {
     if (!std::exchange(started_, true)) return Block::empty(importer_.schema());
-    const std::optional<Values> batch = batches_.next();
-    if (!batch) return std::nullopt;
-    return importer_.block(*batch, std::exchange(rows_, rows_ + batch->size()));
+    while (const std::optional<Values> batch = batches_.next()) {
+      try {
+        Block block = importer_.block(*batch, rows_);
+        rows_ += batch->size();
+        return block;
+      } catch (const Error& error) {
+        if (!calls_for_fewer_rows(error, *batch)) throw;
+        batches_.halve(batch->size());
+      }
+    }
+    return std::nullopt;
   }
 
  private:
@@ -100,6 +108,11 @@ std::optional<Values> Batches::next() {
   }
   const std::size_t count = std::min(most_rows_, static_cast<std::size_t>(batch_->length) - row_);
   return Values(schema_, *batch_, std::exchange(row_, row_ + count), count, batch_);
+}
+
+void Batches::halve(std::size_t last_rows) {
+  row_ -= last_rows;
+  most_rows_ = last_rows / 2;
 }
 
 void Batches::check(int status) {

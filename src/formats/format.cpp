@@ -31,7 +31,7 @@ constexpr auto families = std::to_array<FormatRow>({
     {Family::json_each_row, {"JSONEachRow", "JSONLines", "NDJSON", "JSONL"}, {}, "application/x-ndjson; charset=UTF-8", "json", Types::inferred, open_text, create_lines},
     {Family::json_compact_each_row, {"JSONCompactEachRow"}, {}, plain_text, "json", Types::inferred, open_text, create_lines, with_headers},
     {Family::json, {"JSON"}, {}, json_document, "json", Types::inferred, open_text, create_json_document},
-    {Family::json_compact, {"JSONCompact"}, {}, json_document, "json", Types::inferred, nullptr, create_json_document},
+    {Family::json_compact, {"JSONCompact"}, {}, json_document, "json", Types::inferred, open_text, create_json_document},
     {Family::row_binary, {"RowBinary"}, {".bin"}, octets, "binary", Types::given, open_row_binary, create_binary_rows, with_headers},
     {Family::values, {"Values"}, {}, plain_text, "values", Types::inferred, open_text, create_lines},
     {Family::raw_blob, {"RawBLOB"}, {}, plain_text, "none", Types::given, nullptr, create_binary_rows},

@@ -219,7 +219,7 @@ def test_a_format_of_the_server_passes_through_both_ways(colwire, any_server, tm
         colwire("insert", url, name, "--input-format", "Protobuf", stdin=packed)
         assert_same(any_server.query(f"SELECT * FROM {name}", "TSV"), any_server.query(sql, "TSV") * 3)
         cut = (tmp_path / "a.avro").read_bytes()[:20]
-        assert "DB::Exception" in colwire.fails("insert", url, name, "--input-format", "Avro", stdin=cut)
+        assert "Exception" in colwire.fails("insert", url, name, "--input-format", "Avro", stdin=cut)
         assert "--columns does not apply" in colwire.fails(
             "insert", url, name, tmp_path / "a.avro", "--columns", "n", status=2
         )

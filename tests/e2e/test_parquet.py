@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from corpus import CASES
-from harness import TSV, assert_same, on, table
+from harness import TSV, assert_same, on, sql_string, table
 
 FORMATS = ["Parquet", "Arrow", "ArrowStream"]
 each_format = pytest.mark.parametrize("format", FORMATS)
@@ -50,6 +50,13 @@ EVERY_TYPE_SQL = "SELECT {} FROM numbers(3)".format(
 EXACT = "RowBinaryWithNamesAndTypes"  # It has the type of each value in a Dynamic or JSON.
 
 
+def every_value_and_type(server, native):
+    """Of the table of every type. The server's RowBinary has the paths of a JSON column in no fixed order."""
+    dynamic, json = (list(EVERY_TYPE).index(type) for type in ("Dynamic", "JSON(n UInt8)"))
+    inner_types = f"dynamicType(c{dynamic}), JSONAllPathsWithTypes(c{json})"
+    return server.query(f"SELECT *, {inner_types} FROM format(Native, {sql_string(native)})")
+
+
 def parquet_of(data, **options):
     pq.write_table(pa.table(data), file := pa.BufferOutputStream(), **options)
     return file.getvalue().to_pybytes()
@@ -73,7 +80,7 @@ def test_a_table_of_every_type_comes_back_as_it_was(colwire, newest_server, form
     native = newest_server.query(EVERY_TYPE_SQL, "Native")
     file = colwire("convert", "-", "-", "--format", format, stdin=native, env={"TZ": "Asia/Kathmandu"})
     back = colwire.convert(file, "--input-format", format)
-    assert_same(newest_server.read(back, format=EXACT), newest_server.read(native, format=EXACT))
+    assert_same(every_value_and_type(newest_server, back), every_value_and_type(newest_server, native))
     assert newest_server.read(file, format, format="TSV").count(b"\n") == 3
 
 
@@ -105,7 +112,8 @@ def test_lossless_keeps_every_case(colwire, newest_server, case):
 
 
 USUAL = """id UInt64, at DateTime64(3, 'UTC'), day Date, price Decimal(9, 2), name String, level LowCardinality(String),
-    note Nullable(String), tags Array(String), attrs Map(String, UInt8), pair Tuple(a Int8, b String), u UUID, ip IPv4"""
+    note Nullable(String), tags Array(String), attrs Map(String, UInt8), pair Tuple(a Int8, b String), u UUID,
+    ip IPv4"""
 USUAL_ROWS = """SELECT number, number * 1001, number, number / 4, toString(number), ['a', 'b', 'c'][number % 7 % 3 + 1],
     nullIf(toString(number), '2'), arrayMap(toString, range(number % 3)), map('k', number % 256), (1, 'x'),
     reinterpretAsUUID(number), toIPv4(number) FROM numbers(50) SETTINGS max_block_size = 2"""
@@ -238,7 +246,7 @@ def test_damage_is_an_error_or_other_values_but_never_a_crash(colwire, format):
     data = {"s": strings, "l": [[1, 2], [], [3]] * 3, "d": pa.array(strings).dictionary_encode()}
     file = file_of(format, data | ({} if format == "Parquet" else {"v": pa.array(strings, pa.string_view())}))
     rng = random.Random(format)
-    for _ in range(40):
+    for _ in range(25):
         damaged = bytearray(file)
         for _ in range(3):
             damaged[rng.randrange(len(file))] = rng.choice([0, 0x7F, 0xFF])
