@@ -112,7 +112,8 @@ function letEventsIn() {
 }
 
 async function readRows(statement, view, watchdog, signal) {
-  const settings = { framing_output_format: "EventStream" };
+  // A browser always offers to take compression, but that of Base64 takes several times as long as the rest.
+  const settings = { framing_output_format: "EventStream", enable_http_compression: 0 };
   if ($("level").value !== "none") {
     if (currentSession().mayLog) settings.send_logs_level = $("level").value;
     else view.explainEmptyLog("The log is not available: this user may not ask for it.");
