@@ -1,5 +1,6 @@
 #include "serve.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -14,6 +15,13 @@ void allow_many_descriptors() {
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// glibc raises this threshold as large blocks are freed, and its heaps then keep the memory of a past peak.
+void return_large_blocks() {
+#ifdef M_MMAP_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, 256 << 10);
+#endif
 }
 
 // The first signal starts the drain. A second ends the process at once, as it would any other.
@@ -37,6 +45,7 @@ void stop_on_signal(std::stop_source stop) {
 ExitStatus serve(const gateway::Options& options) {
   std::signal(SIGPIPE, SIG_IGN);
   allow_many_descriptors();
+  return_large_blocks();
   const std::stop_source stop;
   stop_on_signal(stop);
   gateway::serve(options, stop.get_token(), [](const std::string& url) { complain("listening on " + url); });
