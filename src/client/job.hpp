@@ -24,6 +24,8 @@ struct Job {
   std::shared_ptr<QueryInfo> info = std::make_shared<QueryInfo>();
   std::optional<Block> totals{};
   std::optional<Block> extremes{};
+  Source* more_text = nullptr;  ///< What follows the statement's text, over TCP.
+  std::uint64_t more_text_bytes = 0;
   std::string raw_format{};  ///< If not empty, its blocks are those of `raw_block`, in this format.
   bool has_own_login = false;
   bool sent = false;       ///< The server may have got enough of it to act on.
