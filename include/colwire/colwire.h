@@ -45,7 +45,8 @@ typedef struct colwire_decoder colwire_decoder;
 /// The library's, such as "0.1.0".
 const char* colwire_version(void);
 
-/// Fills `out` with the rows of a file, which are read as they are asked for. The caller releases it.
+/// Fills `out` with the rows of a file, folder, pattern or URL, which are read as they are asked for. The caller
+/// releases it.
 colwire_status colwire_open(const char* path, const char* const* options, struct ArrowArrayStream* out,
                             colwire_error* error);
 

@@ -1,5 +1,6 @@
 #include <colwire/colwire.h>
 
+#include <colwire/locations.hpp>
 #include <colwire/options.hpp>
 
 #include <new>
@@ -200,7 +201,7 @@ colwire_status colwire_open(const char* path, const char* const* options, ArrowA
   return guarded(error, [&] {
     *required(out, "out") = {};
     colwire::c::Reading reading(options);
-    colwire::Reader reader = colwire::formats::open(required(path, "path"), std::move(reading.input));
+    colwire::Reader reader = colwire::locations::open({required(path, "path")}, std::move(reading.input));
     reader.schema();  // So that a file of another format is this call's error.
     export_arrow(std::move(reader), out, std::move(reading.mapping));
   });
@@ -213,7 +214,7 @@ colwire_status colwire_create(const char* path, const char* const* options, Arro
     static_cast<ArrowArrayStream&>(stream) = std::exchange(*required(rows, "rows"), {});
     colwire::c::Writing writing(options);
     colwire::Reader reader = import_arrow(&stream, std::move(writing.import));
-    colwire::Writer writer = colwire::formats::create(required(path, "path"), reader.schema(), writing.output);
+    colwire::Writer writer = colwire::locations::create(required(path, "path"), reader.schema(), writing.output);
     std::size_t written = 0;
     while (const std::optional<colwire::Block> block = reader.next()) {
       writer.write(*block);

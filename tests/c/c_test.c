@@ -69,6 +69,14 @@ static void files_take_options_by_name(void) {
   CHECK(count == 2 && file_is("c_test.jsonl", "{\"id\":\"1\",\"b\":0}\n{\"id\":\"2\",\"b\":5}\n"));
 }
 
+static void a_pattern_reads_many_files(void) {
+  write_file("c_test_part1.native", two_blocks, two_blocks_size);
+  write_file("c_test_part2.native", two_blocks, two_blocks_size);
+  struct ArrowArrayStream rows;
+  OK(colwire_open("c_test_part*.native", NULL, &rows, &problem));
+  CHECK(stream_is(&rows, "7\n8\n9\n7\n8\n9\n"));
+}
+
 static void files_fail_with_a_status_and_a_message(void) {
   struct ArrowArrayStream rows;
   CHECK(colwire_open("absent.native", NULL, &rows, &problem) == COLWIRE_IO && rows.release == NULL);
@@ -246,6 +254,7 @@ static void metadata_is_one_batch(struct AdbcConnection* connection) {
 int main(void) {
   remove("c_test.tsv");
   files_take_options_by_name();
+  a_pattern_reads_many_files();
   files_fail_with_a_status_and_a_message();
   a_decoder_takes_bytes_cut_anywhere();
   a_decoder_loses_no_rows_unseen();
