@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(colwire VERSION 0.1.0 DESCRIPTION "Everything ClickHouse puts on a wire" LANGUAGES CXX)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/colwire/version.h)
+file(STRINGS include/colwire/version.h version REGEX "^#define COLWIRE_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(colwire VERSION ${version} DESCRIPTION "Everything ClickHouse puts on a wire" LANGUAGES CXX)
 
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
@@ -22,6 +27,14 @@ foreach(layer IN LISTS layers)
     list(FILTER layer INCLUDE REGEX "^colwire/")
     list(APPEND colwire_headers ${layer})
   endif()
+endforeach()
+
+# The tests link it in any build, so that what it exports is always checked.
+if(BUILD_SHARED_LIBS OR COLWIRE_BUILD_TESTS)
+  colwire_add_shared_library()
+endif()
+foreach(component IN LISTS colwire_libraries)
+  colwire_add_public_target(${component})
 endforeach()
 
 if(COLWIRE_BUILD_TESTS)

@@ -13,12 +13,12 @@ target_compile_definitions(colwire_bench PRIVATE
   COLWIRE_COMMAND="$<TARGET_FILE:colwire>"
   COLWIRE_BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 target_link_libraries(colwire_bench PRIVATE
-  colwire::core colwire::formats colwire::client CURL::libcurl hwy::hwy
+  colwire_core colwire_formats colwire_client CURL::libcurl hwy::hwy
   PkgConfig::colwire_lz4 PkgConfig::colwire_zstd)
 
 add_executable(colwire_select_one select_one.cpp)
 colwire_configure(colwire_select_one)
-target_link_libraries(colwire_select_one PRIVATE colwire::client)
+target_link_libraries(colwire_select_one PRIVATE colwire_client)
 add_dependencies(colwire_bench colwire_select_one)
 
 add_custom_target(run_benchmarks

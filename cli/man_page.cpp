@@ -1,3 +1,5 @@
+#include <colwire/version.h>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,6 +1,6 @@
 # The install rules. Every path in what they install is relative, so an installed tree can be moved, except
 # for the one in the driver's manifest.
-# Their components are `command`, `runtime` (shared libraries), `c` (the library for C), `parquet`,
+# Their components are `command`, `runtime` (the shared library), `c` (the library for C), `parquet`,
 # `development` and `license`.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -8,10 +8,9 @@ include(GNUInstallDirs)
 set(staging "${PROJECT_BINARY_DIR}/package")
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/colwire")
 
-# Lets `target`, which is installed in `folder`, find the shared libraries under any prefix.
+# Lets `target`, which is installed in `folder`, find the parquet component under any prefix.
 function(colwire_set_rpath target folder)
-  if((BUILD_SHARED_LIBS OR TARGET colwire_parquet)
-      AND NOT DEFINED CMAKE_INSTALL_RPATH AND NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
+  if(TARGET colwire_parquet AND NOT DEFINED CMAKE_INSTALL_RPATH AND NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
     cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY "${folder}" OUTPUT_VARIABLE libraries)
     set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
   endif()
@@ -26,15 +25,26 @@ function(colwire_install_pkg_config name description requires libs)
   install(FILES "${staging}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
 endfunction()
 
+if(BUILD_SHARED_LIBS)
+  colwire_set_rpath(colwire_cpp "${CMAKE_INSTALL_FULL_LIBDIR}")
+  install(TARGETS colwire_cpp EXPORT colwire-core
+    LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+    INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+endif()
+
 set(below "")
 foreach(library IN LISTS colwire_libraries)
-  colwire_set_rpath(colwire_${library} "${CMAKE_INSTALL_FULL_LIBDIR}")
-  install(TARGETS colwire_${library} EXPORT colwire-${library}
+  install(TARGETS ${colwire_${library}_public} EXPORT colwire-${library}
     ARCHIVE COMPONENT development
-    LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
     INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(EXPORT colwire-${library} NAMESPACE colwire:: FILE ${library}-targets.cmake
     DESTINATION "${package_folder}" COMPONENT development)
+
+  if(BUILD_SHARED_LIBS)  # So that -lcolwire_core means the same in both kinds of build.
+    file(MAKE_DIRECTORY "${staging}")
+    file(CREATE_LINK libcolwire_cpp.so "${staging}/libcolwire_${library}.so" SYMBOLIC)
+    install(FILES "${staging}/libcolwire_${library}.so" TYPE LIB COMPONENT development)
+  endif()
 
   # Not Requires.private: that takes --static, which also asks for all that a static libcurl would need.
   set(requires ${below})

@@ -4,6 +4,7 @@ function(colwire_configure target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   if(PROJECT_IS_TOP_LEVEL)  # Another project's -Werror, with a newer compiler, must not stop its build.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor)
+    target_compile_options(${target} PRIVATE -Werror=switch)  # A layer that leaves out a type must not compile.
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # g++ 12 reports overlapping copies inside std::string's operator+ that cannot happen.
@@ -13,7 +14,7 @@ function(colwire_configure target)
     # g++ takes an included source file for a header.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
   endif()
-  if(CMAKE_POSITION_INDEPENDENT_CODE OR BUILD_SHARED_LIBS)
+  if(CMAKE_POSITION_INDEPENDENT_CODE)
     # Or else g++ inlines no function that another library could replace.
     target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-fno-semantic-interposition>)
   endif()
@@ -35,21 +36,59 @@ endfunction()
 # A minor release may add members to the structs of options, so it keeps source compatibility but not the ABI.
 set(colwire_soversion ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-# Adds the library colwire::<name>. The folders in src/ give it their sources.
+# Adds the static library colwire_<name>. The folders in src/ give it their sources. Each of these libraries calls the
+# internals of those below it, and so do the command, the driver, Python and the tests.
 function(colwire_add_library name)
-  add_library(colwire_${name})
-  add_library(colwire::${name} ALIAS colwire_${name})
+  add_library(colwire_${name} STATIC)
   colwire_configure(colwire_${name})
   target_include_directories(colwire_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   target_link_libraries(colwire_${name} PRIVATE ${colwire_${name}_links})
-  set_target_properties(colwire_${name} PROPERTIES
-    EXPORT_NAME ${name}
+  set_target_properties(colwire_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  colwire_build_on_demand(colwire_${name})
+endfunction()
+
+# Adds one shared library of all the static ones. It exports what the public headers declare, and nothing else.
+function(colwire_add_shared_library)
+  add_library(colwire_cpp SHARED)
+  colwire_configure(colwire_cpp)
+  target_include_directories(colwire_cpp PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+  foreach(library IN LISTS colwire_libraries)
+    target_sources(colwire_cpp PRIVATE $<TARGET_OBJECTS:colwire_${library}>)
+    target_link_libraries(colwire_cpp PRIVATE colwire_${library})
+  endforeach()
+  colwire_limit_exports(colwire_cpp "${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  colwire_may_load_parquet(colwire_cpp)
+  set_target_properties(colwire_cpp PROPERTIES
+    EXPORT_NAME shared
+    LINKER_LANGUAGE CXX
     VERSION ${PROJECT_VERSION}
-    SOVERSION ${colwire_soversion}
-    CXX_VISIBILITY_PRESET default)  # Each library calls the internals of those below it.
-  if(NOT PROJECT_IS_TOP_LEVEL AND NOT COLWIRE_INSTALL)
-    set_target_properties(colwire_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    SOVERSION ${colwire_soversion})
+  colwire_build_on_demand(colwire_cpp)
+endfunction()
+
+# Adds colwire::<name>, which a user links, and sets colwire_<name>_public to the target that it stands for.
+function(colwire_add_public_target name)
+  set(target colwire_${name})
+  if(BUILD_SHARED_LIBS)
+    set(target colwire_${name}_shared)
+    add_library(${target} INTERFACE)
+    target_link_libraries(${target} INTERFACE colwire_cpp)
   endif()
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  add_library(colwire::${name} ALIAS ${target})
+  set(colwire_${name}_public ${target} PARENT_SCOPE)
+endfunction()
+
+# Inside another project, `target` is built only if that project uses it.
+function(colwire_build_on_demand target)
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT COLWIRE_INSTALL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+function(colwire_limit_exports target version_script)
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${version_script}")
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS "${version_script}")
 endfunction()
 
 # Lets `target` load libcolwire_parquet from the build tree. Linking it would load Arrow at every start.

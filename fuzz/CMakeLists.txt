@@ -6,7 +6,7 @@ endif()
 set(sources
   arrow_arrays.cpp blocks.cpp frames.cpp framings.cpp gateway_requests.cpp harness.cpp promises.cpp
   tcp_packets.cpp text_formats.cpp types.cpp)
-set(libraries colwire::formats colwire_gateway)
+set(libraries colwire_formats colwire_gateway)
 
 if(COLWIRE_BUILD_TESTS)
   find_package(GTest REQUIRED)

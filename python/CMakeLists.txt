@@ -13,15 +13,15 @@ nanobind_add_module(colwire_python NB_SUPPRESS_WARNINGS
   src/objects.cpp src/object_json.cpp src/object_scalars.cpp src/parameters.cpp src/pending.cpp src/pyarrow.cpp
   src/rows.cpp src/sequences.cpp src/tuples.cpp)
 colwire_configure(colwire_python)
-target_compile_definitions(colwire_python PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(colwire_python PRIVATE colwire::client colwire::formats)
+# The one file also holds the command and the ADBC driver, so that a wheel has one copy of the code.
+target_include_directories(colwire_python PRIVATE "${PROJECT_SOURCE_DIR}/cli")
+target_link_libraries(colwire_python PRIVATE colwire_c_objects colwire_command colwire_client colwire_formats)
+colwire_limit_exports(colwire_python "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(colwire_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY colwire)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Not ours to lint.
 
 if(SKBUILD)
-  set_property(TARGET colwire_c PROPERTY SOVERSION)  # A wheel has no symbolic links.
-  install(TARGETS colwire_python colwire_c LIBRARY DESTINATION colwire COMPONENT wheel)
-  install(TARGETS colwire RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT wheel)
+  install(TARGETS colwire_python LIBRARY DESTINATION colwire COMPONENT wheel)
 else()
   # With this folder of the build tree on PYTHONPATH, the packages can be imported as they are.
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" colwire/*.py colwire/spark pyspark_colwire)
@@ -29,6 +29,4 @@ else()
   foreach(source IN LISTS sources)
     file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${source}" "${CMAKE_CURRENT_BINARY_DIR}/${source}" SYMBOLIC)
   endforeach()
-  file(CREATE_LINK "${PROJECT_BINARY_DIR}/libcolwire.so" "${CMAKE_CURRENT_BINARY_DIR}/colwire/libcolwire.so" SYMBOLIC)
-  add_dependencies(colwire_python colwire_c)
 endif()

@@ -29,3 +29,20 @@ jobs:
         with:
           persist-credentials: false
       - run: .ci/run
+
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: pipx run cibuildwheel==4.4.0 --output-dir wheels # pyproject.toml has its settings.
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheels-${{ runner.arch }}
+          path: wheels/*.whl

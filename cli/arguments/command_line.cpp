@@ -1,5 +1,7 @@
 #include "command_line.hpp"
 
+#include <colwire/version.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>

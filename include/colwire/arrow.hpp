@@ -14,6 +14,7 @@
 
 // Blocks to and from Arrow's C data and stream interfaces. docs/types.md has the mapping of types.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// Which mapping to use.
@@ -87,3 +88,4 @@ Block import_arrow(const ArrowSchema& schema, const ArrowArray& array, const Arr
 Reader import_arrow(ArrowArrayStream* stream, ArrowImportOptions options = {});
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// What servers tell each other about a block of partial aggregates. Revision 0 does not carry it.
@@ -61,3 +62,4 @@ class Block {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

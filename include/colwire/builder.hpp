@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// Appends values of any type to one column of a `BlockBuilder`. Once that is gone, an append throws.
@@ -142,3 +143,4 @@ class BlockBuilder {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

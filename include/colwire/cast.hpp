@@ -5,6 +5,7 @@
 
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// What a conversion may do, and must know.
@@ -27,3 +28,4 @@ struct CastOptions {
 Column cast(const Column& column, const Type& type, const CastOptions& options = {});
 
 }  // namespace colwire
+#pragma GCC visibility pop

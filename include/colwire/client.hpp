@@ -18,6 +18,7 @@
 #include <variant>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 namespace detail {
@@ -304,3 +305,4 @@ class Client {
 Block match_columns(const Block& block, const Schema& schema);
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// ClickHouse's native protocol, or its HTTP interface.
@@ -93,3 +94,4 @@ struct ClientOptions {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -18,6 +18,7 @@
 #define COLWIRE_DETAIL_BORROWS
 #endif
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 class Value;
@@ -175,3 +176,4 @@ class Column {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

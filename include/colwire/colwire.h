@@ -9,6 +9,7 @@
 // No function throws, or keeps a pointer that it was given. `error` may be NULL.
 
 #include <colwire/detail/arrow_abi.h>
+#include <colwire/version.h>
 
 #include <stddef.h>
 #include <stdint.h>
@@ -42,7 +43,7 @@ typedef struct colwire_decoder colwire_decoder;
 
 // NOLINTEND(modernize-use-using)
 
-/// The library's, such as "0.1.0".
+/// The `COLWIRE_VERSION` of the library that is running.
 const char* colwire_version(void);
 
 /// Fills `out` with the rows of a file, folder, pattern or URL, which are read as they are asked for. The caller

@@ -12,6 +12,7 @@
 
 // ClickHouse's checksummed compression frames, as in `compress=1`, the TCP protocol and MergeTree's column files.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// How written frames are compressed. `none` still writes frames, with their checksums.
@@ -78,3 +79,4 @@ class FrameEncoder final : public Sink {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

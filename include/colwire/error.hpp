@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// What kind of thing went wrong. Later releases may add codes.
@@ -99,3 +100,4 @@ class Error : public std::exception {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

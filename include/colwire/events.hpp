@@ -9,6 +9,7 @@
 
 // What a server says about a query beside its rows, the same over TCP and in framed HTTP.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// Totals since the query started, never increments. What the server did not send is 0.
@@ -81,3 +82,4 @@ struct ServerException {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

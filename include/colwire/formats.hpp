@@ -18,6 +18,7 @@
 // ClickHouse's formats: their names, and reading and writing them. Link with colwire::formats. Parquet and Arrow also
 // need the library colwire::parquet, which is loaded when they are first used.
 
+#pragma GCC visibility push(default)
 namespace colwire::formats {
 
 /// Formats that differ only in their header. Later releases may add families.
@@ -244,3 +245,4 @@ Writer create(const std::filesystem::path& path, const Schema& schema, OutputOpt
 Writer create(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options = {});
 
 }  // namespace colwire::formats
+#pragma GCC visibility pop

@@ -14,6 +14,7 @@
 
 // ClickHouse's `framing_output_format`: a result, its progress, its log and its failure in one HTTP body.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// The values of that setting.
@@ -140,3 +141,4 @@ class UnframedSource final : public Source {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 
 // Whole inputs into a table, whatever their columns and types. Link with colwire::client.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 struct InsertOptions {
@@ -49,3 +50,4 @@ std::uint64_t insert(const Client& client, std::string_view table, const std::fi
                      const formats::InputOptions& input = {}, const InsertOptions& options = {});
 
 }  // namespace colwire
+#pragma GCC visibility pop

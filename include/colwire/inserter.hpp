@@ -14,6 +14,7 @@
 
 // Rows from many threads into a table, in batches that are stored once. Link with colwire::client.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 struct InserterOptions {
@@ -154,3 +155,4 @@ class Inserter : public Inserter<Block> {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -14,6 +14,7 @@
 
 // Files, and streams of blocks. Each function throws an `ErrorCode::io` if it cannot open its file.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// A file to read; `-` is standard input. One whose name ends in `.gz`, `.zst` or `.lz4` is decompressed.
@@ -163,3 +164,4 @@ Writer create(const std::filesystem::path& path, const Schema& schema, EncodeOpt
 Writer create(std::unique_ptr<Sink> sink, const Schema& schema, EncodeOptions options = {});
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// How much untrusted input may ask for. Going past one is an `ErrorCode::limit_exceeded` that names it.
@@ -16,3 +17,4 @@ struct Limits {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 // Files wherever they are: paths, `http(s)://` for reading, `s3://`, `gs://` and `abfs(s)://`. Link with
 // colwire::client; the object stores also need colwire::parquet.
 
+#pragma GCC visibility push(default)
 namespace colwire::locations {
 
 /// Reads files, folders and patterns such as `lake/**/*.parquet` as one table. Columns are matched by name, and
@@ -18,3 +19,4 @@ Reader open(const std::vector<std::string>& locations, formats::InputOptions opt
 Writer create(const std::string& location, const Schema& schema, formats::OutputOptions options = {});
 
 }  // namespace colwire::locations
+#pragma GCC visibility pop

@@ -18,6 +18,7 @@
 
 // The Native format as bytes in and bytes out, with no I/O. For files and other streams see io.hpp.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// The newest protocol revision that this release knows. A later one is refused.
@@ -165,3 +166,4 @@ class Encoder {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -13,6 +13,7 @@
 // The members of `InputOptions`, `OutputOptions` and `Limits` by name. The command's flags, Python's keywords and
 // ClickHouse's format settings all come from this table. Link with colwire::formats.
 
+#pragma GCC visibility push(default)
 namespace colwire::formats {
 
 /// The struct that an option is a member of. The members of `native` count as their owner's.
@@ -83,3 +84,4 @@ std::vector<IgnoredSetting> apply_settings(const std::map<std::string, std::stri
                                            OutputOptions& options);
 
 }  // namespace colwire::formats
+#pragma GCC visibility pop

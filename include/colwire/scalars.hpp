@@ -10,6 +10,7 @@
 
 // The fixed-width values that C++ lacks. Each has the exact bytes of the wire, so columns of them are spans.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 static_assert(std::endian::native == std::endian::little, "colwire uses the wire's byte order in memory");
@@ -100,3 +101,4 @@ struct Ipv6 {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

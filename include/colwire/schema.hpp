@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// A column's name, which may be any bytes, and its type.
@@ -54,3 +55,4 @@ class Schema {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

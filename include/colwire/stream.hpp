@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// Keeps some bytes valid and unchanged for as long as a copy of it lives. The last may be destroyed on any thread.
@@ -69,3 +70,4 @@ class StringSink final : public Sink {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

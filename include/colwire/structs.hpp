@@ -38,6 +38,7 @@
   static_assert(::colwire::detail::fits_in_macro(COLWIRE_DETAIL_TEXT(__VA_ARGS__)), \
                 "for over 128 members, write colwire_fields yourself")
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// A member of a struct, and the name of its column.
@@ -245,3 +246,4 @@ void Writer::write_rows(Range&& rows, const CastOptions& options) {
 }
 
 }  // namespace colwire
+#pragma GCC visibility pop

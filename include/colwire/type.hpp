@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// The families of ClickHouse types. An alias has the kind of what it stands for: `Point` is a `tuple`,
@@ -98,3 +99,4 @@ class Type {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

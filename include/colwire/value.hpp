@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace colwire {
 namespace detail {
 
@@ -91,3 +92,4 @@ class Value {
 std::string to_string(const Value& value);
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -22,6 +22,7 @@
 // `Value` reads any type, and allocates. So do strings, containers and the other members of a struct in structs.hpp.
 // All of them see through LowCardinality. A view keeps its column alive, and threads may share one.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 /// A run of values with random access. One row of an Array is valid while its column lives.
@@ -107,3 +108,4 @@ class View : public List<T> {
 };
 
 }  // namespace colwire
+#pragma GCC visibility pop

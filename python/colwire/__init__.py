@@ -8,7 +8,10 @@ from colwire._convert import convert
 from colwire._core import version as __version__
 from colwire._files import read, write
 from colwire._result import Result
+from colwire._system import locate_data as _locate_data
 from colwire._types import DataWarning, Delivery, Error, ErrorCode, PoolCounters, Progress
+
+_locate_data()
 
 if TYPE_CHECKING:
     from colwire import dbapi as dbapi

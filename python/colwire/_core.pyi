@@ -9,6 +9,10 @@ input_options: dict[str, type]
 output_options: dict[str, type]
 limits: dict[str, type]
 
+def run_command(arguments: list[bytes], /) -> int: ...
+def set_default_ca_file(path: str, /) -> None: ...
+def set_spare_time_zones(folder: str, /) -> None: ...
+
 class Mapping:
     def __init__(
         self,

@@ -1,7 +1,5 @@
 """PEP 249, for pandas, polars and whatever else takes a connection. It is ADBC's DB-API, over colwire's driver."""
 
-import pathlib
-
 try:
     import adbc_driver_manager.dbapi
 except ImportError as error:
@@ -38,6 +36,8 @@ from adbc_driver_manager.dbapi import (
     threadsafety,
 )
 
+from colwire import _core
+
 __all__ = [
     "BINARY",
     "Binary",
@@ -72,8 +72,8 @@ __all__ = [
 
 Binary = bytes
 
-DRIVER = str(pathlib.Path(__file__).with_name("libcolwire.so"))
-"""The driver's path, for any other driver manager."""
+DRIVER = _core.__file__
+"""The driver's path, for any other driver manager in a Python process."""
 
 
 def connect(url: str, *, password: str | None = None, **options: str | float | bool) -> Connection:

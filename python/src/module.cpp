@@ -2,6 +2,7 @@
 
 #include "module.hpp"
 
+#include <colwire/version.h>
 #include <colwire/options.hpp>
 
 #include <fmt/core.h>
@@ -13,7 +14,10 @@
 
 #include <algorithm>
 
+#include "base/time_zone.hpp"
 #include "base/waiting.hpp"
+#include "net/tls.hpp"
+#include "program.hpp"
 #include "rows.hpp"
 #include "tuples.hpp"
 
@@ -116,6 +120,16 @@ int traverse_rows(PyObject* self, visitproc visit, void* arg) {
   return nb::inst_ready(self) ? nb::inst_ptr<Rows>(self)->traverse(visit, arg) : 0;
 }
 
+int run_command(const std::vector<nb::bytes>& arguments) {
+  std::vector<char*> words;
+  words.reserve(arguments.size() + 1);
+  for (const nb::bytes& argument : arguments) words.push_back(PyBytes_AS_STRING(argument.ptr()));
+  words.push_back(nullptr);
+  set_wait_check(nullptr);  // Ctrl-C ends the command itself.
+  const WithoutGil released;
+  return cli::run_program(static_cast<int>(arguments.size()), words.data());
+}
+
 void define(nb::module_& module) {
   watch_for_exit();
   set_wait_check(Rows::check_while_waiting);
@@ -125,6 +139,10 @@ void define(nb::module_& module) {
   module.attr("input_options") = option_types(OptionGroup::input);
   module.attr("output_options") = option_types(OptionGroup::output);
   module.attr("limits") = option_types(OptionGroup::limits);
+
+  module.def("run_command", run_command);
+  module.def("set_default_ca_file", [](const std::filesystem::path& path) { net::set_default_ca_file(path); });
+  module.def("set_spare_time_zones", [](const std::filesystem::path& folder) { TimeZone::set_spare_database(folder); });
 
   nb::class_<ArrowExportOptions>(module, "Mapping")
       .def(nb::new_([](bool lossless, nb::handle binary_strings, bool dictionaries, unsigned threads, bool maps) {

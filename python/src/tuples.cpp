@@ -201,8 +201,6 @@ class Converter {
     switch (type.kind()) {
       case TypeKind::nothing: return Objects(column.size(), nb::none());
       case TypeKind::boolean: return each_count(column, [](std::int64_t value) { return nb::bool_(value != 0); });
-      case TypeKind::uint64:
-        return each_value<std::uint64_t>(column, [](auto value) { return made(PyLong_FromUnsignedLongLong(value)); });
       case TypeKind::bfloat16:
         return each_value<BFloat16>(column, [&](BFloat16 value) { return fraction(value.to_float()); });
       case TypeKind::float32: return each_value<float>(column, fraction);
@@ -243,7 +241,13 @@ class Converter {
       case TypeKind::enum8:
       case TypeKind::enum16: return labels(column);
       case TypeKind::fixed_string: return each_bytes(bytes_object);
-      default: break;
+      case TypeKind::string:
+      case TypeKind::aggregate_function:
+      case COLWIRE_COMPOSITE_KINDS: std::abort();  // `objects` has these.
+      case COLWIRE_INTEGER_KINDS: break;
+    }
+    if (type.kind() == TypeKind::uint64) {
+      return each_value<std::uint64_t>(column, [](auto value) { return made(PyLong_FromUnsignedLongLong(value)); });
     }
     if (type.width() <= 8) return each_count(column, number);
     return each_bytes(

@@ -18,9 +18,9 @@ execute_process(OUTPUT_VARIABLE package OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND
 find_path(COLWIRE_ADBC_INCLUDE_DIR arrow-adbc/adbc.h HINTS ${package} DOC "The folder that has arrow-adbc/adbc.h")
 
 if(COLWIRE_ADBC_INCLUDE_DIR)
-  target_sources(colwire_c PRIVATE connection.cpp driver.cpp ingest.cpp literal.cpp metadata.cpp
+  target_sources(colwire_c_objects PRIVATE connection.cpp driver.cpp ingest.cpp literal.cpp metadata.cpp
     operation.cpp options.cpp parameters.cpp placeholders.cpp runs.cpp statement.cpp status.cpp streams.cpp)
-  target_include_directories(colwire_c SYSTEM PRIVATE "${COLWIRE_ADBC_INCLUDE_DIR}")
+  target_include_directories(colwire_c_objects SYSTEM PRIVATE "${COLWIRE_ADBC_INCLUDE_DIR}")
 elseif(needs_driver)
   message(FATAL_ERROR "Could not find arrow-adbc/adbc.h: install adbc-driver-manager, or set COLWIRE_ADBC_INCLUDE_DIR")
 else()

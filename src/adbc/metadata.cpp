@@ -1,5 +1,7 @@
 #include "adbc/metadata.hpp"
 
+#include <colwire/version.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>

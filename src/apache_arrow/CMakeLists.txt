@@ -29,4 +29,3 @@ set_target_properties(colwire_parquet PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
   INSTALL_RPATH "$ORIGIN/colwire")
-colwire_may_load_parquet(colwire_formats)  # If that is a shared library, the search goes by its path.

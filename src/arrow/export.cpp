@@ -175,7 +175,7 @@ class Exporter {
       case TypeKind::variant: return variants(values);
       case TypeKind::dynamic: return with_variant_nulls(self_described(values), values);
       case TypeKind::json: return self_described(values);
-      default: break;
+      case COLWIRE_INTEGER_KINDS: break;
     }
     if (type.width() > 8) return printed_node(values);
     const std::string_view letters = is_signed_integer(type.kind()) ? signed_letters : unsigned_letters;

@@ -3,6 +3,7 @@
 #include <cctz/time_zone.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <string>
@@ -28,6 +29,13 @@ bool stays_in_database(std::string_view name) {
   const auto allowed = [](char c) { return is_word_character(c) || c == '/' || c == '+' || c == '-'; };
   return !name.empty() && name.size() <= 64 && is_letter(name.front()) && std::ranges::all_of(name, allowed) &&
          name.find("//") == std::string_view::npos && name != "localtime";
+}
+
+std::string spare_database;
+
+bool load_rules(const std::string& name, cctz::time_zone& zone) {
+  return cctz::load_time_zone(name, &zone) ||
+         (!spare_database.empty() && cctz::load_time_zone(spare_database + '/' + name, &zone));
 }
 
 }  // namespace
@@ -90,15 +98,24 @@ TimeZone TimeZone::load(std::string_view name) {
   const bool is_fixed = name.starts_with(fixed_prefix) && name.size() == fixed_prefix.size() + 9 &&
                         name.find_first_not_of("+-:0123456789", fixed_prefix.size()) == std::string_view::npos;
   cctz::time_zone zone;
-  if (!(is_fixed || stays_in_database(name)) || !cctz::load_time_zone(std::string(name), &zone)) {
+  if (!(is_fixed || stays_in_database(name)) || !load_rules(std::string(name), zone)) {
     fail(ErrorCode::unsupported, "expected a time zone that this machine knows, such as Europe/Berlin, found {}",
          excerpt(name));
   }
   return TimeZone(loaded.emplace(name, std::make_shared<const Rules>(zone)).first->second);
 }
 
+void TimeZone::set_spare_database(std::string folder) { spare_database = std::move(folder); }
+
 TimeZone TimeZone::local() {
-  static const auto rules = std::make_shared<const Rules>(cctz::local_time_zone());
+  static const auto rules = [] {
+    const char* const variable = std::getenv("TZ");
+    std::string_view name = variable != nullptr ? variable : "";
+    if (name.starts_with(':')) name.remove_prefix(1);
+    cctz::time_zone zone;
+    if (!stays_in_database(name) || !load_rules(std::string(name), zone)) zone = cctz::local_time_zone();
+    return std::make_shared<const Rules>(zone);
+  }();
   return TimeZone(rules);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace colwire {
@@ -16,6 +17,9 @@ class TimeZone {
   /// A name from the tz database, or a fixed offset such as `Fixed/UTC+05:30:00`. The name may be untrusted.
   /// Throws `unsupported` if this machine has no such zone.
   static TimeZone load(std::string_view name);
+
+  /// A second tz database, for the names that the system's lacks. @pre No other thread loads a zone.
+  static void set_spare_database(std::string folder);
 
   /// The zone of this machine: `TZ`, or else /etc/localtime.
   static TimeZone local();

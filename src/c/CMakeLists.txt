@@ -1,21 +1,24 @@
-if(NOT CMAKE_POSITION_INDEPENDENT_CODE AND NOT BUILD_SHARED_LIBS)
+if(NOT CMAKE_POSITION_INDEPENDENT_CODE)
   message(STATUS "Leaving out the library for C: it needs CMAKE_POSITION_INDEPENDENT_CODE")
   return()
 endif()
 
-add_library(colwire_c SHARED colwire.cpp mapping.cpp)
+# The entry points, which the Python module has too.
+add_library(colwire_c_objects OBJECT colwire.cpp mapping.cpp)
+colwire_configure(colwire_c_objects)
+target_link_libraries(colwire_c_objects PRIVATE colwire_client colwire_formats)
+colwire_build_on_demand(colwire_c_objects)
+
+add_library(colwire_c SHARED)
 colwire_configure(colwire_c)
-target_compile_definitions(colwire_c PRIVATE COLWIRE_VERSION="${PROJECT_VERSION}")
 target_include_directories(colwire_c PUBLIC "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(colwire_c PRIVATE colwire::client colwire::formats)
+target_link_libraries(colwire_c PRIVATE colwire_c_objects)
 colwire_may_load_parquet(colwire_c)
+colwire_limit_exports(colwire_c "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # It is never unloaded, since a thread of its own may still be stopping a query.
-target_link_options(colwire_c PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete")
+target_link_options(colwire_c PRIVATE "LINKER:-z,nodelete")
 set_target_properties(colwire_c PROPERTIES
   OUTPUT_NAME colwire
   SOVERSION ${PROJECT_VERSION_MAJOR}
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
-  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-if(NOT PROJECT_IS_TOP_LEVEL AND NOT COLWIRE_INSTALL)
-  set_target_properties(colwire_c PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+colwire_build_on_demand(colwire_c)

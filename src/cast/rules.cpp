@@ -4,6 +4,7 @@
 
 #include "cast/misfit.hpp"
 #include "cast/times.hpp"
+#include "types/kind_table.hpp"
 
 namespace colwire::casting {
 namespace {
@@ -74,13 +75,12 @@ constexpr auto rules = [] {
 
 Sorts sort_of(const Type& type) {
   using enum TypeKind;
-  switch (type.kind()) {  // With no default, so that a new kind is a warning here.
+  switch (type.kind()) {
     case nothing:
     case nullable:
     case low_cardinality: return 0;
     // clang-format off
-    case boolean: case uint8: case uint16: case uint32: case uint64: case uint128: case uint256:
-    case int8: case int16: case int32: case int64: case int128: case int256: return sort::integer;
+    case boolean: case COLWIRE_INTEGER_KINDS: return sort::integer;
     case bfloat16: case float32: case float64: return sort::real;
     case decimal: return sort::decimal;
     case date: case date32: return sort::day;

@@ -5,4 +5,4 @@ target_sources(colwire_client PRIVATE
   http_text.cpp insert_target.cpp job.cpp kept_state.cpp match_columns.cpp parameter_text.cpp parameters.cpp parting.cpp
   pending.cpp pool.cpp quoting.cpp run.cpp script.cpp statement.cpp tcp_connection.cpp tcp_events.cpp tcp_link.cpp url.cpp
   verdict.cpp watch.cpp)
-target_link_libraries(colwire_client PUBLIC colwire::core PRIVATE colwire::formats)
+target_link_libraries(colwire_client PUBLIC colwire_core PRIVATE colwire_formats)

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/url.hpp"
 #include "net/socket.hpp"
+#include "net/tls.hpp"
 
 namespace colwire::client {
 namespace {
@@ -47,6 +49,9 @@ void CurlTransfer::reset() {
   curl_easy_reset(handle());
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_CLOSESOCKETFUNCTION, &close_for_good);
+  // The same certificates as over TCP. libcurl does not heed OpenSSL's variables.
+  if (const std::string file = net::default_ca_file(); !file.empty()) set(CURLOPT_CAINFO, file.c_str());
+  if (const std::string folder = variable("SSL_CERT_DIR"); !folder.empty()) set(CURLOPT_CAPATH, folder.c_str());
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
   set(CURLOPT_QUICK_EXIT, 1L);  // Or an abort waits for the lookup of a proxy's name.
 #endif

@@ -209,10 +209,6 @@ class HttpChannel::Impl {
     if (!options_->ca_file.empty() || !options_->ca_path.empty()) {
       set_path(CURLOPT_CAINFO, options_->ca_file);
       set_path(CURLOPT_CAPATH, options_->ca_path);
-    } else {
-      // OpenSSL heeds these two, and libcurl does not.
-      if (const std::string file = variable("SSL_CERT_FILE"); !file.empty()) set_path(CURLOPT_CAINFO, file);
-      if (const std::string folder = variable("SSL_CERT_DIR"); !folder.empty()) set_path(CURLOPT_CAPATH, folder);
     }
     set_path(CURLOPT_SSLCERT, options_->cert_file);
     set_path(CURLOPT_SSLKEY, options_->key_file);

@@ -63,20 +63,8 @@ std::string_view Decompressor::run_codec(Method method, Cursor& body, std::size_
       return codecs::decode_multiple(body, out, std::bind_front(&Decompressor::decode_layer, this));
     case Method::lz4: return codecs::decode_lz4(body, size, out, room_);
     case Method::zstd: return zstd_.decode(body, size, out, room_);
-    case Method::delta: codecs::decode_delta(body, size, out); break;
-    case Method::t64: codecs::decode_t64(body, size, out); break;
-    case Method::double_delta: codecs::decode_double_delta(body, size, out); break;
-    case Method::gorilla: codecs::decode_gorilla(body, size, out); break;
-    case Method::fpc: codecs::decode_fpc(body, size, out); break;
-    case Method::gcd: codecs::decode_gcd(body, size, out); break;
-    case Method::alp: codecs::decode_alp(body, size, out); break;
-    case Method::aes_128:
-    case Method::aes_256: fail(ErrorCode::unsupported, "the data is encrypted; export it through its server");
-    case Method::sz3:
-    case Method::zxc: fail(ErrorCode::unsupported, "this experimental codec is not supported");
-    case Method::deflate_qpl:
-    case Method::zstd_qpl: fail(ErrorCode::unsupported, "ClickHouse has removed this codec, and it is not supported");
   }
+  column_decoder(method)(body, size, out);
   return out.view();
 }
 

@@ -1,29 +1,66 @@
+// The table of codecs.
+
 #include "compress/method.hpp"
 
-namespace colwire {
+#include <algorithm>
+#include <array>
 
-std::string_view method_name(Method method) {
-  switch (method) {
-    case Method::none: return "NONE";
-    case Method::lz4: return "LZ4";
-    case Method::zstd: return "ZSTD";
-    case Method::multiple: return "Multiple";
-    case Method::delta: return "Delta";
-    case Method::t64: return "T64";
-    case Method::double_delta: return "DoubleDelta";
-    case Method::gorilla: return "Gorilla";
-    case Method::aes_128: return "AES_128_GCM_SIV";
-    case Method::aes_256: return "AES_256_GCM_SIV";
-    case Method::fpc: return "FPC";
-    case Method::deflate_qpl: return "DeflateQpl";
-    case Method::gcd: return "GCD";
-    case Method::zstd_qpl: return "ZSTD_QPL";
-    case Method::alp: return "ALP";
-    case Method::sz3: return "SZ3";
-    case Method::quantized: return "Quantized";
-    case Method::zxc: return "ZXC";
-  }
-  return {};
+#include "base/fail.hpp"
+
+namespace colwire {
+namespace codecs {
+
+// Each has its own file in codecs/.
+ColumnDecoder decode_alp, decode_delta, decode_double_delta, decode_fpc, decode_gcd, decode_gorilla, decode_t64;
+
+}  // namespace codecs
+namespace {
+
+struct CodecRow {
+  Method method;
+  std::string_view name;
+  ColumnDecoder* decode = nullptr;
+  std::string_view refusal{};
+};
+
+constexpr std::string_view encrypted = "the data is encrypted; export it through its server";
+constexpr std::string_view experimental = "this experimental codec is not supported";
+constexpr std::string_view removed = "ClickHouse has removed this codec, and it is not supported";
+
+constexpr auto codec_table = std::to_array<CodecRow>({
+    {Method::none, "NONE"},
+    {Method::lz4, "LZ4"},
+    {Method::zstd, "ZSTD"},
+    {Method::multiple, "Multiple"},
+    {Method{0x92}, "Delta", codecs::decode_delta},
+    {Method{0x93}, "T64", codecs::decode_t64},
+    {Method{0x94}, "DoubleDelta", codecs::decode_double_delta},
+    {Method{0x95}, "Gorilla", codecs::decode_gorilla},
+    {Method{0x96}, "AES_128_GCM_SIV", nullptr, encrypted},
+    {Method{0x97}, "AES_256_GCM_SIV", nullptr, encrypted},
+    {Method{0x98}, "FPC", codecs::decode_fpc},
+    {Method{0x99}, "DeflateQpl", nullptr, removed},
+    {Method{0x9a}, "GCD", codecs::decode_gcd},
+    {Method{0x9b}, "ZSTD_QPL", nullptr, removed},
+    {Method{0x9c}, "ALP", codecs::decode_alp},
+    {Method{0x9d}, "SZ3", nullptr, experimental},
+    {Method::quantized, "Quantized"},
+    {Method{0x9f}, "ZXC", nullptr, experimental},
+});
+
+CodecRow codec_row(Method method) {
+  const auto* const row = std::ranges::find(codec_table, method, &CodecRow::method);
+  return row != codec_table.end() ? *row : CodecRow{method, {}};
+}
+
+}  // namespace
+
+std::string_view method_name(Method method) { return codec_row(method).name; }
+
+ColumnDecoder& column_decoder(Method method) {
+  const CodecRow row = codec_row(method);
+  if (row.decode == nullptr) fail(ErrorCode::unsupported, "{}", row.refusal);
+  return *row.decode;
 }
 
 }  // namespace colwire

@@ -1,4 +1,4 @@
-target_link_libraries(colwire_formats PUBLIC colwire::core PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(colwire_formats PUBLIC colwire_core PRIVATE ${CMAKE_DL_LIBS})
 target_sources(colwire_formats PRIVATE format.cpp option_table.cpp options.cpp settings.cpp)
 
 add_subdirectory(arrow_files)

@@ -21,5 +21,5 @@ add_library(colwire_gateway STATIC
   response_headers.cpp server.cpp session.cpp sessions.cpp socket.cpp spool.cpp sql.cpp upstream.cpp)
 colwire_configure(colwire_gateway)
 target_include_directories(colwire_gateway PRIVATE "${PROJECT_BINARY_DIR}/generated")
-target_link_libraries(colwire_gateway PUBLIC colwire::client
-  PRIVATE colwire::formats Boost::headers PkgConfig::colwire_re2)
+target_link_libraries(colwire_gateway PUBLIC colwire_client
+  PRIVATE colwire_formats Boost::headers PkgConfig::colwire_re2)

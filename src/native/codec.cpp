@@ -4,6 +4,7 @@
 
 #include "base/budget.hpp"
 #include "native/families.hpp"
+#include "types/kind_table.hpp"
 #include "types/type_node.hpp"
 
 namespace colwire::native {
@@ -39,8 +40,9 @@ ReaderPtr make_reader(const Type& type, ReadContext& context) {
     case TypeKind::json: return json_reader(type, context);
     case TypeKind::qbit: return qbit_reader(type);
     case TypeKind::aggregate_function: return aggregate_reader(type);
-    default: return fixed_reader(type);
+    case COLWIRE_FIXED_WIDTH_KINDS: break;
   }
+  return fixed_reader(type);
 }
 
 WriterPtr make_writer(const Column& column, const WriteContext& context) {
@@ -59,8 +61,10 @@ WriterPtr make_writer(const Column& column, const WriteContext& context) {
     case TypeKind::dynamic: return dynamic_writer(column, context);
     case TypeKind::json: return json_writer(column, context);
     case TypeKind::qbit: return qbit_writer(column);
-    default: return fixed_writer(column);
+    case TypeKind::aggregate_function:  // Its states lie end to end, with no lengths.
+    case COLWIRE_FIXED_WIDTH_KINDS: break;
   }
+  return fixed_writer(column);
 }
 
 }  // namespace colwire::native

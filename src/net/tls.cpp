@@ -3,6 +3,7 @@
 #include <openssl/ssl.h>
 #include <sys/socket.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <new>
 
@@ -36,7 +37,16 @@ const BIO_METHOD* quiet_socket() {
 
 const char* unless_empty(const std::string& path) { return path.empty() ? nullptr : path.c_str(); }
 
+std::string chosen_ca_file;
+
 }  // namespace
+
+std::string default_ca_file() {
+  const char* const named = std::getenv("SSL_CERT_FILE");
+  return named != nullptr && *named != 0 ? named : chosen_ca_file;
+}
+
+void set_default_ca_file(std::string path) { chosen_ca_file = std::move(path); }
 
 TlsContext::TlsContext() : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free) {
   SSL_CTX* const context = context_.get();
@@ -57,7 +67,12 @@ TlsContext TlsContext::for_client(const ClientOptions& options) {
          excerpt(options.ca_path));
   }
   if (options.ca_file.empty() && options.ca_path.empty()) {
-    SSL_CTX_set_default_verify_paths(context);
+    if (const std::string file = default_ca_file(); !file.empty()) {
+      SSL_CTX_load_verify_locations(context, file.c_str(), nullptr);
+    } else {
+      SSL_CTX_set_default_verify_file(context);
+    }
+    SSL_CTX_set_default_verify_dir(context);
   } else if (SSL_CTX_load_verify_locations(context, unless_empty(options.ca_file), unless_empty(options.ca_path)) !=
              1) {
     fail(ErrorCode::invalid_argument, "cannot read PEM certificates from the CA file {}", excerpt(options.ca_file));

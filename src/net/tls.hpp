@@ -31,6 +31,11 @@ class TlsContext {
   std::shared_ptr<ssl_ctx_st> context_;
 };
 
+/// The certificates to trust where the options name none: SSL_CERT_FILE, or else the file that was set here. Empty
+/// leaves that to OpenSSL and libcurl. @pre No other thread connects while it is set.
+std::string default_ca_file();
+void set_default_ca_file(std::string path);
+
 /// An error that no retry mends, since it comes from how the two sides are set up.
 [[noreturn]] void fail_by_setup(const std::string& reason);
 

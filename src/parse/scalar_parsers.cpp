@@ -293,8 +293,12 @@ std::unique_ptr<Parser> make_careful_scalar_parser(const Type& type, Context& co
     case TypeKind::fixed_string: return fixed_string(type, context);
     case TypeKind::string: return std::make_unique<StringParser>(type, context);
     case TypeKind::aggregate_function: return std::make_unique<StateParser>(type, context);
-    default: return fixed(type, context, ExactNumber(type, context.settings));
+    case COLWIRE_INTEGER_KINDS:
+    case TypeKind::decimal:
+    case TypeKind::interval: return fixed(type, context, ExactNumber(type, context.settings));
+    case COLWIRE_COMPOSITE_KINDS: break;  // `make_parser` has these.
   }
+  std::abort();
 }
 
 }  // namespace colwire::parse

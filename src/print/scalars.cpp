@@ -277,8 +277,21 @@ PrinterPtr scalar_printer(const Column& column, const Options& options) {
       return each<std::uint32_t>(
           column, [](char* out, std::uint32_t address) { return write_address(out, address); }, quote);
     case TypeKind::ipv6: return each<Ipv6>(column, write_ipv6, quote);
-    default: return number_printer(column, options);
+    case COLWIRE_INTEGER_KINDS:
+    case TypeKind::bfloat16:
+    case TypeKind::float32:
+    case TypeKind::float64:
+    case TypeKind::decimal:
+    case TypeKind::interval: return number_printer(column, options);
+    case TypeKind::nothing:
+    case TypeKind::enum8:
+    case TypeKind::enum16:
+    case TypeKind::string:
+    case TypeKind::fixed_string:
+    case TypeKind::aggregate_function:
+    case COLWIRE_COMPOSITE_KINDS: break;  // `make_printer` has these.
   }
+  std::abort();
 }
 
 }  // namespace colwire::print

@@ -6,6 +6,27 @@
 #include <cstdint>
 #include <string_view>
 
+// A switch that decides what a layer does with a type has no `default`, so that a new kind does not compile until each
+// layer has it. These stand for the cases that most layers treat alike: `case COLWIRE_INTEGER_KINDS: ...`.
+// clang-format off
+#define COLWIRE_INTEGER_KINDS                                                                                        \
+  TypeKind::uint8: case TypeKind::uint16: case TypeKind::uint32: case TypeKind::uint64: case TypeKind::uint128:      \
+  case TypeKind::uint256: case TypeKind::int8: case TypeKind::int16: case TypeKind::int32: case TypeKind::int64:     \
+  case TypeKind::int128: case TypeKind::int256
+
+#define COLWIRE_FIXED_WIDTH_KINDS                                                                                    \
+  COLWIRE_INTEGER_KINDS: case TypeKind::nothing: case TypeKind::boolean: case TypeKind::bfloat16:                    \
+  case TypeKind::float32: case TypeKind::float64: case TypeKind::decimal: case TypeKind::date: case TypeKind::date32: \
+  case TypeKind::datetime: case TypeKind::datetime64: case TypeKind::time: case TypeKind::time64:                    \
+  case TypeKind::interval: case TypeKind::uuid: case TypeKind::ipv4: case TypeKind::ipv6: case TypeKind::enum8:      \
+  case TypeKind::enum16: case TypeKind::fixed_string
+
+#define COLWIRE_COMPOSITE_KINDS                                                                                      \
+  TypeKind::nullable: case TypeKind::array: case TypeKind::tuple: case TypeKind::map:                                \
+  case TypeKind::low_cardinality: case TypeKind::variant: case TypeKind::dynamic: case TypeKind::json:               \
+  case TypeKind::qbit
+// clang-format on
+
 namespace colwire {
 
 /// What all types of one kind share.
@@ -78,6 +99,18 @@ static_assert(
       return true;
     }(),
     "the table must follow the order of TypeKind");
+
+static_assert(
+    [] {
+      switch (static_cast<TypeKind>(kind_table.size())) {
+        case COLWIRE_FIXED_WIDTH_KINDS:
+        case COLWIRE_COMPOSITE_KINDS:
+        case TypeKind::string:
+        case TypeKind::aggregate_function: return false;
+      }
+      return true;
+    }(),
+    "the table must have a row for each TypeKind");
 
 constexpr bool is_unsigned_integer(TypeKind kind) { return kind >= TypeKind::uint8 && kind <= TypeKind::uint256; }
 constexpr bool is_signed_integer(TypeKind kind) { return kind >= TypeKind::int8 && kind <= TypeKind::int256; }

@@ -97,10 +97,12 @@ class Release:
         self.convert("types.rows", native, ["--format", rows], ["--input-format", rows])
         for extension in ["arrows", "arrow", "parquet"]:
             cw.convert(self.folder / "types.native", self.keep(f"types.lossless.{extension}"), lossless=True)
+            self.convert(f"types.{extension}", native, ["--binary-strings"])
 
     def write_layouts(self):
         native = self.expect("dynamic", DYNAMIC)
         self.convert("dynamic.lossless.parquet", native, ["--lossless"])
+        self.convert("dynamic.parquet", native)
         for layout in ["v1", "v2", "flattened"]:
             self.convert(f"dynamic.{layout}.native", native, ["--dynamic-layout", layout])
         self.convert("dynamic.json-as-string.native", native, ["--json-as-string"])

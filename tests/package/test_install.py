@@ -178,7 +178,7 @@ def test_debian_packages_have_their_files_and_dependencies(prefix, tmp_path, two
 
     if is_shared(prefix):
         [runtime] = set(depends) - {"colwire", "colwire-parquet", "libcolwire-dev", "libcolwire-c"}
-        assert runtime in depends["colwire"] and depends["libcolwire-dev"] == {runtime, "libcolwire-c"}
+        assert depends["libcolwire-dev"] == {runtime, "libcolwire-c"}
     else:
         runtime = "colwire"
         assert {"libcolwire-c", "libcctz-dev", "libutf8proc-dev", "libssl-dev"} <= depends["libcolwire-dev"]

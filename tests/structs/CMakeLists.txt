@@ -1,5 +1,5 @@
 colwire_add_test(structs SOURCES structs_test.cpp typed_columns_test.cpp)
-colwire_add_test(structs_server SOURCES server_test.cpp LIBRARIES colwire::client LABEL server SERVERS 26.7)
+colwire_add_test(structs_server SOURCES server_test.cpp LIBRARIES colwire_client LABEL server SERVERS 26.7)
 
 # A case of misuse.cpp, and what the compiler must say of it.
 function(colwire_add_misuse case compiler words)

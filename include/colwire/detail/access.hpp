@@ -22,6 +22,7 @@
 
 // How each shape of C++ value is read from a column.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 template <typename T>
@@ -495,3 +496,4 @@ class Access<T> : public MemberAccess<T> {
 }  // namespace detail
 
 }  // namespace colwire
+#pragma GCC visibility pop

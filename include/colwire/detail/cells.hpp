@@ -6,6 +6,7 @@
 
 // The values of a column where they lie, which may be in the input that they were decoded from.
 
+#pragma GCC visibility push(default)
 namespace colwire::detail {
 
 /// The text of a string that takes `size` bytes with its length. That is not read, since a mapped file can change.
@@ -32,3 +33,4 @@ struct Cells {
 };
 
 }  // namespace colwire::detail
+#pragma GCC visibility pop

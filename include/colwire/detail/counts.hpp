@@ -13,6 +13,7 @@
 
 // Integers, enums, decimals and times are all counts of some unit, which a ClickHouse type names.
 
+#pragma GCC visibility push(default)
 namespace colwire::detail {
 
 template <typename T>
@@ -197,3 +198,4 @@ struct Counted<std::chrono::year_month_day> {
 };
 
 }  // namespace colwire::detail
+#pragma GCC visibility pop

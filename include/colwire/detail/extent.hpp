@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#pragma GCC visibility push(default)
 namespace colwire::detail {
 
 class Slot;
@@ -18,3 +19,4 @@ class Extent {
 };
 
 }  // namespace colwire::detail
+#pragma GCC visibility pop

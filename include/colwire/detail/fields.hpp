@@ -8,6 +8,7 @@
 
 // What COLWIRE_FIELDS expands to.
 
+#pragma GCC visibility push(default)
 namespace colwire::detail {
 
 template <auto member>
@@ -29,6 +30,7 @@ constexpr auto checked_member() {
 constexpr bool fits_in_macro(std::string_view members) { return std::ranges::count(members, ',') < 128; }
 
 }  // namespace colwire::detail
+#pragma GCC visibility pop
 
 #define COLWIRE_DETAIL_TEXT(...) #__VA_ARGS__
 

@@ -19,6 +19,7 @@
 
 // How each shape of C++ value is appended to a column.
 
+#pragma GCC visibility push(default)
 namespace colwire::detail {
 
 /// Writes rows of a column from C++ values: the mirror of `Access`. Its constructor checks the column's type.
@@ -436,3 +437,4 @@ class Push<T> {
 };
 
 }  // namespace colwire::detail
+#pragma GCC visibility pop

@@ -21,6 +21,7 @@
 
 // The shapes of C++ type that have a column. access.hpp reads each, and push.hpp writes it.
 
+#pragma GCC visibility push(default)
 namespace colwire::detail {
 
 template <typename T, template <typename...> typename Template>
@@ -197,3 +198,4 @@ template <typename Step>
 }
 
 }  // namespace colwire::detail
+#pragma GCC visibility pop

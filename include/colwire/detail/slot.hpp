@@ -15,6 +15,7 @@
 
 // What typed appends write through. A value that needs more than a copy or a factor goes to `cast`.
 
+#pragma GCC visibility push(default)
 namespace colwire {
 
 class Builder;  // The library's own.
@@ -192,3 +193,4 @@ class Slot {
 }  // namespace detail
 
 }  // namespace colwire
+#pragma GCC visibility pop

@@ -15,6 +15,7 @@
 
 // C++ values as `Value`s, each in the type that says most plainly what it is.
 
+#pragma GCC visibility push(default)
 namespace colwire::detail {
 
 template <typename T>
@@ -52,3 +53,4 @@ Value to_value(const T& value) {
 }
 
 }  // namespace colwire::detail
+#pragma GCC visibility pop

@@ -3,7 +3,8 @@
 #include <bit>
 #include <cmath>
 
-#include "compress/codecs/codecs.hpp"
+#include "base/fail.hpp"
+#include "compress/method.hpp"
 
 // Floats in blocks of 1024. The standard variant stores them as decimal integers. The RD variant, for "real doubles",
 // looks up their high bits in a small dictionary. Floats that fit neither scheme follow their block as exceptions.

@@ -11,19 +11,9 @@
 
 struct ZSTD_DCtx_s;
 
-// Each decoder reads a frame's `body`, which claims to hold `size` bytes, into `out`, which starts empty. Body and
-// size are both untrusted: a decoder allocates only as much as the body could really expand to. The caller checks that
-// all of the body was read and that the claim was true.
+// The codecs that are more than a `ColumnDecoder`. They keep its contract.
 
 namespace colwire::codecs {
-
-void decode_alp(Cursor& body, std::size_t size, Buffer& out);
-void decode_delta(Cursor& body, std::size_t size, Buffer& out);
-void decode_double_delta(Cursor& body, std::size_t size, Buffer& out);
-void decode_fpc(Cursor& body, std::size_t size, Buffer& out);
-void decode_gcd(Cursor& body, std::size_t size, Buffer& out);
-void decode_gorilla(Cursor& body, std::size_t size, Buffer& out);
-void decode_t64(Cursor& body, std::size_t size, Buffer& out);
 
 /// Returns the plain bytes. If `place` is not null it has room for `size`, and they go there and not into `out`.
 std::string_view decode_lz4(Cursor& body, std::size_t size, Buffer& out, char* place);

@@ -1,4 +1,3 @@
-#include "compress/codecs/codecs.hpp"
 #include "compress/codecs/values.hpp"
 
 // Each value less the one before it, starting from zero.

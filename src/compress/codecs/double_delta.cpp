@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "compress/codecs/bit_reader.hpp"
-#include "compress/codecs/codecs.hpp"
 #include "compress/codecs/values.hpp"
 
 // The first value, the first delta, then how each delta differs from the one before it, in as few bits as it needs.

@@ -1,6 +1,5 @@
 #include <array>
 
-#include "compress/codecs/codecs.hpp"
 #include "compress/codecs/values.hpp"
 
 // The values' greatest common divisor, then each value divided by it.

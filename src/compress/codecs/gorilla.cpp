@@ -1,7 +1,6 @@
 #include <bit>
 
 #include "compress/codecs/bit_reader.hpp"
-#include "compress/codecs/codecs.hpp"
 #include "compress/codecs/values.hpp"
 
 // The first value, then for each later one the window of bits in which it differs from the one before it.

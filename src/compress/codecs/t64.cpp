@@ -2,7 +2,6 @@
 #include <array>
 #include <bit>
 
-#include "compress/codecs/codecs.hpp"
 #include "compress/codecs/values.hpp"
 
 // The least and greatest value, then groups of 64 values without the high bits that all of them share. A group is

@@ -1,5 +1,6 @@
 #include "protocol/tcp/client_packets.hpp"
 
+#include <colwire/version.h>
 #include <colwire/native.hpp>
 
 #include "protocol/tcp/features.hpp"

@@ -51,11 +51,6 @@ def fails(status, message=None):
     return pytest.raises(dbapi.Error, match=message, check=lambda error: error.status_code == status)
 
 
-def test_the_library_exports_only_its_entry_points():
-    names = subprocess.check_output(["nm", "-D", "--defined-only", "-j", dbapi.DRIVER], text=True).split()
-    assert {name for name in names if not name.startswith("colwire_")} == {"AdbcColwireInit", "AdbcDriverInit"}
-
-
 def test_gos_driver_manager_finds_it_by_its_manifest(whole_server, database, prefix, tmp_path):
     program = build_go(ROOT / "tests" / "go" / "main.go", tmp_path)
     environment = os.environ | {"ADBC_DRIVER_PATH": str(prefix / "etc/adbc/drivers")}
