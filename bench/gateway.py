@@ -29,6 +29,7 @@ from colwire_gateway import run_gateway
 STREAMS = 200
 MAX_MEBIBYTES = 512
 MAX_DELAY_MS = 5
+MAX_WAIT_SECONDS = 1
 LATENCY_RUNS = 300
 PATIENCE_SECONDS = 120
 VERSION = "26.9"  # It has the framings itself, and so can take the same load without the gateway.
@@ -102,7 +103,7 @@ def time_load(title: str, port: int, rows: int, processes: dict[str, int]) -> bo
     wait = max(gaps, default=0)
     cpu = ", ".join(f"{name} {cpu_seconds(pid) - before[name]:.1f} s" for name, pid in processes.items())
     print(f"{title}: {STREAMS} streams of {rows} rows in {seconds:.1f} s; longest wait {wait:.2f} s; CPU: {cpu}")
-    return wait < seconds / 2
+    return wait < MAX_WAIT_SECONDS
 
 
 def check_load(title: str, port: int, rows: int) -> bool:

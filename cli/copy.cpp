@@ -16,6 +16,7 @@ void check_against_output(std::span<const InputFile> files, const CopyArguments&
                   {.source = file.name});
     }
   }
+  locations::refuse_merge_into_input(files, arguments.to);
 }
 
 /// Scripts rely on `cat` to give named files of ClickHouse's own formats with just their own columns.
@@ -24,7 +25,8 @@ void keep_own_columns(std::span<InputFile> files, const InputArguments& input) {
     return file.is_named && !is_arrow(formats::format_of_file(input.options.format, file.name));
   };
   const auto has_folders = [](const InputFile& file) { return !file.partitions.empty(); };
-  if (!std::ranges::all_of(files, is_plain) || std::ranges::none_of(files, has_folders)) return;
+  if (!std::ranges::all_of(files, is_plain)) return warn_of_unused_folders(files);
+  if (std::ranges::none_of(files, has_folders)) return;
   complain("key=value folders are no columns of these files; to make them so, name a folder or quote the pattern");
   for (InputFile& file : files) file.partitions.clear();
 }

@@ -7,6 +7,7 @@
 #include "formats/input/native_options.hpp"
 #include "formats/input/renaming.hpp"
 #include "io/counted_source.hpp"
+#include "locations/partitions.hpp"
 #include "messages.hpp"
 
 namespace colwire::cli {
@@ -97,6 +98,14 @@ std::vector<InputFile> find_inputs(std::span<const std::string> locations, FileP
   std::vector<InputFile> files = locations::find_files(locations);
   progress.expect(files);
   return files;
+}
+
+void warn_of_unused_folders(std::span<const InputFile> files) {
+  const InputFile& file = files.front();
+  const std::vector<locations::Partition> folders = locations::partitions_in(file.path);
+  if (files.size() != 1 || !file.partitions.empty() || folders.empty()) return;
+  complain(fmt::format("{}: the folder {}= is no column of a file that is named alone; to make it one, name the folder",
+                       file.name, folders.back().key));
 }
 
 formats::InputOptions reader_options(const InputFile& file, formats::InputOptions options) {

@@ -37,6 +37,9 @@ using locations::InputFile;
 /// The files that `locations` stand for, which `progress` is told to expect.
 std::vector<InputFile> find_inputs(std::span<const std::string> locations, FileProgress& progress);
 
+/// Says so if a lone file lies in a `key=value` folder, which gives it no column. A shell's pattern may match just one.
+void warn_of_unused_folders(std::span<const InputFile> files);
+
 /// The options for reading `file`. A text format that only the extension gives stays unset, which tells the reader
 /// that it is a guess.
 formats::InputOptions reader_options(const InputFile& file, formats::InputOptions options);

@@ -6,7 +6,6 @@
 #include "formats/format_table.hpp"
 #include "formats/option_table.hpp"
 #include "insert/plan.hpp"
-#include "locations/partitions.hpp"
 #include "server_commands.hpp"
 
 namespace colwire::cli {
@@ -67,13 +66,6 @@ ExitStatus pass_through(const Client& client, std::span<const InputFile> files, 
   return success;
 }
 
-void warn_of_folders(const InputFile& file) {
-  const std::vector<locations::Partition> folders = locations::partitions_in(file.path);
-  if (folders.empty()) return;
-  complain(fmt::format("{}: the folder {}= is no column of a file that is named alone; to make it one, name the folder",
-                       file.name, folders.back().key));
-}
-
 }  // namespace
 
 std::string stored_so_far(const inserting::Plan& plan) {
@@ -97,7 +89,7 @@ ExitStatus insert(const InsertArguments& arguments) {
   const std::vector<InputFile> files = find_inputs(arguments.from, progress);
   if (!server_format_of(files.front(), arguments.input).empty())
     return pass_through(client, files, arguments, progress);
-  if (files.size() == 1 && files.front().partitions.empty()) warn_of_folders(files.front());
+  warn_of_unused_folders(files);
 
   InsertOptions options = arguments.options;
   options.threads = arguments.input.options.threads;

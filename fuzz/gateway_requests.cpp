@@ -75,7 +75,7 @@ bool read_sql(std::string_view text) {
 
 /// The data of an INSERT. The formats have their own target, so this only takes in what a stream would.
 void read_data(gateway::QueryRequest& request) {
-  gateway::input_options(request, request.statement.format);
+  gateway::input_options(request.settings, request.statement.format);
   std::size_t total = 0;
   for (std::string_view bytes; request.more_data && !(bytes = request.more_data->read()).empty();) {
     if ((total += bytes.size()) > limits.max_frame_bytes) throw Error(ErrorCode::limit_exceeded, "enough data");

@@ -156,6 +156,11 @@ struct InputOptions {
   /// Refuses text that would change without a sign: a NULL or no value where the type has no NULL, which otherwise
   /// takes its default, and digits that a float would lose. Empty rows are never passed over.
   bool exact = false;
+
+  /// For CSV and TSV whose format has no header. If true, the first line is one by ClickHouse's rule: all of its fields
+  /// are names in `structure`, or it has all those names, letter for letter. If false, it is always a row. If not set,
+  /// most of the names are enough, in any letter case, and a first line `sep=;` names the delimiter.
+  std::optional<bool> detect_header{};
 };
 
 /// Reads any format but those that are only for people, in constant memory. Parquet and Arrow files are read from

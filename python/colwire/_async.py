@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import weakref
-from collections.abc import AsyncIterator, Generator, Mapping
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 from colwire import _core, _insert, _pandas
 from colwire._client import Client, Insertable, OnProgress, query_options
@@ -18,6 +18,30 @@ if TYPE_CHECKING:
     import pandas
     import polars
     import pyarrow
+
+_T = TypeVar("_T")
+
+
+class _Items(AsyncIterator[_T]):
+    """The items of many lists. A generator that a timeout has interrupted would next say that all had come."""
+
+    def __init__(self, lists: AsyncIterator[list[_T]]) -> None:
+        self._lists = lists
+        self._items: Iterator[_T] = iter(())
+        self._was_interrupted = False
+
+    async def __anext__(self) -> _T:
+        while True:
+            for item in self._items:
+                return item
+            if self._was_interrupted:
+                raise own_error(ErrorCode.CANCELLED, "the query was interrupted, and some rows have not been read")
+            self._was_interrupted = True
+            items = await anext(self._lists, None)
+            self._was_interrupted = False
+            if items is None:
+                raise StopAsyncIteration
+            self._items = iter(items)
 
 
 class AsyncResult:
@@ -38,29 +62,20 @@ class AsyncResult:
     def structure(self) -> str:
         return self._result_of([]).structure
 
-    async def rows(self, *, round: bool = False) -> AsyncIterator[tuple[Any, ...]]:
+    def rows(self, *, round: bool = False) -> AsyncIterator[tuple[Any, ...]]:
         """As `Result.rows`."""
-        with self._claim():
-            while block := await self._query.next():
-                for row in block.rows(self._mapping, round):
-                    yield row
+        return _Items(self._each_block(lambda block: block.rows(self._mapping, round)))
 
     def __aiter__(self) -> AsyncIterator[tuple[Any, ...]]:
         return self.rows()
 
-    async def batches(self) -> AsyncIterator[pyarrow.RecordBatch]:
+    def batches(self) -> AsyncIterator[pyarrow.RecordBatch]:
         """One batch for each block, in flat memory."""
-        with self._claim():
-            while block := await self._query.next():
-                yield batch_of(block, self._mapping)
+        return _Items(self._each_block(lambda block: [batch_of(block, self._mapping)]))
 
     async def load(self) -> Result:
         """All the rows, as a `Result` that never waits: for `write`, `insert` or DuckDB."""
-        blocks = []
-        with self._claim():
-            while block := await self._query.next():
-                blocks.append(block)
-        return self._result_of(blocks)
+        return self._result_of([block async for block in self._each_block(lambda block: block)])
 
     async def to_arrow(self) -> pyarrow.Table:
         return (await self.load()).to_arrow()
@@ -92,11 +107,13 @@ class AsyncResult:
     def _result_of(self, blocks: list[_core.Block]) -> Result:
         return Result(_core.rows_of([self._header, *blocks]), self._mapping)
 
-    def _claim(self) -> contextlib.closing[Query]:
+    async def _each_block(self, convert: Callable[[_core.Block], _T]) -> AsyncIterator[_T]:
         if self._is_claimed or not self._query.is_open:
             raise own_error(ErrorCode.INVALID_ARGUMENT, "the result has been read or closed")
         self._is_claimed = True
-        return contextlib.closing(self._query)
+        with contextlib.closing(self._query):
+            while block := await self._query.next():
+                yield convert(block)
 
 
 class AsyncClient:

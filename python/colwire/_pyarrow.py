@@ -53,10 +53,18 @@ class _Output:
 
 class Reader:
     def __init__(
-        self, container: str, read: Callable[[int, int], bytes], size: int, use_threads: bool, buffer_bytes: int
+        self,
+        container: str,
+        read: Callable[[int, int], bytes],
+        size: int,
+        use_threads: bool,
+        buffer_bytes: int,
+        int96_as_microseconds: bool,
     ) -> None:
         self._container, self._use_threads, self._buffer_bytes = container, use_threads, buffer_bytes
         self._file = pyarrow.PythonFile(_Input(read, size), mode="r")
+        self._int96_unit = "us" if int96_as_microseconds else "ns"
+        self._checks_contents = False
         self._fields: list[int] = []
         self._leaves: list[int] = []
         self._reader = self._open([])
@@ -69,8 +77,12 @@ class Reader:
         groups = map(self._reader.metadata.row_group, range(self._reader.num_row_groups))
         return [(group.num_rows, group.total_byte_size) for group in groups]
 
-    def select(self, fields: list[int], leaves: list[int], dictionaries: list[int]) -> None:
-        self._fields, self._leaves = fields, leaves
+    def int96_leaves(self) -> list[int]:
+        schema = self._reader.schema
+        return [leaf for leaf in range(len(schema)) if schema.column(leaf).physical_type == "INT96"]
+
+    def select(self, fields: list[int], leaves: list[int], dictionaries: list[int], checks_contents: bool) -> None:
+        self._fields, self._leaves, self._checks_contents = fields, leaves, checks_contents
         if self._container != "stream":
             self._reader = self._open(dictionaries)
         whole = self._reader.schema_arrow if self._container == "parquet" else self._schema
@@ -85,7 +97,7 @@ class Reader:
         else:
             batches = (batch.select(self._fields) for batch in self._reader)
         for batch in batches:
-            batch.validate()
+            batch.validate(full=self._checks_contents)
             yield batch
 
     def _open(self, dictionaries: list[int]) -> pyarrow.parquet.ParquetFile:
@@ -95,6 +107,7 @@ class Reader:
                 read_dictionary=dictionaries,
                 buffer_size=self._buffer_bytes,
                 pre_buffer=False,
+                coerce_int96_timestamp_unit=self._int96_unit,
                 page_checksum_verification=True,
             )
         options = pyarrow.ipc.IpcReadOptions(use_threads=self._use_threads, included_fields=self._fields)

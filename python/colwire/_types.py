@@ -165,6 +165,7 @@ class InputOptions(Limits, total=False):
     errors_as_data: bool
     null_as_default: bool
     exact: bool
+    detect_header: bool
 
 
 class OutputOptions(Limits, total=False):

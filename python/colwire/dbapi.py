@@ -76,7 +76,7 @@ DRIVER = _core.__file__
 """The driver's path, for any other driver manager in a Python process."""
 
 
-def connect(url: str, *, password: str | None = None, **options: str | float | bool) -> Connection:
+def connect(url: str, *, password: str | None = None, **options: str | float | bool | None) -> Connection:
     """A connection to `clickhouse://user:password@host:9000/db`, or to any other URL that `colwire.connect` takes.
 
     `options` are the driver's: the URL's names, the Arrow mapping's, an insert's, and ClickHouse's settings.
@@ -84,7 +84,8 @@ def connect(url: str, *, password: str | None = None, **options: str | float | b
 
     There are no transactions: each statement takes effect at once, and `commit` and `rollback` do nothing.
     """
-    given = {"dictionaries": False, **options, **({} if password is None else {"password": password})}
+    named = {"dictionaries": False, "password": password, **options}
+    given = {name: value for name, value in named.items() if value is not None}
     texts = {name: str(int(value) if isinstance(value, bool) else value) for name, value in given.items()}
     # A class of our own would lose polars' way through Arrow, which it chooses by the module's name.
     return adbc_driver_manager.dbapi.connect(DRIVER, url, db_kwargs=texts, autocommit=True)

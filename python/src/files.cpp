@@ -186,6 +186,7 @@ std::uint64_t convert_files(const Paths& paths, const std::filesystem::path& tar
 
   const WithoutGil unlocked;
   const std::vector<locations::InputFile> files = files_at(paths);
+  locations::refuse_merge_into_input(files, target);
   std::atomic<std::uint64_t> bytes = 0;
   const auto open_bytes = [&bytes](const locations::InputFile& file) -> std::unique_ptr<Source> {
     return std::make_unique<CountedSource>(file.open(), [&bytes](std::size_t count) { bytes += count; });
@@ -198,7 +199,7 @@ std::uint64_t convert_files(const Paths& paths, const std::filesystem::path& tar
 
   const formats::Format format = formats::format_of_file(input.format, files.front().name);
   const bool is_as_it_is = files.size() == 1 && files.front().partitions.empty() && !input.structure &&
-                           input.rename.empty() && !input.native.compressed;
+                           input.rename.empty() && !input.native.compressed && output.binary_strings != true;
   if (is_as_it_is && is_arrow(format) && is_arrow(*output.format)) {
     input.format = format;
     formats::repack(open_bytes(files.front()), input, locations::sink_to(target, output.threads), output,

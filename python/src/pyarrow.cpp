@@ -127,7 +127,8 @@ class PyarrowReader final : public formats::BatchReader {
       : bytes_(std::move(bytes)), reader_(in_python([&] {
           return Delegate::of_class(ErrorCode::corrupt, "Reader", container_names.at(std::size_t(settings.container)),
                                     read_function(bytes_, settings.most_bytes), bytes_->size(), settings.threads > 1,
-                                    std::min(settings.buffer_bytes, settings.most_bytes / 2));
+                                    std::min(settings.buffer_bytes, settings.most_bytes / 2),
+                                    settings.int96_as_microseconds);
         })) {}
 
   void schema(ArrowSchema* out) override { reader_.call("schema", address_of(out)); }
@@ -140,8 +141,10 @@ class PyarrowReader final : public formats::BatchReader {
     return groups;
   }
 
+  std::vector<int> int96_leaves() override { return reader_.call<std::vector<int>>("int96_leaves"); }
+
   void select(const formats::Selection& selection) override {
-    reader_.call("select", selection.fields, selection.leaves, selection.dictionaries);
+    reader_.call("select", selection.fields, selection.leaves, selection.dictionaries, selection.checks_contents);
   }
 
   void read(int group, std::size_t batch_rows, ArrowArrayStream* out) override {

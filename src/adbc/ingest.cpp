@@ -72,7 +72,9 @@ class Ingest {
   void execute(const std::string& sql) const { questions_.client().execute(sql, questions_.options()); }
 
   std::uint64_t send(const std::string& table) {
-    return Plan::for_table(questions_.client(), table, options_).send(feed_);
+    Plan plan = Plan::for_table(questions_.client(), table, options_);
+    if (must_be_stored_) plan.confirm_each_batch();
+    return plan.send(feed_);
   }
 
   /// ADBC has a status of its own for a table whose columns would take no such rows, whatever their values.
@@ -97,6 +99,7 @@ class Ingest {
 
   /// The old table stays until all the new rows are there, and so may be where they come from.
   std::uint64_t replace(const std::string& table, const std::string& draft) {
+    must_be_stored_ = true;  // Rows that `async_insert` has only queued would be lost when the draft is renamed.
     const std::uint64_t rows = create("TABLE", draft);
     try {
       execute("DROP TABLE IF EXISTS " + table);
@@ -132,6 +135,7 @@ class Ingest {
   inserting::Questions questions_;
   Feed& feed_;
   InsertOptions options_;
+  bool must_be_stored_ = false;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <colwire/client.hpp>
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "adbc/placeholders.hpp"
@@ -26,6 +27,9 @@ class Parameters {
 
   /// The same for all rows. One is Nullable only if it has a NULL, although Arrow's fields mostly say that they may.
   std::span<const Type> types() const { return types_; }
+
+  /// The values are then cast to `type` when they are bound.
+  void declare(std::size_t parameter, Type type) { types_.at(parameter) = std::move(type); }
 
   /// `query` with the values of a row. If there are no rows, with zero or empty ones.
   QueryOptions bound(QueryOptions query, const Placeholders& places, std::size_t row) const;

@@ -77,18 +77,38 @@ std::string Placeholders::sql(std::span<const Type> types) const {
   return sql.append(statement_.sql, copied);
 }
 
-std::optional<std::string> Placeholders::insert_of_rows() const {
-  if (!are_marks() || !statement_.target || !is_any(statement_.format, {"Values"})) return std::nullopt;
+std::map<std::size_t, std::size_t> Placeholders::whole_values() const {
+  std::map<std::size_t, std::size_t> columns;
+  if (!are_marks() || !statement_.target || !is_any(statement_.format, {"Values"})) return columns;
   const std::string_view sql = statement_.sql;
-  if (parameters_.front().offset < *statement_.data_offset) return std::nullopt;
-  Tokens row(sql.substr(*statement_.data_offset));
-  if (!row.accept("(")) return std::nullopt;
+  int depth = 0;
+  std::size_t column = 0;
+  std::string_view previous;
+  for (Tokens tokens(sql.substr(*statement_.data_offset)); !tokens.rest().empty();) {
+    const std::size_t offset = sql.size() - tokens.rest().size();
+    const std::string_view token = tokens.next();
+    depth += depth_change(token);
+    if (depth == 0) column = 0;
+    if (depth == 1 && token == ",") ++column;
+    if (depth == 1 && token == "?" && is_any(previous, {"(", ","}) && is_any(tokens.peek(), {",", ")"})) {
+      const auto mark = std::ranges::lower_bound(parameters_, offset, {}, &client::Placeholder::offset);
+      columns[mark - parameters_.begin()] = column;
+    }
+    previous = token;
+  }
+  return columns;
+}
+
+bool Placeholders::is_insert_of_rows() const {
+  if (whole_values().size() != parameters_.size() || parameters_.empty()) return false;
+  Tokens row(std::string_view(statement_.sql).substr(*statement_.data_offset));
+  if (!row.accept("(")) return false;
   do {
-    if (!row.accept("?")) return std::nullopt;
+    if (!row.accept("?")) return false;
   } while (row.accept(","));
-  if (!row.accept(")")) return std::nullopt;
+  if (!row.accept(")")) return false;
   row.accept(";");
-  return row.rest().empty() ? std::optional<std::string>(sql.substr(0, *statement_.data_offset)) : std::nullopt;
+  return row.rest().empty();
 }
 
 }  // namespace colwire::adbc

@@ -3,7 +3,7 @@
 #include <colwire/type.hpp>
 
 #include <cstddef>
-#include <optional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,8 +29,14 @@ class Placeholders {
   /// The statement with `{name:Type}` for each `?`.
   std::string sql(std::span<const Type> types) const;
 
-  /// For `INSERT INTO t VALUES (?, ?)`, whose parameters are just its rows: the statement up to its data.
-  std::optional<std::string> insert_of_rows() const;
+  /// For an INSERT with VALUES: the column of each `?` that is a whole value of a row, by the parameter's index.
+  std::map<std::size_t, std::size_t> whole_values() const;
+
+  /// Whether it is like `INSERT INTO t VALUES (?, ?)`, whose parameters are just its one row.
+  bool is_insert_of_rows() const;
+
+  /// @pre It is an INSERT that takes data.
+  std::string up_to_data() const { return statement_.sql.substr(0, *statement_.data_offset); }
 
  private:
   client::Statement statement_;

@@ -32,13 +32,16 @@ void Statement::set(const std::string& name, const std::string& value) {
   if (name == ADBC_INGEST_OPTION_TARGET_TABLE) {
     ingests_ = true;
     places_.reset();
+    if (database_is_ == Database::used) database_is_ = Database::of_earlier_target;
   } else if (name == ADBC_INGEST_OPTION_MODE) {
     mode_of(value);
   } else if (name == ADBC_INGEST_OPTION_TARGET_CATALOG) {
     require_catalog(value);
   } else if (name == ADBC_STATEMENT_OPTION_INCREMENTAL) {
     if (c::flag_of(name, value)) refuse(ADBC_STATUS_NOT_IMPLEMENTED, "results have no partitions");
-  } else if (name != ADBC_INGEST_OPTION_TARGET_DB_SCHEMA) {
+  } else if (name == ADBC_INGEST_OPTION_TARGET_DB_SCHEMA) {
+    database_is_ = Database::just_set;
+  } else {
     return options_.set(name, value);
   }
   options_.keep(name, value);
@@ -106,11 +109,18 @@ Target Statement::target() const {
 std::optional<std::uint64_t> Statement::write_bound_rows(const InsertOptions& options) {
   if (ingests_) {
     if (bound_.release == nullptr) refuse(ADBC_STATUS_INVALID_STATE, "no rows are bound to ingest");
-    return ingest(client_, target(), &bound_, options);
+    const Target into = target();
+    if (!into.database.empty() && database_is_ == Database::of_earlier_target) {
+      bound_.reset();
+      refuse(ADBC_STATUS_INVALID_STATE,
+             "the database {} was set for an earlier ingest; set it again, or to \"\" for the current one",
+             excerpt(into.database));
+    }
+    database_is_ = Database::used;
+    return ingest(client_, into, &bound_, options);
   }
-  const std::optional<std::string> sql = places().insert_of_rows();
-  if (!sql || bound_.release == nullptr || is_on(bind_by_name)) return std::nullopt;
-  return insert_rows(client_, *sql, places().parameters().size(), &bound_, options);
+  if (!places().is_insert_of_rows() || bound_.release == nullptr || is_on(bind_by_name)) return std::nullopt;
+  return insert_rows(client_, places().up_to_data(), places().parameters().size(), &bound_, options);
 }
 
 /// Nothing if none are bound.
@@ -143,8 +153,8 @@ void Statement::execute_schema(ArrowSchema* out) {
   const std::shared_ptr<Operation> operation = latest_.start();
   const Choices choices = choices_for(*operation);
   Outcome outcome;
+  read_ = take_parameters();
   if (places().statement().read_only()) {
-    read_ = take_parameters();
     outcome = describe({client_, places(), read_ ? *read_ : Parameters::unknown(places()), choices.query()});
   }
   export_arrow(outcome.schema, out, choices.mapping_in(outcome.timezone));

@@ -39,6 +39,10 @@ class Statement {
     std::atomic<std::uint64_t> total = 0;
   };
 
+  /// ADBC's options last, but Python's `adbc_ingest` passes a database only if its caller gives one. So the option may
+  /// be left over, and `replace` would then drop the wrong table.
+  enum class Database { just_set, used, of_earlier_target };
+
   const Placeholders& places() const;
   bool is_on(const std::string& name) const { return options_.find(name) == ADBC_OPTION_VALUE_ENABLED; }
   Choices choices_for(const Operation& operation) const;
@@ -50,6 +54,7 @@ class Statement {
   Options options_;
   std::optional<Placeholders> places_;
   bool ingests_ = false;
+  Database database_is_ = Database::just_set;
   arrow::Owned<ArrowArrayStream> bound_;
   std::optional<Parameters> read_;  // From `bound_`, by `execute_schema`.
   Latest latest_;

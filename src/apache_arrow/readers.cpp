@@ -8,6 +8,8 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
+#include <parquet/schema.h>
+#include <parquet/size_statistics.h>
 
 #include <functional>
 #include <map>
@@ -112,14 +114,18 @@ class CheckedBatches final : public arrow::RecordBatchReader {
  public:
   using Next = std::function<arrow::Result<Batch>()>;
 
-  CheckedBatches(std::shared_ptr<FileBytes> bytes, std::shared_ptr<arrow::Schema> schema, Next next)
-      : bytes_(std::move(bytes)), schema_(std::move(schema)), next_(std::move(next)) {}
+  CheckedBatches(std::shared_ptr<FileBytes> bytes, std::shared_ptr<arrow::Schema> schema, Next next,
+                 bool checks_contents)
+      : bytes_(std::move(bytes)),
+        schema_(std::move(schema)),
+        next_(std::move(next)),
+        checks_contents_(checks_contents) {}
 
   std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
 
   arrow::Status ReadNext(Batch* batch) override try {
     *batch = intact(without_throwing(next_));
-    if (*batch) intact((*batch)->Validate());
+    if (*batch) intact(checks_contents_ ? (*batch)->ValidateFull() : (*batch)->Validate());
     return {};
   } catch (const ArrowFailure& failure) {
     bytes_->note(std::current_exception());
@@ -130,6 +136,7 @@ class CheckedBatches final : public arrow::RecordBatchReader {
   std::shared_ptr<FileBytes> bytes_;
   std::shared_ptr<arrow::Schema> schema_;
   Next next_;
+  bool checks_contents_;
 };
 
 class AnyReader : public BatchReader {
@@ -141,7 +148,8 @@ class AnyReader : public BatchReader {
         uses_threads_(use_threads(settings.threads)) {}
 
   void give(std::shared_ptr<arrow::Schema> schema, CheckedBatches::Next next, ArrowArrayStream* out) const {
-    const auto batches = std::make_shared<CheckedBatches>(bytes_, std::move(schema), std::move(next));
+    const auto batches =
+        std::make_shared<CheckedBatches>(bytes_, std::move(schema), std::move(next), selection_.checks_contents);
     intact(arrow::ExportRecordBatchReader(batches, out));
   }
 
@@ -156,12 +164,24 @@ class AnyReader : public BatchReader {
   arrow::MemoryPool* pool_;
   std::shared_ptr<InputFile> file_;
   bool uses_threads_;
+  Selection selection_;
 };
+
+std::uint64_t unencoded_bytes(const parquet::RowGroupMetaData& group) {
+  std::uint64_t strings = 0;
+  for (int leaf = 0; leaf < group.num_columns(); ++leaf) {
+    const auto sizes = group.ColumnChunk(leaf)->size_statistics();
+    if (sizes) strings += static_cast<std::uint64_t>(sizes->unencoded_byte_array_data_bytes.value_or(0));
+  }
+  return std::max(strings, static_cast<std::uint64_t>(group.total_byte_size()));
+}
 
 class ParquetReader final : public AnyReader {
  public:
   ParquetReader(std::shared_ptr<FileBytes> bytes, const ReadSettings& settings)
-      : AnyReader(std::move(bytes), settings), properties_(pool_) {
+      : AnyReader(std::move(bytes), settings),
+        properties_(pool_),
+        int96_unit_(settings.int96_as_microseconds ? arrow::TimeUnit::MICRO : arrow::TimeUnit::NANO) {
     properties_.enable_buffered_stream();
     properties_.set_buffer_size(static_cast<std::int64_t>(std::min(settings.buffer_bytes, settings.most_bytes / 2)));
     properties_.set_page_checksum_verification(true);
@@ -179,15 +199,24 @@ class ParquetReader final : public AnyReader {
     intact(without_throwing([&] {
       for (int i = 0; i < reader_->num_row_groups(); ++i) {
         const auto group = reader_->parquet_reader()->metadata()->RowGroup(i);
-        groups.push_back({std::uint64_t(group->num_rows()), std::uint64_t(group->total_byte_size())});
+        groups.push_back({std::uint64_t(group->num_rows()), unencoded_bytes(*group)});
       }
       return arrow::Status();
     }));
     return groups;
   }
 
+  std::vector<int> int96_leaves() override {
+    const parquet::SchemaDescriptor& schema = *reader_->parquet_reader()->metadata()->schema();
+    std::vector<int> leaves;
+    for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
+      if (schema.Column(leaf)->physical_type() == parquet::Type::INT96) leaves.push_back(leaf);
+    }
+    return leaves;
+  }
+
   void select(const Selection& selection) override {
-    leaves_ = selection.leaves;
+    selection_ = selection;
     open(selection.dictionaries, reader_->parquet_reader()->metadata());
   }
 
@@ -195,7 +224,7 @@ class ParquetReader final : public AnyReader {
     reader_->set_batch_size(static_cast<std::int64_t>(batch_rows));
     const std::vector<int> groups(group < 0 ? 0 : 1, group);
     const std::shared_ptr batches =
-        intact(without_throwing([&] { return reader_->GetRecordBatchReader(groups, leaves_); }));
+        intact(without_throwing([&] { return reader_->GetRecordBatchReader(groups, selection_.leaves); }));
     give(
         batches->schema(), [batches] { return batches->Next(); }, out);
   }
@@ -205,6 +234,7 @@ class ParquetReader final : public AnyReader {
     parquet::ArrowReaderProperties mapping(uses_threads_);
     mapping.set_pre_buffer(false);  // It would hold a whole row group.
     mapping.set_arrow_extensions_enabled(true);
+    mapping.set_coerce_int96_timestamp_unit(int96_unit_);
     for (const int leaf : dictionaries) mapping.set_read_dictionary(leaf, true);
     parquet::arrow::FileReaderBuilder builder;
     intact(builder.Open(file_, properties_, std::move(metadata)));
@@ -213,7 +243,7 @@ class ParquetReader final : public AnyReader {
 
   parquet::ReaderProperties properties_;
   std::unique_ptr<parquet::arrow::FileReader> reader_;
-  std::vector<int> leaves_;
+  arrow::TimeUnit::type int96_unit_;
 };
 
 class IpcFileReader final : public AnyReader {
@@ -225,7 +255,10 @@ class IpcFileReader final : public AnyReader {
 
   void schema(ArrowSchema* out) override { intact(arrow::ExportSchema(*reader_->schema(), out)); }
   std::vector<RowGroup> row_groups() override { return {}; }
-  void select(const Selection& selection) override { open(selection.fields); }
+  void select(const Selection& selection) override {
+    selection_ = selection;
+    open(selection.fields);
+  }
 
   void read(int /*group*/, std::size_t /*batch_rows*/, ArrowArrayStream* out) override {
     const auto next = [reader = reader_, index = 0]() mutable {
@@ -252,12 +285,12 @@ class IpcStreamReader final : public AnyReader {
 
   void schema(ArrowSchema* out) override { intact(arrow::ExportSchema(*reader_->schema(), out)); }
   std::vector<RowGroup> row_groups() override { return {}; }
-  void select(const Selection& selection) override { fields_ = selection.fields; }
+  void select(const Selection& selection) override { selection_ = selection; }
 
   void read(int /*group*/, std::size_t /*batch_rows*/, ArrowArrayStream* out) override {
     arrow::FieldVector chosen;
-    for (const int field : fields_) chosen.push_back(reader_->schema()->field(field));
-    const auto next = [reader = reader_, fields = fields_]() -> arrow::Result<Batch> {
+    for (const int field : selection_.fields) chosen.push_back(reader_->schema()->field(field));
+    const auto next = [reader = reader_, fields = selection_.fields]() -> arrow::Result<Batch> {
       ARROW_ASSIGN_OR_RAISE(const Batch batch, reader->Next());
       return batch ? batch->SelectColumns(fields) : batch;
     };
@@ -266,7 +299,6 @@ class IpcStreamReader final : public AnyReader {
 
  private:
   std::shared_ptr<arrow::ipc::RecordBatchStreamReader> reader_;
-  std::vector<int> fields_;
 };
 
 }  // namespace

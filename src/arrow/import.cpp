@@ -14,6 +14,7 @@
 #include "base/workers.hpp"
 #include "cast/misfit.hpp"
 #include "cast/rules.hpp"
+#include "types/make_type.hpp"
 #include "types/schema_limits.hpp"
 
 namespace colwire {
@@ -118,7 +119,11 @@ void require_whole_rows(const Values& batch) {
 Column unconverted(const ArrowSchema& field, const Values& values, const Field& target, const Limits& limits,
                    std::uint64_t rows_before) {
   return casting::in_field(target.name, rows_before, [&] {
-    const std::optional<Type> exported = exported_type(field, limits);
+    std::optional<Type> exported = exported_type(field, limits);
+    // Another program may have added nulls, and kept our metadata.
+    if (exported && !exported->admits_null() && types::fits_in_nullable(*exported) && values.has_nulls()) {
+      exported = types::nullable(*exported);
+    }
     const bool as_exported = exported && (*exported == target.type || needs_its_type(*exported));
     return as_exported ? exported_column(values, *exported, limits) : natural_column(values, target.type, limits);
   });

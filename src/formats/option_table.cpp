@@ -9,7 +9,7 @@ std::vector<BoundOption> option_table(InputOptions& input) {
   auto& [format, structure, optional_columns, columns, timezone, csv_delimiter, decimal_comma, day_first,
          skip_unknown_columns, on_doubt, native, limits, threads, round, cut_times, null, skip_lines, thousands,
          date_format, encoding, rename, max_errors, rejects, on_warning, on_missing, errors_as_data, null_as_default,
-         exact] = input;
+         exact, detect_header] = input;
   return {
       {&format,
        {"format", "--input-format", "FORMAT", "By default the extension decides, and failing that it is Native"}},
@@ -49,6 +49,14 @@ std::vector<BoundOption> option_table(InputOptions& input) {
         "N",
         "Pass over this many lines at the start",
         {{"input_format_csv_skip_first_lines"}, {"input_format_tsv_skip_first_lines"}}}},
+      {&detect_header,
+       {"detect_header",
+        "--detect-header",
+        "",
+        "The first line is a header only if it has the structure's exact names",
+        {{"input_format_csv_detect_header"}, {"input_format_tsv_detect_header"}},
+        "--no-detect-header",
+        "The first line is a row, whatever it looks like"}},
       {&csv_delimiter,
        {"csv_delimiter", "--delimiter", "CHAR", "Between the fields of CSV (,)", {{"format_csv_delimiter"}}}},
       {&null,

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "gateway/failure.hpp"
 #include "gateway/format_settings.hpp"
+#include "types/type_name.hpp"
 
 namespace colwire::gateway {
 namespace {
@@ -32,6 +33,14 @@ class TableBytes final : public Sink {
   std::uint64_t count_ = 0;
 };
 
+/// Over TCP, a server would add the file's rows to that table for good.
+void refuse_temporary_table(const Client& client, const std::string& name, const QueryOptions& options) {
+  Result exists = client.query("EXISTS TEMPORARY TABLE " + quote_text(name, '`'), options);
+  bool is_there = false;
+  while (const std::optional<Block> block = exists.next()) is_there = block->column(0).at(0).get<bool>();
+  if (is_there) refuse(cause::table_exists, "the session already has a temporary table {}", excerpt(name));
+}
+
 }  // namespace
 
 void read_external_tables(const Client& client, QueryRequest& request, const Limits& limits) {
@@ -43,8 +52,9 @@ void read_external_tables(const Client& client, QueryRequest& request, const Lim
 
   TableBytes size(limits.max_block_bytes);
   for (const ExternalFile& file : std::exchange(request.files, {})) {
+    if (client.options().session) refuse_temporary_table(client, file.table, probe);
     try {
-      formats::InputOptions input = input_options(request, file.format);
+      formats::InputOptions input = input_options(request.outer_settings, file.format);
       const Schema schema = structure_of(file, limits);
       input.structure = schema;
       input.timezone = timezone;

@@ -24,6 +24,7 @@ inline constexpr Cause wrong_method{36, "BAD_ARGUMENTS", 405};
 inline constexpr Cause too_large{36, "BAD_ARGUMENTS", 413};
 inline constexpr Cause head_too_large{36, "BAD_ARGUMENTS", 431};
 inline constexpr Cause unsupported{48, "NOT_IMPLEMENTED", 501};
+inline constexpr Cause table_exists{57, "TABLE_ALREADY_EXISTS", 500};
 inline constexpr Cause unknown_format{73, "UNKNOWN_FORMAT", 404};
 inline constexpr Cause bad_data{117, "INCORRECT_DATA", 400};
 inline constexpr Cause read_only{164, "READONLY", 500};

@@ -82,11 +82,12 @@ void check_header(const Schema& schema, const Format& format, Framing framing) {
   }
 }
 
-formats::InputOptions input_options(const QueryRequest& request, std::string_view format_name) {
+formats::InputOptions input_options(const Settings& settings, std::string_view format_name) {
   const Format format = format_called(format_name);
   // A server takes such rows, and a request has no way to ask for that. But an exception object would be an empty row.
   formats::InputOptions options{.format = format, .errors_as_data = format.family != Family::json_each_row};
-  refuse_ignored(formats::apply_settings(request.settings, format, options), format, "input");
+  refuse_ignored(formats::apply_settings(settings, format, options), format, "input");
+  options.detect_header = options.detect_header.value_or(true);
   return options;
 }
 

@@ -18,6 +18,6 @@ formats::OutputOptions output_options(const QueryRequest& request);
 void check_header(const Schema& schema, const formats::Format& format, Framing framing);
 
 /// For the data of an INSERT, or of an external table.
-formats::InputOptions input_options(const QueryRequest& request, std::string_view format_name);
+formats::InputOptions input_options(const Settings& settings, std::string_view format_name);
 
 }  // namespace colwire::gateway

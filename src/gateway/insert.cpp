@@ -58,7 +58,7 @@ class InsertData final : public Source {
 
 Progress stream_insert(const Client& client, QueryRequest& request, Spool& held, Response& response,
                        const Limits& limits) {
-  formats::InputOptions input = input_options(request, request.statement.format);
+  formats::InputOptions input = input_options(request.settings, request.statement.format);
   input.limits = limits;
   if (input.format->family == formats::Family::native) {
     input.native.server_version = client.server(request.options).version;  // Clients go by the version that they see.

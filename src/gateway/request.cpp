@@ -303,18 +303,23 @@ QueryRequest::QueryRequest(HttpConnection& http, const Options& gateway) : head_
   data = sql.substr(sql_bytes);
   sql.resize(sql_bytes);
 
+  outer_settings = settings;
   if (!defines_settings(sql)) {
     sql = blank_settings(sql, is_gateway_setting);
-    for (const auto& [name, value] : statement.settings) settings[name] = value;
-    for (const client::Assignment& assignment : statement.assignments) {
-      if (assignment.is_default()) settings.erase(assignment.name);
-    }
+    has_own_settings_ = true;
   }
   inherit({});
 }
 
 void QueryRequest::inherit(const Settings& defaults) {
-  settings.insert(defaults.begin(), defaults.end());
+  outer_settings.insert(defaults.begin(), defaults.end());
+  settings = outer_settings;
+  if (has_own_settings_) {
+    for (const auto& [name, value] : statement.settings) settings[name] = value;
+    for (const client::Assignment& assignment : statement.assignments) {
+      if (assignment.is_default()) settings.erase(assignment.name);
+    }
+  }
   const bool has_clause = !statement.format.empty() && !statement.data_offset;
   format = head_->header("X-ClickHouse-Format")
                .value_or(has_clause ? statement.format : text("default_format", "TabSeparated"));

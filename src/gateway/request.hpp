@@ -76,14 +76,16 @@ struct QueryRequest {
 
   Login login{};  ///< Not yet in `options`.
   SessionTerms session{};
-  Settings settings{};     ///< All of them: the statement's, then the URL's, then what it has inherited.
-  QueryOptions options{};  ///< With only the URL's settings that are for the server.
-  std::string format{};    ///< The name of the output format.
+  Settings outer_settings{};  ///< The URL's, then what it has inherited. External tables are read with these.
+  Settings settings{};        ///< The same, as the statement's own have changed them.
+  QueryOptions options{};     ///< With only the URL's settings that are for the server.
+  std::string format{};       ///< The name of the output format.
   bool read_only = false;
   Delivery delivery{};
 
  private:
   const RequestHead* head_;
+  bool has_own_settings_ = false;  // Its SETTINGS are for itself, and not for something that it defines.
 };
 
 }  // namespace colwire::gateway

@@ -16,6 +16,7 @@ ClientOptions session_options(ClientOptions options, const Login& login) {
   options.user = login.user;
   options.password = login.password;
   options.session = true;
+  options.max_lifetime = {};
   return options;
 }
 
@@ -44,6 +45,15 @@ std::string current_roles(const Client& client, const QueryOptions& options) {
 
 }  // namespace
 
+void try_settings(const Client& client, const QueryOptions& options) {
+  if (!client.options().session || options.settings.empty()) return;
+  std::string clause;
+  for (const auto& [name, value] : options.settings) {
+    clause += fmt::format("{} {} = {}", clause.empty() ? "SETTINGS" : ",", quote_text(name, '`'), quote_text(value));
+  }
+  client.execute("SELECT 1 WHERE 0 " + clause, {.on_wait = options.on_wait, .quota_key = options.quota_key});
+}
+
 Session::Session(ClientOptions upstream, const Login& login) : client_(session_options(std::move(upstream), login)) {}
 
 Settings Session::settings() const {
@@ -60,6 +70,7 @@ void Session::prepare(const QueryRequest& request) {
       refuse(cause::unsupported, "a session on ClickHouse {} would keep the settings of each request", server.version);
     }
   }
+  try_settings(client_, request.options);
   const Login& login = request.login;
   if (!is_set_role(request.sql)) {
     choose(roles_, login.roles.empty() ? "" : client::set_role_statement(login.roles), current_roles, options);

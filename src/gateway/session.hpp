@@ -9,6 +9,10 @@
 
 namespace colwire::gateway {
 
+/// A server that refuses the settings of a query's packet closes the connection, but not for those of a SETTINGS
+/// clause. So for a session's client this tries them in a clause first, and throws the refusal.
+void try_settings(const Client& client, const QueryOptions& options);
+
 /// The state of one session. The server keeps it, on a connection that serves nothing else. One thread at a time.
 class Session {
  public:

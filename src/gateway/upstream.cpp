@@ -24,6 +24,8 @@ ClientOptions upstream_options(const Options& options) {
   upstream.password = "";
   upstream.max_connections = options.max_connections;
   upstream.limits = options.limits;
+  // The server reads a user's password, roles and settings only when a connection opens.
+  if (upstream.max_lifetime.count() == 0) upstream.max_lifetime = std::chrono::minutes(1);
   return upstream;
 }
 
@@ -47,6 +49,7 @@ Result start_read_only(const Client& client, const QueryRequest& request) {
   options.settings.merge(Settings{{"readonly", client.settings()["readonly"]}});
   if (std::string& level = options.settings["readonly"]; level != "1") level = "2";
   try {
+    try_settings(client, options);
     return client.query(request.sql, options);
   } catch (const Error& error) {
     if (error.server_code() != cause::read_only.code) throw;

@@ -32,6 +32,8 @@ class CountedSource final : public RangedSource {
     on_bytes_(room.size());
   }
 
+  void confirm_unchanged() override { ranges_->confirm_unchanged(); }
+
  private:
   std::string_view count(std::string_view bytes) const {
     on_bytes_(bytes.size());

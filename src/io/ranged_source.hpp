@@ -18,6 +18,9 @@ class RangedSource : public Source {
 
   /// Fills all of `room` or throws. @pre The range lies within `size`.
   virtual void read_at(std::uint64_t offset, std::span<char> room) = 0;
+
+  /// After the last range. Throws if the ranges may have come from different versions of the file.
+  virtual void confirm_unchanged() {}
 };
 
 /// `source`, if it can be read by ranges.

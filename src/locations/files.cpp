@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <utility>
 
@@ -59,7 +60,34 @@ class Search {
     }
   }
 
+  /// A search may start inside a table with a log: in a partition, or in Iceberg's `data`.
+  void check_parents(std::string folder) {
+    while (true) {
+      folder.erase(folder.find_last_not_of('/') + 1);
+      const std::size_t start = folder.rfind('/') + 1;
+      if (folder.find('=', start) == std::string::npos && folder.substr(start) != "data") return;
+      folder.erase(start);
+      for (const char* const log : {"_delta_log", ".hoodie", "metadata"}) {
+        refuse_table(folder, {.name = log, .is_folder = has_folder(inside(folder, log))});
+      }
+    }
+  }
+
  private:
+  bool has_folder(const std::string& path) try {
+    return store_->find(path).value_or(Entry()).is_folder;
+  } catch (const Error&) {
+    return false;  // A user may be allowed to see only a part of a bucket.
+  }
+
+  void refuse_table(const std::string& folder, const Entry& entry) {
+    if (const std::string_view kind = table_kind(folder, entry); !kind.empty()) {
+      throw Error(ErrorCode::unsupported,
+                  fmt::format("this is a table of {}, whose files also hold rows that it has deleted", kind),
+                  {.source = address_->name_of(folder)});
+    }
+  }
+
   std::vector<Entry> candidates(const std::string& folder, const std::string& part, int depth) {
     if (!has_wildcard(part)) {
       std::optional<Entry> entry = store_->find(inside(folder, part));
@@ -75,17 +103,12 @@ class Search {
   }
 
   std::vector<Entry> listing(const std::string& folder, int depth) {
-    const auto refuse = [&](ErrorCode code, std::string reason) {
-      throw Error(code, std::move(reason), {.source = address_->name_of(folder)});
-    };
-    if (depth > deepest_folder) refuse(ErrorCode::limit_exceeded, "the folders lie more than 64 deep");
-    std::vector<Entry> entries = store_->list(folder);
-    for (const Entry& entry : entries) {
-      if (const std::string_view kind = table_kind(folder, entry); !kind.empty()) {
-        refuse(ErrorCode::unsupported,
-               fmt::format("this is a table of {}, whose files also hold rows that it has deleted", kind));
-      }
+    if (depth > deepest_folder) {
+      throw Error(ErrorCode::limit_exceeded, "the folders lie more than 64 deep",
+                  {.source = address_->name_of(folder)});
     }
+    std::vector<Entry> entries = store_->list(folder);
+    for (const Entry& entry : entries) refuse_table(folder, entry);
     return entries;
   }
 
@@ -114,10 +137,12 @@ void add_files(const std::string& location, std::vector<InputFile>& files) {
 
   Search search(address, *store);
   if (named) {
+    search.check_parents(path);
     search.take(path.empty() ? "/" : path, *named);
   } else if (has_wildcard(path)) {
     const std::size_t start = path.rfind('/', path.find_first_of("*?[")) + 1;
     const std::string folder = path.substr(0, start);
+    search.check_parents(folder);
     if (folder.empty() || store->find(folder)) search.match(folder, std::string_view(path).substr(start));
   } else {
     store->open(path, false);  // It says best what is wrong.
@@ -139,6 +164,19 @@ std::optional<std::uint64_t> bytes_to_read(std::span<const InputFile> files) {
     total += *file.size;
   }
   return total;
+}
+
+void refuse_merge_into_input(std::span<const InputFile> files, const std::string& output) {
+  if (output == "-" || (files.size() == 1 && files.front().is_named)) return;
+  const Address target(output);
+  for (const InputFile& file : files) {
+    std::error_code unknown;
+    if (file.name == target.name() || std::filesystem::equivalent(file.name, target.name(), unknown)) {
+      throw Error(ErrorCode::invalid_argument,
+                  "the output is also one of the inputs, so each run would repeat the rows; put it elsewhere",
+                  {.source = file.name});
+    }
+  }
 }
 
 std::vector<InputFile> find_files(std::span<const std::string> locations) {

@@ -35,6 +35,10 @@ struct InputFile {
 /// name.
 std::vector<InputFile> find_files(std::span<const std::string> locations);
 
+/// Throws if `output` is among the files of a merge, as it is in a second run of `convert 'dir/*' dir/all`. One named
+/// file may be converted in place.
+void refuse_merge_into_input(std::span<const InputFile> files, const std::string& output);
+
 /// How many bytes their sources will give, if that is known. It is not for `.gz` and its kin.
 std::optional<std::uint64_t> bytes_to_read(std::span<const InputFile> files);
 

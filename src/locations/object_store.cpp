@@ -22,7 +22,10 @@ class Bucket final : public Store, public std::enable_shared_from_this<Bucket> {
   }
 
   std::optional<Entry> find(const std::string& path) override {
-    return ask(path, [&] { return objects_->find(without_last_slash(path)); });
+    std::optional<Entry> entry = ask(path, [&] { return objects_->find(without_last_slash(path)); });
+    // Some tools mark a folder with an empty object of its name.
+    if (entry && !entry->is_folder && entry->size == 0U && has_files(path)) entry = {entry->name, /*is_folder=*/true};
+    return entry;
   }
 
   std::vector<Entry> list(const std::string& folder) override {
@@ -38,6 +41,10 @@ class Bucket final : public Store, public std::enable_shared_from_this<Bucket> {
 
   static std::string without_last_slash(const std::string& path) {
     return path.substr(0, path.find_last_not_of('/') + 1);
+  }
+
+  bool has_files(const std::string& path) try { return !list(path).empty(); } catch (const Error&) {
+    return false;  // Listing what is only a file is an error.
   }
 
   std::string url() const { return fmt::format("{}://{}{}", address_.scheme, address_.authority, address_.query); }
@@ -68,7 +75,7 @@ class Bucket::Download final : public RangedSource {
 
   std::string_view read() override {
     chunk_ = Buffer::uninitialized(std::min<std::uint64_t>(download_bytes, *entry_->size - place_));
-    chunk_.empty() ? require_unchanged() : read_at(place_, chunk_.as<char>());
+    chunk_.empty() ? confirm_unchanged() : read_at(place_, chunk_.as<char>());
     place_ += chunk_.size();
     return chunk_.view();
   }
@@ -78,19 +85,20 @@ class Bucket::Download final : public RangedSource {
   std::optional<std::uint64_t> size() override { return entry_->size; }
 
   void read_at(std::uint64_t offset, std::span<char> room) override {
+    ++requests_;
     if (bucket_->ask(path_, [&] { return object_->read(offset, room); }) != room.size()) {
       refuse("the object was cut while it was read");
     }
   }
 
- private:
-  /// Each chunk is a request of its own, which gets whatever the object then is.
-  void require_unchanged() const {
-    if (place_ <= download_bytes) return;
+  /// Each range is a request of its own, which gets whatever the object then is.
+  void confirm_unchanged() override {
+    if (requests_ <= 1) return;
     const Entry now = bucket_->find(path_).value_or(Entry{});
     if (now.size != entry_->size || now.changed != entry_->changed) refuse("the object was changed while it was read");
   }
 
+ private:
   [[noreturn]] void refuse(std::string reason) const {
     throw Error(ErrorCode::io, std::move(reason), {.source = name()});
   }
@@ -100,6 +108,7 @@ class Bucket::Download final : public RangedSource {
   std::optional<Entry> entry_;
   std::unique_ptr<formats::ObjectStore::Object> object_;
   std::uint64_t place_ = 0;
+  std::uint64_t requests_ = 0;
   Buffer chunk_;
 };
 

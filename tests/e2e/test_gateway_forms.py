@@ -41,6 +41,14 @@ def form(*parts):
         ([("t", b"")], {"query": ALL, "t_structure": "a UInt8"}),
         ([("t", b"--cu\r\n-cut\r\n")], {"query": ALL, "t_types": "String", "t_format": "CSV"}),
         ([("t", b"1|a")], {"query": ALL, "t_types": "UInt8,String", "t_format": "CSV", "format_csv_delimiter": "|"}),
+        (
+            [("t", b"a,b;c\n")],
+            {
+                "query": "SELECT * FROM t SETTINGS format_csv_delimiter = ';'",
+                "t_types": "String,String",
+                "t_format": "CSV",
+            },
+        ),
         ([("t", b"\x01\x02")], {"query": ALL, "t_types": "UInt8", "t_format": "RowBinary"}),
         (
             [("t", b"2024-01-01 00:00:00\n")],
@@ -101,3 +109,11 @@ def test_our_client_sends_large_parameters_and_tables(colwire, port, tmp_path):
 def test_a_bad_form_is_refused(port, body, arguments, status, words):
     reply = ask(port, body, query=ALL, **({"headers": FORM} | arguments))
     assert reply.status == status and words in reply.body.decode()
+
+
+def test_a_file_is_not_added_to_a_temporary_table_of_its_name(port, whole_server):
+    for target in whole_server.http_port, port:
+        ask(target, "CREATE TEMPORARY TABLE t AS SELECT 9::UInt8 AS _1", session_id="clash")
+        clash = ask(target, form(("t", b"1\n")), headers=FORM, query=ALL, t_types="UInt8", session_id="clash")
+        assert (clash.status, clash.code) == (500, 57)
+        assert ask(target, "SELECT * FROM t", session_id="clash", close_session=1).body == b"9\n"

@@ -188,3 +188,15 @@ def test_gives_and_takes_the_formats_of_arrow(gateway, parsing_gateway, server, 
             assert len(data) > 2**20 and ask(port, data, query=f"INSERT INTO {name} FORMAT {format}").status == 200
             assert_same(server.query(f"SELECT * FROM {name} ORDER BY n"), want)
             server.query(f"TRUNCATE TABLE {name}")
+
+
+@pytest.mark.parametrize("detects", [1, 0])
+@pytest.mark.parametrize("first", ["key,value,42", "key,value,other", "KEY,VALUE,NOTE", "value,key,note", "sep=;,b,c"])
+def test_a_first_line_is_a_header_where_it_is_for_the_server(gateway, server, first, detects):
+    columns, stored = "key String, value String, note String", []
+    for port in server.http_port, gateway:
+        with table(server, f"({columns}) ENGINE = Memory") as name:
+            sql = f"INSERT INTO {name} SELECT * FROM input('{columns}') FORMAT CSV"
+            assert ask(port, f"{first}\na,b,c\n", query=sql, input_format_csv_detect_header=detects).status == 200
+            stored.append(server.query(f"SELECT * FROM {name}"))
+    assert stored[0] == stored[1]

@@ -205,3 +205,27 @@ def test_a_quota_counts_each_key(any_gateway, any_server):
         )
         assert any_server.query(used + " ORDER BY 1", "TSV") == b"a\t2\nb\t1\n"
         any_server.query(f"DROP QUOTA {user}")
+
+
+@on("24.8", "25.8", "26.9")
+def test_a_session_outlives_a_refused_setting(any_gateway, any_server):
+    count = "SELECT count() FROM t"
+    steps = [
+        ("CREATE TEMPORARY TABLE t AS SELECT 1", {}, b""),
+        (count, {"no_such_setting": 1}, (404, 115)),
+        (count, {"max_block_size": 7}, b"1\n"),
+        ("SET readonly = 1", {}, b""),
+        (count, {"max_block_size": 7}, (500, 164)),
+        (count, {}, b"1\n"),
+    ]
+    assert_both_answer(steps, any_gateway, any_server)
+
+
+@on("25.8")
+def test_a_querys_default_undoes_the_sessions_format_setting(any_gateway, any_server):
+    steps = [
+        ("SET format_csv_delimiter = ';'", {}, b""),
+        ("SELECT 1, 2 FORMAT CSV", {}, b"1;2\n"),
+        ("SELECT 1, 2 SETTINGS format_csv_delimiter = DEFAULT FORMAT CSV", {}, b"1,2\n"),
+    ]
+    assert_both_answer(steps, any_gateway, any_server)

@@ -1,6 +1,8 @@
 """Many files, folders, web servers and S3 in the command; and formats that pass through to a server."""
 
 import gzip
+import io
+import itertools
 import random
 
 import duckdb
@@ -236,3 +238,42 @@ def test_a_late_error_in_such_a_format_is_caught(colwire, any_server, tmp_path, 
 def test_such_a_format_needs_http(colwire, newest_server):
     message = colwire.fails("query", newest_server.tcp_url, "SELECT 1", "--format", "Avro", status=2)
     assert 'unknown format "Avro"' in message and "http://" in message
+
+
+@pytest.mark.parametrize(
+    ("log", "start"),
+    [("_delta_log/0.json", "a=1/b=2"), (".hoodie/0.commit", "a=1/*/*.csv"), ("metadata/v1.metadata.json", "data/a=1")],
+)
+def test_a_part_of_a_table_with_a_log_is_refused_too(colwire, tmp_path, log, start):
+    put(tmp_path, {"a=1/b=2/x.csv": b"1\n", "data/a=1/x.csv": b"1\n"})
+    assert colwire("cat", start, cwd=tmp_path).startswith(b"1\t")
+    put(tmp_path, {log: b""})
+    assert "rows that it has deleted" in colwire.fails("cat", start, cwd=tmp_path)
+
+
+def test_a_lone_parquet_file_in_a_partition_gets_a_warning(colwire, tmp_path):
+    put(tmp_path, {"d=1/a.parquet": colwire.convert(b"7\n", "--input-format", "CSV", format="Parquet")})
+    done = colwire.run("cat", tmp_path / "d=1/a.parquet")
+    assert (done.stdout, b"the folder d= is no column" in done.stderr) == (b"7\n", True)
+
+
+def test_an_object_that_changes_between_ranges_is_an_error(colwire, bucket, monkeypatch):
+    file = io.BytesIO()
+    pq.write_table(pa.table({"n": range(100_000)}), file, row_group_size=25_000)
+    bucket.put("changing.parquet", file.getvalue())
+    gets, app = itertools.count(1), bucket.app
+
+    def replacing(request, respond):
+        if request["REQUEST_METHOD"] == "GET" and next(gets) == 2:
+            bucket.put("changing.parquet", file.getvalue() + b"more")
+        return app(request, respond)
+
+    monkeypatch.setattr(bucket, "app", replacing)
+    assert "changed while it was read" in colwire.fails("check", bucket.url("changing.parquet"), env=bucket.environment)
+
+
+def test_an_empty_object_with_a_folders_name_does_not_hide_its_files(colwire, bucket):
+    bucket.put("marked", b"")
+    bucket.put("marked/a.csv", b"1\n")
+    for location in ("marked", "marked/", "marked/*.csv"):
+        assert colwire("cat", bucket.url(location), env=bucket.environment) == b"1\n"

@@ -164,6 +164,13 @@ def test_an_insert_runs_once_and_says_what_it_wrote(page, whole_server):
         assert run(page, f"SELECT count() FROM {name}") == ["3"]
 
 
+def test_a_failed_insert_has_a_warning_unless_it_never_ran(page, whole_server):
+    with table(whole_server, "(n UInt8) ENGINE = Memory") as name:
+        for rows, warns in [("SELECT throwIf(number = 50) FROM numbers(99)", True), ("SELEC 1", False)]:
+            start(page, f"INSERT INTO {name} {rows}")
+            assert (ending(page), "may have taken effect" in text(page, "#notes")) == ("Failed", warns)
+
+
 @pytest.mark.parametrize(
     "sql", ["INSERT INTO {} SELECT sleep(0.05) FROM system.numbers", "DELETE FROM {} WHERE sleepEachRow(2) = 0"]
 )

@@ -11,6 +11,7 @@
 #include "base/fail.hpp"
 #include "base/workers.hpp"
 #include "formats/arrow_files/first_failure.hpp"
+#include "formats/arrow_files/int96.hpp"
 #include "io/ranged_source.hpp"
 
 namespace colwire::formats {
@@ -68,6 +69,10 @@ class ArrowFileReader::Bytes final : public FileBytes {
   void note(std::exception_ptr thrown) override { failure.note(std::move(thrown)); }
 
   std::uint64_t bytes_read() const { return bytes_read_; }
+
+  void confirm_unchanged() {
+    if (ranges_ != nullptr) ranges_->confirm_unchanged();
+  }
 
   /// Arrow takes a stream that was cut between two batches for a whole one, and stops at the first of several.
   void check_end_of_stream() {
@@ -146,8 +151,11 @@ ArrowFileReader::ArrowFileReader(std::unique_ptr<Source> source, const InputOpti
   bytes_ = std::make_shared<Bytes>(std::move(source));
   container_ = bytes_->start(options.format->family);
   bytes_->failure.guard(name_, [&] {
-    reader_ = library.open(
-        bytes_, {container_, thread_count(options.threads), options.limits.max_block_bytes, column_buffer_bytes});
+    ReadSettings settings{container_, thread_count(options.threads), options.limits.max_block_bytes,
+                          column_buffer_bytes};
+    reader_ = library.open(bytes_, settings);
+    settings.int96_as_microseconds = container_ == Container::parquet && needs_microseconds(*reader_, bytes_, settings);
+    if (settings.int96_as_microseconds) reader_ = library.open(bytes_, settings);
     reader_->schema(&schema_);
     groups_ = container_ == Container::parquet ? reader_->row_groups() : std::vector<RowGroup>(1);
   });
@@ -156,10 +164,10 @@ ArrowFileReader::ArrowFileReader(std::unique_ptr<Source> source, const InputOpti
 ArrowFileReader::~ArrowFileReader() = default;
 
 std::vector<std::size_t> ArrowFileReader::select(const std::vector<int>& fields,
-                                                 const std::vector<int>& as_dictionaries) {
+                                                 const std::vector<int>& as_dictionaries, bool checks_contents) {
   const std::set<int> chosen(fields.begin(), fields.end());
   const std::set<int> dictionaries(as_dictionaries.begin(), as_dictionaries.end());
-  Selection selection{.fields = {chosen.begin(), chosen.end()}};
+  Selection selection{.fields = {chosen.begin(), chosen.end()}, .checks_contents = checks_contents};
   for (int field = 0, leaf = 0; field < schema_.n_children; ++field) {
     for (int left = leaves_of(*schema_.children[field]); left > 0; --left, ++leaf) {
       if (chosen.contains(field)) selection.leaves.push_back(leaf);
@@ -193,7 +201,7 @@ void ArrowFileReader::end_group() {
   if (container_ == Container::parquet && found != groups_[group_].rows) {
     fail(ErrorCode::corrupt, "expected {} rows in row group {}, found {}", groups_[group_].rows, group_ + 1, found);
   }
-  if (++group_ < groups_.size()) start_group();
+  ++group_ < groups_.size() ? start_group() : bytes_->confirm_unchanged();
 }
 
 std::shared_ptr<arrow::Owned<ArrowArray>> ArrowFileReader::next() {

@@ -28,7 +28,8 @@ class ArrowFileReader {
   const ArrowSchema& schema() const { return schema_; }
 
   /// Once, before `next`. Returns the place that each of `fields` has in the batches.
-  std::vector<std::size_t> select(const std::vector<int>& fields, const std::vector<int>& as_dictionaries);
+  std::vector<std::size_t> select(const std::vector<int>& fields, const std::vector<int>& as_dictionaries,
+                                  bool checks_contents = false);
 
   /// Of the batches.
   const ArrowSchema& selected_schema() const { return selected_; }

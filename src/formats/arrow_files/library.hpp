@@ -45,7 +45,7 @@ class FileBytes {
 
 struct RowGroup {
   std::uint64_t rows = 0;
-  std::uint64_t bytes = 0;  ///< Before compression.
+  std::uint64_t bytes = 0;  ///< Before compression. If the file tells, also before a dictionary has shortened them.
 };
 
 /// The columns to read, by ascending numbers.
@@ -53,6 +53,7 @@ struct Selection {
   std::vector<int> fields{};
   std::vector<int> leaves{};        ///< The same, as Parquet counts: a struct has a leaf for each scalar in it.
   std::vector<int> dictionaries{};  ///< The leaves that are wanted as dictionaries.
+  bool checks_contents = false;     ///< For batches that go to no importer, which would check their keys and offsets.
 };
 
 class BatchReader {
@@ -63,6 +64,9 @@ class BatchReader {
 
   /// Only Parquet has any.
   virtual std::vector<RowGroup> row_groups() = 0;
+
+  /// Those of Parquet's old type for timestamps.
+  virtual std::vector<int> int96_leaves() { return {}; }
 
   /// Once, before `read`.
   virtual void select(const Selection& selection) = 0;
@@ -75,8 +79,9 @@ class BatchReader {
 struct ReadSettings {
   Container container;
   unsigned threads;
-  std::uint64_t most_bytes;    ///< For one buffer.
-  std::uint64_t buffer_bytes;  ///< How much of a Parquet column to read at once.
+  std::uint64_t most_bytes;            ///< For one buffer.
+  std::uint64_t buffer_bytes;          ///< How much of a Parquet column to read at once.
+  bool int96_as_microseconds = false;  ///< Rather than nanoseconds.
 };
 
 class BatchWriter {

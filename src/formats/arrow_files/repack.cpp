@@ -47,7 +47,7 @@ void repack(std::unique_ptr<Source> source, const InputOptions& input, std::uniq
   std::vector<int> origins(input.columns.empty() ? names.size() : 0);
   std::iota(origins.begin(), origins.end(), 0);
   for (const std::string& name : input.columns) origins.push_back(field_called(name, names));
-  const std::vector<std::size_t> places = reader->select(origins, {});
+  const std::vector<std::size_t> places = reader->select(origins, {}, /*checks_contents=*/true);
 
   arrow::Owned<ArrowSchema> schema;
   Reordered<ArrowSchema>::fill({reader, &reader->selected_schema()}, places, &schema);

@@ -66,6 +66,15 @@ std::ptrdiff_t values_in(const Sample::Line& line) {
   return std::ssize(line.row) - std::ranges::count_if(line.row, is_empty);
 }
 
+/// ClickHouse's rule for a header: the shorter list is part of the longer.
+bool has_exact_names(const std::vector<std::string>& fields, const Schema& structure) {
+  if (fields.size() <= structure.size()) {
+    return std::ranges::all_of(fields, [&](const std::string& name) { return structure.find(name).has_value(); });
+  }
+  const std::set<std::string_view> names(fields.begin(), fields.end());
+  return std::ranges::all_of(structure, [&](const Field& field) { return names.contains(field.name); });
+}
+
 /// The width of a sample that is well-formed CSV, or 0.
 std::size_t csv_width(const Sample& sample) {
   const auto strays = [](const Sample::Line& line) { return std::ranges::any_of(line.row, has_stray_quote); };
@@ -80,12 +89,14 @@ Head::Head(const Sample& sample, const InputOptions& options, FormatIs format_is
 }
 
 Header Head::header() const {
+  if (options_.detect_header == false) return Header::none;
   const bool typed = has_line_of_types();
   const bool named = structure_ ? names_structure(lines_[0].row) : typed || stands_out_as_names(0);
   return !named ? Header::none : typed ? Header::names_and_types : Header::names;
 }
 
 bool Head::may_be_names() const {
+  if (options_.detect_header == false) return false;
   const auto is_word = [this](const Token& token) { return !is_empty(token) && is_text(token); };
   const auto may_be_name = [this](const Token& token) { return is_text(token) || is_year(token.text); };
   return std::ranges::any_of(lines_[0].row, is_word) && std::ranges::all_of(lines_[0].row, may_be_name);
@@ -117,10 +128,11 @@ bool Head::has_line_of_types() const {
   });
 }
 
-/// Whether a row has all the names of the structure, or is mostly such names.
+/// Whether a row has all the names of the structure, or is mostly such names and otherwise text.
 bool Head::names_structure(const Row& row) const {
   const ColumnNames columns(*options_.structure);
   std::vector<std::string> names = header_texts(row);
+  if (options_.detect_header.has_value()) return *options_.detect_header && has_exact_names(names, *structure_);
   for (std::string& name : names) {
     const auto entry = options_.rename.find(std::string(trimmed(name)));
     if (entry != options_.rename.end()) name = entry->second;
@@ -130,7 +142,12 @@ bool Head::names_structure(const Row& row) const {
   for (const std::string& name : names) found.insert(columns.find(name));
   found.erase(no_column);
   const auto is_found = [&](const Field& field) { return found.contains(columns.find(field.name)); };
-  return std::ranges::all_of(*structure_, is_found) || 2 * found.size() > names.size();
+  if (std::ranges::all_of(*structure_, is_found)) return true;
+  // `key,value,42` is a row of the columns key, value and n.
+  const auto is_value = [&](const std::string& name) {
+    return columns.find(name) == no_column && !name.empty() && !is_year(name) && !is_text({name, Form::field});
+  };
+  return 2 * found.size() > names.size() && std::ranges::none_of(names, is_value);
 }
 
 /// The type of each column under a line.
@@ -218,7 +235,7 @@ std::size_t Head::fullest_line() const {
 
 /// A title has fewer values than the table below it, even if a spreadsheet gave it as many delimiters.
 std::optional<Head::Title> Head::title() const {
-  if (lines_.empty()) return std::nullopt;
+  if (lines_.empty() || options_.detect_header == false) return std::nullopt;
   const std::size_t start = fullest_line();
   if (start == 0 || header() != Header::none) return std::nullopt;
   const std::span<const Sample::Line> table = lines_.subspan(start);

@@ -76,7 +76,8 @@ Preamble read_preamble(Window& window, const InputOptions& options, std::size_t 
   if (window.is_last() && !one_column && !options.errors_as_data) refuse_error_message(text);
   if (text.starts_with("\xef\xbb\xbf")) window.keep(text.substr(3));
 
-  const bool has_delimiter_line = family == Family::csv && take_delimiter_line(window, preamble);
+  const bool has_delimiter_line =
+      family == Family::csv && !options.detect_header.has_value() && take_delimiter_line(window, preamble);
   if (options.skip_lines != 0) {
     pass_lines(window, options.skip_lines - (has_delimiter_line ? 1 : 0), preamble.line_end);
     window.fill(sample_bytes);

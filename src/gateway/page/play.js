@@ -11,8 +11,8 @@ const SILENCE_MS = 2000;
 const DOUBLE_CLICK_MS = 500;
 const [SESSION_NOT_FOUND, SESSION_IS_LOCKED] = [372, 373];
 
-// The codes that do not say what became of a statement: a proxy's answer, a silent or lost server, and a shutdown.
-const WITHOUT_VERDICT = [0, 209, 210, 394];
+// The refusals that come before a statement runs: of its syntax, its names, its settings, the login or the session.
+const BEFORE_RUNNING = [16, 46, 47, 57, 60, 62, 73, 81, 82, 115, 164, 192, 193, 194, 202, 372, 373, 452, 497, 516];
 const UNREACHABLE = `The gateway at ${GATEWAY} cannot be reached`;
 
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -203,8 +203,8 @@ async function perform(statement, action) {
     if (signal.aborted) view.end("Cancelled");
     else view.end("Failed", explain(error));
     if (error.code === SESSION_NOT_FOUND) session.hasState = false;
-    const hasVerdict = error instanceof ServerError && !WITHOUT_VERDICT.includes(error.code);
-    if (statement.mayWrite && (!hasVerdict || view.progress.written_rows)) {
+    const neverRan = error instanceof ServerError && BEFORE_RUNNING.includes(error.code);
+    if (statement.mayWrite && (!neverRan || view.progress.written_rows)) {
       view.note("warning", "The statement may have taken effect, wholly or in part. Check before you run it again.");
     }
   }

@@ -13,7 +13,7 @@ const [TAB, LINE_FEED] = [9, 10];
 const SUMMARY_LABELS = { totals: ["Totals"], extremes: ["Min", "Max"] };
 
 // An escape of TSV, a space at either end, or a character that cannot be seen.
-const SPECIAL = /(\\x[0-9A-F]{2}|\\.|^ +|(?<! ) +$|(?! )[\p{C}\p{Z}])/su;
+const SPECIAL = /(\\x[0-9A-F]{2}|\\.|^ +|(?<! ) +$|(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}])/su;
 const WRAPPERS = /^(?:Nullable\(|LowCardinality\(|SimpleAggregateFunction\(\w+, )*/;
 
 const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });

@@ -185,6 +185,43 @@ def test_many_rows_of_values_are_one_insert(cursor, ask):
     assert (cursor.execute("SELECT count() FROM t").fetchall(), cursor.rowcount) == ([(10,)], -1)
 
 
+@pytest.mark.parametrize("row", ["(?, 1)", "(?, 1 + 1), (?, length([1, 2]))"])
+@pytest.mark.parametrize(
+    ("type", "bad", "good", "stored"),
+    [
+        ("UInt8", 300, 255, "255"),
+        ("UInt8", None, 0, "0"),
+        ("Nullable(Int32)", 1.7, None, "\\N"),
+        ("Decimal(9, 2)", 1.239, Decimal("1.25"), "1.25"),
+        ("Date", dt.date(1960, 1, 1), "2024-02-29", "2024-02-29"),
+        ("DateTime('UTC')", dt.datetime(2200, 1, 1), dt.datetime(2024, 1, 2, 3), "2024-01-02 03:00:00"),
+        ("Enum8('a' = 1)", "b", "a", "a"),
+        ("Array(UInt8)", [300], [1, 2], "[1,2]"),
+    ],
+)
+def test_a_whole_value_beside_expressions_is_checked_against_its_column(cursor, ask, row, type, bad, good, stored):
+    ask(f"CREATE TABLE t (v {type}, n UInt8) ENGINE = Memory")
+    sql, count = f"INSERT INTO t VALUES {row}", row.count("?")
+    with fails(Status.INVALID_DATA):
+        cursor.execute(sql, [good] * (count - 1) + [bad])
+    cursor.execute(sql, [good] * count)
+    assert ask("SELECT v FROM t") == f"{stored}\n" * count
+
+
+@pytest.mark.parametrize("token", [None, "mine"])
+def test_the_runs_of_an_insert_are_not_taken_for_repeats(whole_server, database, ask, token):
+    ask(
+        "CREATE TABLE t (n UInt8, m UInt8) ENGINE = MergeTree ORDER BY n SETTINGS non_replicated_deduplication_window = 9"
+    )
+    with dbapi.connect(whole_server.tcp_url, database=database, insert_deduplication_token=token) as connection:
+        cursor = connection.cursor()
+        for _ in range(2):
+            cursor.executemany("INSERT INTO t VALUES (?, 1)", [(1,), (1,), (2,)])
+        with fails(Status.INVALID_ARGUMENT, "only the first row"):
+            cursor.executemany("INSERT INTO t SETTINGS insert_deduplication_token = 'a' VALUES (?, 1)", [(3,), (4,)])
+    assert ask("SELECT count() FROM t") == ("3\n" if token else "6\n")
+
+
 def test_a_schema_comes_without_running_the_statement(cursor, ask):
     schema = cursor.adbc_execute_schema("SELECT throwIf(number = 0) AS a, ? AS b FROM numbers(1); -- end", ["x"])
     assert schema == pa.schema([pa.field("a", pa.uint8(), False), pa.field("b", pa.large_string(), False)])
@@ -196,7 +233,8 @@ def test_a_schema_comes_without_running_the_statement(cursor, ask):
     ]
     assert cursor.adbc_execute_schema("SHOW TABLES").names == ["name"]
     assert cursor.adbc_execute_schema("CREATE TABLE t (n UInt8) ENGINE = Memory").names == []
-    assert ask("SHOW TABLES") == ""
+    assert cursor.adbc_execute_schema("INSERT INTO t VALUES (?)", [1]).names == []
+    assert cursor.execute("SHOW TABLES").fetchall() == []
 
 
 # Ingest
@@ -270,6 +308,22 @@ def test_an_ingest_that_fails_leaves_the_tables_as_they_were(connection, cursor,
         cursor.adbc_ingest("u", TWO_ROWS, temporary=True)
     with fails(Status.NOT_FOUND, "no catalog"):
         cursor.adbc_ingest("u", TWO_ROWS, catalog_name="main")
+
+
+def test_replace_stores_its_rows_although_inserts_are_asynchronous(whole_server, database, ask):
+    ask("CREATE TABLE t ENGINE = Memory AS SELECT 0 AS id")
+    with dbapi.connect(whole_server.tcp_url, database=database, async_insert=1, wait_for_async_insert=0) as connection:
+        assert connection.cursor().adbc_ingest("t", TWO_ROWS, "replace") == 2
+    assert ask("SELECT id FROM t") == "1\n2\n"
+
+
+def test_a_database_that_is_left_over_from_another_ingest_is_refused(whole_server, database, ask):
+    with dbapi.connect(whole_server.tcp_url) as connection, connection.cursor() as cursor:
+        cursor.adbc_ingest("t", TWO_ROWS, db_schema_name=database)
+        with fails(Status.INVALID_STATE, "earlier ingest"):
+            cursor.adbc_ingest("t", TWO_ROWS[:1], "replace")
+        cursor.adbc_ingest("t", TWO_ROWS, "append", db_schema_name=database)
+    assert ask("SELECT count() FROM t") == "4\n"
 
 
 # Metadata

@@ -178,3 +178,16 @@ def test_a_result_in_a_cycle_is_collected(run):
         del cycle
         gc.collect()
         await until(lambda: client.counters().busy == 0)
+
+
+@pytest.mark.parametrize("form", ["rows", "batches"])
+def test_an_iterator_that_timed_out_does_not_pass_for_complete(run, form):
+    @run
+    async def _(client):
+        result = await client.query("SELECT sleep(0.2) FROM numbers(30) SETTINGS max_block_size = 1")
+        items = getattr(result, form)()
+        with pytest.raises(TimeoutError):
+            while True:
+                await asyncio.wait_for(anext(items), 0.05)
+        with is_cancelled():
+            await anext(items)

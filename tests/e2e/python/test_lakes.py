@@ -124,3 +124,62 @@ def test_s3():
         with pytest.raises(cw.Error, match="no more parts"):
             cw.write(bucket.url("python/b.native"), pa.table({"s": [os.urandom(1 << 20)] * 21}))
         assert bucket.keys("python/") == ["python/k=1/a.parquet"]
+
+
+def int96_file(path, **columns):
+    pq.write_table(pa.table(columns), path, use_deprecated_int96_timestamps=True, store_schema=False, row_group_size=2)
+    return path
+
+
+def each_reading(colwire, path):
+    yield lambda: cw.read(colwire("cat", path, "--format", "Native", "--null-as-default")).to_arrow()
+    yield lambda: cw.read(path, null_as_default=True).to_arrow()
+
+
+@pytest.mark.parametrize("far", [dt.datetime(9999, 12, 31, 0, 0, 0, 1), dt.datetime(1, 1, 1), dt.datetime(2262, 4, 12)])
+def test_int96_keeps_a_far_year_at_any_depth(colwire, tmp_path, far):
+    near = dt.datetime(2024, 1, 2, 3, 4, 5, 6)
+    micros = [(time - dt.datetime(1970, 1, 1)) // dt.timedelta(microseconds=1) for time in (near, far)]
+    for read in each_reading(colwire, int96_file(tmp_path / "a.parquet", n=[1, 2, 3], t=[near, None, far])):
+        assert read()["t"].cast("int64").to_pylist() == [micros[0], None, micros[1]]
+    for read in each_reading(
+        colwire, int96_file(tmp_path / "b.parquet", t=[[{"n": 1, "at": near}, {"n": 2, "at": far}]])
+    ):
+        assert read()["t"].combine_chunks().flatten().field("at").cast("int64").to_pylist() == micros
+
+
+def test_int96_keeps_nanoseconds_or_says_that_it_cannot(colwire, tmp_path):
+    fine = pa.array([1_700_000_000_123_456_789], pa.timestamp("ns"))
+    for read in each_reading(colwire, int96_file(tmp_path / "a.parquet", t=fine)):
+        assert read()["t"].cast("int64").to_pylist() == [1_700_000_000_123_456_789]
+    for read in each_reading(colwire, int96_file(tmp_path / "b.parquet", t=fine, u=[dt.datetime(9999, 12, 31)])):
+        with pytest.raises((AssertionError, cw.Error), match="both nanoseconds and years"):
+            read()
+
+
+def test_convert_between_arrows_own_formats_checks_the_contents(tmp_path):
+    keys = pa.DictionaryArray.from_arrays(pa.array([70_000_000], pa.int32()), ["a"], safe=False)
+    with pa.ipc.new_file(tmp_path / "a.arrow", pa.schema({"d": keys.type})) as writer:
+        writer.write_batch(pa.record_batch({"d": keys}))
+    for target in ("b.parquet", "b.arrow"):
+        with pytest.raises(cw.Error, check=lambda error: error.code == cw.ErrorCode.CORRUPT):
+            cw.convert(tmp_path / "a.arrow", tmp_path / target)
+
+
+def test_a_merge_does_not_take_in_its_own_last_output(colwire, tmp_path):
+    cw.write(tmp_path / "a.parquet", pa.table({"n": [1]}))
+    assert cw.convert(f"{tmp_path}/*.parquet", tmp_path / "all.parquet") == 1
+    with pytest.raises(cw.Error, match="also one of the inputs"):
+        cw.convert(tmp_path, tmp_path / "all.parquet")
+    assert "also one of the inputs" in colwire.fails("convert", "*.parquet", "./all.parquet", cwd=tmp_path, status=2)
+    assert cw.convert(tmp_path / "all.parquet", tmp_path / "all.parquet") == 1
+
+
+def test_a_null_that_another_program_has_added_can_be_read(tmp_path):
+    text = "550e8400-e29b-41d4-a716-446655440000"
+    schema = pa.schema([pa.field("id", pa.string(), metadata={"clickhouse.type": "UUID"})])
+    pq.write_table(pa.table({"id": [text, None]}, schema), path := tmp_path / "a.parquet")
+    with pytest.raises(cw.Error, match="NULL"):
+        cw.read(path).to_arrow()
+    assert cw.read(path, structure="id Nullable(UUID)").to_arrow()["id"].to_pylist() == [text, None]
+    assert cw.read(path, null_as_default=True).to_arrow()["id"][1].as_py() == "00000000-0000-0000-0000-000000000000"
