@@ -2,14 +2,18 @@
 
 An example runs alone, in an empty folder that has the checkout's examples/ and build/colwire, against an empty server.
 All that it prints must be what its `prints:` comments say, followed by the text block right after it, if there is one.
+The web page is opened in Chromium, and must come to show that text.
 """
 
+import contextlib
 import functools
+import http.server
 import os
 import re
 import shlex
 import subprocess
 import sys
+import threading
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +21,7 @@ from pathlib import Path
 import pytest
 
 import colwire as cw
+from browser import open_browser
 from clickhouse_server import serve
 from colwire_gateway import run_gateway
 from harness import ROOT, TIMEOUT_SECONDS, Server, build_go
@@ -72,8 +77,21 @@ def find_examples():
 
 
 BLOCKS = list(find_examples())
-(SERVE,) = (block for block in BLOCKS if block.code.startswith("colwire serve "))  # It runs beside all the others.
-EXAMPLES = [block for block in BLOCKS if block != SERVE and not any(block.is_called(*name) for name in NOT_RUN)]
+
+
+def block_called(page, start):
+    (found,) = (block for block in BLOCKS if block.is_called(page, start))
+    return found
+
+
+SERVE = block_called("docs/gateway.md", "colwire serve ")  # It runs beside all the examples.
+SERVE_FOR_WEB_PAGE = block_called("docs/recipes.md", "colwire serve ")
+WEB_PAGE = block_called("docs/recipes.md", "<!doctype html>")
+EXAMPLES = [
+    block
+    for block in BLOCKS
+    if block not in (SERVE, SERVE_FOR_WEB_PAGE, WEB_PAGE) and not any(block.is_called(*name) for name in NOT_RUN)
+]
 
 
 def redirect(code, addresses):
@@ -91,13 +109,17 @@ def empty_server():
         yield Server(running.address)
 
 
+def gateway_of(block, colwire, addresses):
+    flag, url, *options = shlex.split(redirect(block.code.removeprefix("colwire serve "), addresses), comments=True)
+    assert flag == "--upstream" and "--listen" not in options
+    return run_gateway(colwire.path, url, *options)
+
+
 @pytest.fixture(scope="module")
 def addresses(colwire, empty_server):
     """The longest first, where one is the start of another."""
     upstream = {"clickhouse://localhost": empty_server.tcp_url}
-    flag, url, *options = shlex.split(redirect(SERVE.code.removeprefix("colwire serve "), upstream), comments=True)
-    assert flag == "--upstream" and "--listen" not in options
-    with run_gateway(colwire.path, url, *options) as gateway:
+    with gateway_of(SERVE, colwire, upstream) as gateway:
         yield upstream | {
             "http://localhost:8124": gateway.url,
             "http://localhost:8123": empty_server.http_url,
@@ -193,6 +215,37 @@ def test_an_example_prints_what_it_says(example, addresses, folder, prefix, requ
 def test_the_gateways_example_starts_it(addresses):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     assert opener.open(f"{addresses['http://localhost:8124']}/ping").read() == b"Ok.\n"
+
+
+@contextlib.contextmanager
+def serve_folder(folder):
+    """As `python3 -m http.server` does, on a free port. Gives its origin."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def test_the_web_page_shows_progress_and_then_its_result(colwire, empty_server, tmp_path):
+    record_the_bar = """
+        window.shares = [];
+        new MutationObserver(([change]) => shares.push(change.target.value))
+            .observe(document, { subtree: true, attributeFilter: ["value"] });
+    """
+    with serve_folder(tmp_path) as origin:
+        own = {"clickhouse://localhost": empty_server.tcp_url, "http://localhost:8000": origin}
+        with gateway_of(SERVE_FOR_WEB_PAGE, colwire, own) as gateway, open_browser() as page:
+            (tmp_path / "index.html").write_text(redirect(WEB_PAGE.code, {"http://localhost:8124": gateway.url}))
+            page.call("Page.enable")
+            page.call("Page.addScriptToEvaluateOnNewDocument", source=record_the_bar)
+            page.open(f"{origin}/")
+            page.wait_for("/[a-z]/.test(document.querySelector('pre').textContent)")  # Its last line, or an error.
+            assert page.texts("pre") == [WEB_PAGE.output]
+            shares = page.evaluate("shares")
+    assert shares == sorted(shares) and shares[-1] == 1 and any(0 < share < 1 for share in shares), shares
 
 
 @pytest.mark.parametrize(("page", "start"), NOT_RUN)
