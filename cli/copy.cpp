@@ -31,6 +31,15 @@ void keep_own_columns(std::span<InputFile> files, const InputArguments& input) {
   for (InputFile& file : files) file.partitions.clear();
 }
 
+void warn_of_unused_structure(std::span<const InputFile> files, const formats::InputOptions& options) {
+  const auto has_own_types = [&](const InputFile& file) {
+    return row_of(formats::format_of_file(options.format, file.name).family).types == formats::Types::carried;
+  };
+  if (options.structure && std::ranges::all_of(files, has_own_types)) {
+    complain("--structure is not used: Native has its own types");
+  }
+}
+
 /// Returns whether there were any.
 bool copy_rows(Reader& reader, Writer& writer, std::uint64_t most) {
   std::uint64_t left = most;
@@ -51,6 +60,7 @@ ExitStatus copy(const CopyArguments& arguments) {
   std::vector<InputFile> files = find_inputs(arguments.from, progress);
   check_against_output(files, arguments);
   keep_own_columns(files, arguments.input);
+  warn_of_unused_structure(files, arguments.input.options);
   InputArguments input = arguments.input;
   input.may_stop_early = arguments.limit.has_value();
   Reader reader = open_input(std::move(files), input, progress);

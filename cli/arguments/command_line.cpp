@@ -104,7 +104,8 @@ void add_diff_command(CLI::App& app, Action& chosen) {
       ->type_name("A,B");
   flags.add_flag("--ignore-types", arguments.ignore_types, "Columns of different types are equal if their values are");
   add_count(flags, "-n,--limit", "Show this many rows that differ (10)", arguments.limit);
-  add_count(flags, "--sort-bytes", "Memory for sorting; the rest goes to $TMPDIR (128 MiB)", arguments.sort_bytes);
+  add_count(flags, "--max-sort-bytes", "Memory for sorting; the rest goes to $TMPDIR (128 MiB)",
+            arguments.max_sort_bytes);
   arguments.input.options.exact = true;
   add_input_options(flags, arguments.input);
   for (const char* loses_rows : {"--max-errors", "--rejects", "--salvage", "--allow-unconfirmed"}) {

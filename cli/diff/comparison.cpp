@@ -71,7 +71,7 @@ void sort_unmatched(Both<RowEncoder>& sides, Both<SortedRows>& sorted) {
 }  // namespace
 
 Comparison compare_rows(Both<RowEncoder>& sides, const DiffArguments& arguments) {
-  Both<SortedRows> sorted{SortedRows(arguments.sort_bytes / 2), SortedRows(arguments.sort_bytes / 2)};
+  Both<SortedRows> sorted{SortedRows(arguments.max_sort_bytes / 2), SortedRows(arguments.max_sort_bytes / 2)};
   sort_unmatched(sides, sorted);
 
   Tally tally(arguments.limit);

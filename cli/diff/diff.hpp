@@ -13,7 +13,7 @@ struct DiffArguments {
   std::vector<std::string> key;
   bool ignore_types = false;
   std::uint64_t limit = 10;  ///< Of the rows that are shown.
-  std::uint64_t sort_bytes = std::uint64_t{128} << 20;
+  std::uint64_t max_sort_bytes = std::uint64_t{128} << 20;
   InputArguments input;
 };
 

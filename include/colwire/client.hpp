@@ -53,6 +53,9 @@ struct TableInfo {
   Schema schema{};
   std::map<std::string, std::string> with_default{};  ///< The SQL of each column's DEFAULT, by the column's name.
   std::string timezone{};                             ///< As in `QueryInfo`.
+
+  // For the library's own use.
+
   Schema ephemeral{};  ///< The EPHEMERAL columns, which an INSERT can name although they are not in `schema`.
 
   /// The SQL of each MATERIALIZED, ALIAS and EPHEMERAL column's value, with a cast to its type, by the column's name.
@@ -67,8 +70,8 @@ struct Login {
   std::vector<std::string> roles{};  ///< If there are any, they are in force in place of the user's default roles.
 };
 
-/// Gives a parameter's value once the type that it is wanted in is known. The result is cast to that type with those
-/// options. It may be called more than once, on the thread that starts the query.
+/// For the library's own use. Gives a parameter's value once the type that it is wanted in is known. The result is cast
+/// to that type with those options. It may be called more than once, on the thread that starts the query.
 using Binding = std::function<Value(const Type&, const CastOptions&)>;
 
 /// What goes with one statement.
@@ -99,7 +102,7 @@ struct QueryOptions {
   /// Cancels the query from any thread: the call in progress, or the next one, throws `ErrorCode::cancelled`.
   std::stop_token stop{};
 
-  std::map<std::string, Binding> bound{};  ///< What `bind` has set. It wins over `params`.
+  std::map<std::string, Binding> bound{};  ///< For the library's own use: what `bind` has set.
 
   /// For the whole query, from the call that starts it to its last row. Then it is cancelled with
   /// `ErrorCode::timeout`. 0 is none.
@@ -107,15 +110,16 @@ struct QueryOptions {
 
   std::string trace_parent{};  ///< W3C's `traceparent`, under which the server records its spans.
 
-  /// The schema of an insert, if an earlier one has told it. Over HTTP that saves asking for the table's description.
-  /// If a type has changed since, the server refuses the rows.
+  /// For the library's own use: the schema of an insert, if an earlier one has told it. Over HTTP that saves asking for
+  /// the table's description. If a type has changed since, the server refuses the rows.
   std::optional<Schema> insert_schema{};
 
   std::string quota_key{};  ///< In place of the client's.
 
   /// Gives `{name:Type}` a copy of `value`: a `Value`, scalar, string, enum, optional, variant, range, tuple or map, or
   /// a date, duration or time point of std::chrono. It is converted to the declared type by `cast`, in the session's
-  /// zone. A time with more digits than that type is cut. For whatever else does not fit, the query throws.
+  /// zone. It wins over `params`. A time with more digits than that type is cut. For whatever else does not fit, the
+  /// query throws.
   template <typename T>
   QueryOptions& bind(const std::string& name, const T& value) & {
     bound[name] = [given = detail::to_value(value)](const Type&, const CastOptions&) { return given; };

@@ -30,7 +30,9 @@ typedef enum colwire_status {
   COLWIRE_UNSUPPORTED = 5,       ///< The input may be valid, but colwire cannot handle it.
   COLWIRE_LIMIT_EXCEEDED = 6,    ///< A limit was reached, or memory ran out.
   COLWIRE_IO = 7,                ///< A file failed, or a stream that was given.
-  COLWIRE_SERVER = 8,            ///< The input is a dump that ends in a server's exception.
+  COLWIRE_TIMEOUT = 8,           ///< A web server or store stayed silent for too long.
+  COLWIRE_CANCELLED = 9,
+  COLWIRE_SERVER = 10,  ///< The input is a dump that ends in a server's exception.
 } colwire_status;
 
 /// It is written only by a call that fails. A longer message is cut.

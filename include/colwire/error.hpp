@@ -76,7 +76,7 @@ class Error : public std::exception {
   /// Whether that query or insert may succeed if it is tried again. Whether trying is safe depends on `delivery`.
   bool transient() const noexcept;
 
-  /// This error, with those two.
+  /// For the library's own use: this error, with those two.
   Error with(Delivery delivery, bool transient) const;
 
   /// The ways out that `what` ends with.
@@ -85,8 +85,8 @@ class Error : public std::exception {
   /// This error, with one more way out.
   Error with(Advice advice) const;
 
-  /// This error with its advice made part of the reason, in a front end's own words. `spell` gives what follows the
-  /// purpose, such as "pass --round", or nothing to leave that advice out.
+  /// For the library's own use: this error with its advice made part of the reason, in a front end's own words. `spell`
+  /// gives what follows the purpose, such as "pass --round", or nothing to leave that advice out.
   Error spelled(const std::function<std::string(const Advice&)>& spell) const;
 
   /// This error, with the empty parts of its location taken from `outer`.

@@ -110,7 +110,7 @@ struct InputOptions {
   bool round = false;
 
   /// Does that for DateTime and DateTime64 alone.
-  bool cut_times = false;
+  bool truncate_times = false;
 
   /// What stands for NULL in CSV and TSV, in place of `\N`.
   std::optional<std::string> null{};
@@ -140,9 +140,10 @@ struct InputOptions {
   /// Is told of all that `on_doubt` is, and of whatever else the reader passes over or would have its user know.
   std::function<void(const Error& warning)> on_warning{};
 
-  /// With this, a DEFAULT in `optional_columns` that is no literal is not an error, and no such column is left out for
-  /// the first rows of JSON. Before each block is returned, it is called for each of its columns in which some rows
-  /// are to get the DEFAULT: `missing` has a byte for each row, which is 1 for those. They hold zero or empty.
+  /// For the library's own use. With this, a DEFAULT in `optional_columns` that is no literal is not an error, and no
+  /// such column is left out for the first rows of JSON. Before each block is returned, it is called for each of its
+  /// columns in which some rows are to get the DEFAULT: `missing` has a byte for each row, which is 1 for those. They
+  /// hold zero or empty.
   std::function<void(const std::string& column, std::span<const std::uint8_t> missing)> on_missing{};
 
   /// A last row that is a server's error message is data. Otherwise it is the failure of the query that was saved,

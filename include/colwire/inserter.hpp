@@ -28,7 +28,7 @@ struct InserterOptions {
   bool accept_duplicates = false;
 
   /// `write` waits while the rows that are not yet confirmed take this much.
-  std::size_t max_memory = std::size_t{256} << 20;
+  std::size_t max_held_bytes = std::size_t{256} << 20;
 
   /// As in `CastOptions`.
   bool round = false;
@@ -42,7 +42,7 @@ struct InserterOptions {
 };
 
 struct InserterCounters {
-  std::uint64_t written_rows = 0;    ///< Those that `write` has taken.
+  std::uint64_t accepted_rows = 0;   ///< Those that `write` has taken.
   std::uint64_t confirmed_rows = 0;  ///< Of those, the first so many are stored.
   std::uint64_t batches = 0;         ///< That were confirmed.
   std::uint64_t retries = 0;

@@ -92,7 +92,8 @@ class Decoder {
   /// its start, and fed from there, are not copied. It ends no later than the block, so a read may wait to fill it.
   std::span<char> room() const;
 
-  /// The same, but it may reach past the end of the block. It saves more copies, for reads that take what has arrived.
+  /// For the library's own use: the same, but it may reach past the end of the block, for reads that take what has
+  /// arrived.
   std::span<char> wide_room() const;
 
   /// After a block, hands back the bytes that were fed and not yet read, for blocks inside another stream.

@@ -30,6 +30,8 @@ enum class OptionKind {
 
 using OptionValue = std::variant<std::string, std::vector<std::string>, std::map<std::string, std::string>>;
 
+// The next four are for the library's own use: its front ends make their flags and keywords from them.
+
 /// A setting of ClickHouse's that sets an option.
 struct FormatSetting {
   std::string_view name;

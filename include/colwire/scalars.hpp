@@ -57,7 +57,7 @@ using UInt256 = WideInt<256, false>;
 
 /// In decimal digits.
 template <std::size_t Bits, bool Signed>
-std::string to_string(const WideInt<Bits, Signed>& value);
+[[gnu::visibility("default")]] std::string to_string(const WideInt<Bits, Signed>& value);
 
 /// ClickHouse's `Decimal(Precision, Scale)`: 12.50 is `Decimal<9, 2>{1250}`. It only holds; it does no arithmetic.
 template <unsigned Precision, unsigned Scale>

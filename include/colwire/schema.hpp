@@ -54,5 +54,7 @@ class Schema {
   std::shared_ptr<const std::vector<Field>> fields_;
 };
 
+bool operator==(const Schema& a, const Schema& b);  // A friend that is declared only in its class is not exported.
+
 }  // namespace colwire
 #pragma GCC visibility pop

@@ -1,12 +1,37 @@
 """Files from one format to another."""
 
+import errno
+import os
 import time
 from collections.abc import Callable, Sequence
 from typing import Unpack
 
 from colwire import _core
 from colwire._files import locations
-from colwire._types import InputOptions, OutputOptions, Path, Progress
+from colwire._types import Error, ErrorCode, InputOptions, OutputOptions, Path, Progress
+
+
+# Programs for 0.1 catch Python's own exceptions from `convert`, so these are both.
+class _FileError(Error, OSError): ...
+
+
+class _MissingFile(Error, FileNotFoundError): ...
+
+
+class _MissingColumn(Error, KeyError): ...
+
+
+def _with_builtin_class(error: Error) -> Error:
+    kind: type[Error]
+    if error.code == ErrorCode.IO:
+        kind = _MissingFile if error.reason.endswith(os.strerror(errno.ENOENT)) else _FileError
+    elif error.reason.startswith("the file has no column"):
+        kind = _MissingColumn
+    else:
+        return error
+    both = kind(**vars(error))
+    both.args = error.args  # For pickle.
+    return both
 
 
 def convert(
@@ -34,4 +59,7 @@ def convert(
             on_progress(Progress(rows, done, elapsed_seconds=time.monotonic() - start, total_bytes_to_read=total))
 
     writing = {"lossless": lossless, "binary_strings": binary_strings, **(output or {})}
-    return _core.convert(locations(source), target, dict(options), writing, report if on_progress else None)
+    try:
+        return _core.convert(locations(source), target, dict(options), writing, report if on_progress else None)
+    except Error as error:
+        raise _with_builtin_class(error) from None

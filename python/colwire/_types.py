@@ -146,7 +146,7 @@ class InputOptions(Limits, total=False):
     skip_unknown_columns: bool
     timezone: str
     round: bool
-    cut_times: bool
+    truncate_times: bool
     encoding: str
     skip_lines: int
     csv_delimiter: str

@@ -28,9 +28,9 @@ colwire_status status_for(ErrorCode code) {
     case ErrorCode::unsupported: return COLWIRE_UNSUPPORTED;
     case ErrorCode::limit_exceeded: return COLWIRE_LIMIT_EXCEEDED;
     case ErrorCode::server: return COLWIRE_SERVER;
-    case ErrorCode::io:
-    case ErrorCode::timeout:
-    case ErrorCode::cancelled: break;
+    case ErrorCode::timeout: return COLWIRE_TIMEOUT;
+    case ErrorCode::cancelled: return COLWIRE_CANCELLED;
+    case ErrorCode::io: break;
   }
   return COLWIRE_IO;
 }

@@ -7,7 +7,7 @@ namespace colwire::formats {
 
 std::vector<BoundOption> option_table(InputOptions& input) {
   auto& [format, structure, optional_columns, columns, timezone, csv_delimiter, decimal_comma, day_first,
-         skip_unknown_columns, on_doubt, native, limits, threads, round, cut_times, null, skip_lines, thousands,
+         skip_unknown_columns, on_doubt, native, limits, threads, round, truncate_times, null, skip_lines, thousands,
          date_format, encoding, rename, max_errors, rejects, on_warning, on_missing, errors_as_data, null_as_default,
          exact, detect_header] = input;
   return {
@@ -25,9 +25,9 @@ std::vector<BoundOption> option_table(InputOptions& input) {
         {{"input_format_skip_unknown_fields"}}}},
       {&timezone, {"timezone", "--timezone", "ZONE", "For times whose type has no zone (this machine's)"}},
       {&round, {"round", "--round", "", "Cut times and round decimals that have too many digits"}},
-      {&cut_times,
-       {"cut_times",
-        "--cut-times",
+      {&truncate_times,
+       {"truncate_times",
+        "--truncate-times",
         "",
         "Cut times that have too many digits, but leave numbers exact",
         {{"date_time_input_format", "best_effort", "true"}, {"date_time_input_format", "best_effort_us", "true"}}}},
@@ -163,7 +163,7 @@ std::vector<BoundOption> option_table(OutputOptions& output) {
         "",
         "In Parquet and Arrow, strings and JSON are bytes that keep every type",
         {},
-        "--dynamic-as-json",
+        "--no-lossless",
         "In Parquet and Arrow, a Dynamic is JSON text"}},
       {&binary_strings,
        {"binary_strings",
@@ -172,7 +172,7 @@ std::vector<BoundOption> option_table(OutputOptions& output) {
         "In Parquet and Arrow, strings are bytes, which need not be UTF-8",
         {{"output_format_parquet_string_as_string", "0", "true"},
          {"output_format_arrow_string_as_string", "0", "true"}},
-        "--text-strings",
+        "--no-binary-strings",
         "They stay text with --lossless"}},
 
       {&native.compression,

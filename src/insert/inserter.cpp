@@ -23,12 +23,13 @@ class Inserter<Block>::Impl {
       : options_(std::move(options)),
         questions_(client, options_.query, options_.retries),
         sender_(questions_, client::quote_table(table), options_.retries, options_.accept_duplicates) {
-    if (options_.max_rows == 0 || options_.max_bytes == 0 || options_.max_memory == 0 || options_.period.count() < 0) {
-      fail(ErrorCode::invalid_argument, "max_rows, max_bytes and max_memory must be above 0, and period not below");
+    if (options_.max_rows == 0 || options_.max_bytes == 0 || options_.max_held_bytes == 0 ||
+        options_.period.count() < 0) {
+      fail(ErrorCode::invalid_argument, "max_rows, max_bytes and max_held_bytes must be above 0, and period not below");
     }
     inserting::refuse_own_token(client, options_.query);
     // One batch must be able to fill while another is sent.
-    options_.max_bytes = std::min(options_.max_bytes, options_.max_memory - options_.max_memory / 2);
+    options_.max_bytes = std::min(options_.max_bytes, options_.max_held_bytes - options_.max_held_bytes / 2);
     options_.period = std::min<std::chrono::milliseconds>(options_.period, std::chrono::years(1));
 
     const TableInfo info = questions_.try_insert(table, options_.columns);
@@ -77,8 +78,8 @@ class Inserter<Block>::Impl {
   void flush(bool is_last) {
     Lock lock = enter();
     is_last ? close() : seal();
-    progressed_.wait(lock,
-                     [&, written = counters_.written_rows] { return failure_ || counters_.confirmed_rows >= written; });
+    progressed_.wait(
+        lock, [&, written = counters_.accepted_rows] { return failure_ || counters_.confirmed_rows >= written; });
     if (failure_) std::rethrow_exception(failure_);
   }
 
@@ -113,7 +114,7 @@ class Inserter<Block>::Impl {
 
   Lock admit() {
     Lock lock = enter();
-    progressed_.wait(lock, [this] { return failure_ || is_closed_ || held_bytes() < options_.max_memory; });
+    progressed_.wait(lock, [this] { return failure_ || is_closed_ || held_bytes() < options_.max_held_bytes; });
     if (failure_) std::rethrow_exception(failure_);
     if (is_closed_) fail(ErrorCode::invalid_argument, "the inserter is finished");
     return lock;
@@ -124,7 +125,7 @@ class Inserter<Block>::Impl {
   std::size_t held_bytes() const { return counters_.held_bytes + open_bytes(); }
 
   void note_written(std::size_t rows) {
-    counters_.written_rows += rows;
+    counters_.accepted_rows += rows;
     if (open_rows() >= options_.max_rows || open_bytes() >= options_.max_bytes) {
       seal();
     } else if (open_rows() == rows) {

@@ -26,7 +26,7 @@ Error Context::error(std::string_view column) const {
   const Error error = with_advice({ErrorCode::type_mismatch, reason, {.column = path}}, problem_, settings);
   const bool is_instant = type_.kind() == TypeKind::datetime || type_.kind() == TypeKind::datetime64;
   const bool can_be_cut = is_instant && problem_ == Problem::inexact && !settings.strict;
-  return can_be_cut ? error.with({"to cut only times", "cut_times"}) : error;
+  return can_be_cut ? error.with({"to cut only times", "truncate_times"}) : error;
 }
 
 std::string_view explain(Problem problem) {

@@ -26,7 +26,7 @@ struct Settings {
 
   /// As in `InputOptions`.
   bool round = false;
-  bool cut_times = false;
+  bool truncate_times = false;
   std::optional<std::string> null{};
   std::string thousands{};
   std::string date_format{};
@@ -37,7 +37,7 @@ struct Settings {
 
   /// A type that was only inferred, or that is one of a Variant's, is no reason to change a value.
   bool rounds() const { return round && !strict; }
-  bool cuts_times() const { return (round || cut_times) && !strict; }
+  bool cuts_times() const { return (round || truncate_times) && !strict; }
 
   TimeZone zone_of(const Type& type) const { return type.timezone().empty() ? zone : TimeZone::load(type.timezone()); }
 };

@@ -39,7 +39,7 @@ TEST_P(Link, AnInserterTakesStructsAndBlocksFromManyThreads) {
   EXPECT_EQ(stored(), up_to(4000));
   EXPECT_EQ(numbers_of(Client(options).query("SELECT count() FROM client_test WHERE next = n + 1")), Numbers{4000});
   const InserterCounters now = inserter.counters();
-  EXPECT_EQ((Numbers{now.written_rows, now.confirmed_rows, now.batches, now.retries, now.held_bytes}),
+  EXPECT_EQ((Numbers{now.accepted_rows, now.confirmed_rows, now.batches, now.retries, now.held_bytes}),
             (Numbers{4000, 4000, 14, 0, 0}));
   EXPECT_EQ(error_from([&] { inserter.write(Number{1}); }).code(), ErrorCode::invalid_argument);
 }
@@ -78,14 +78,14 @@ TEST_P(Link, AnInserterRefusesABadRowAlone) {
 TEST_P(Link, AnInserterHoldsProducersBackAtItsMemory) {
   create_table();
   const Client client(options);
-  Inserter<Number> inserter(client, "client_test", {.period = 1h, .max_memory = 800});
+  Inserter<Number> inserter(client, "client_test", {.period = 1h, .max_held_bytes = 800});
   std::optional<Result> holder = client.query(endless);  // It has the only connection.
   std::jthread producer([&] {
     for (std::uint64_t n = 0; n < 300; ++n) inserter.write(Number{n});
   });
   while (inserter.counters().held_bytes < 800) std::this_thread::sleep_for(1ms);
   std::this_thread::sleep_for(50ms);
-  EXPECT_EQ(inserter.counters().written_rows, 100U);
+  EXPECT_EQ(inserter.counters().accepted_rows, 100U);
   holder.reset();
   producer.join();
   inserter.finish();
@@ -95,7 +95,7 @@ TEST_P(Link, AnInserterHoldsProducersBackAtItsMemory) {
 TEST_P(Link, AnInserterTakesTheLargestSizesForNoBound) {
   create_table();
   Inserter<Block> inserter(Client(options), "client_test",
-                           {.max_rows = SIZE_MAX, .max_bytes = SIZE_MAX, .period = 1h, .max_memory = SIZE_MAX});
+                           {.max_rows = SIZE_MAX, .max_bytes = SIZE_MAX, .period = 1h, .max_held_bytes = SIZE_MAX});
   inserter.write(block_of(up_to(25)));
   inserter.finish();
   EXPECT_EQ(inserter.counters().batches, 1U);

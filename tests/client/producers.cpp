@@ -33,7 +33,7 @@ void produce(colwire::Inserter<Row>& inserter, std::uint64_t first, std::uint64_
 int main(int argc, char** argv) try {
   colwire::Inserter<Row> inserter(
       colwire::Client(argv[1]), argv[2],
-      {.max_rows = 50'000, .retries = 30, .accept_duplicates = argc > 4, .max_memory = 8 << 20});
+      {.max_rows = 50'000, .retries = 30, .accept_duplicates = argc > 4, .max_held_bytes = 8 << 20});
   {
     std::vector<std::jthread> producers;
     producers.reserve(threads);
@@ -51,7 +51,7 @@ int main(int argc, char** argv) try {
   std::array<std::uint64_t, 3> unstored{};
   for (const auto& [block, delivery] : inserter.take_unstored())
     unstored.at(static_cast<std::size_t>(delivery)) += block.rows();
-  std::cout << counters.written_rows << ' ' << counters.confirmed_rows << ' ' << counters.retries << ' ' << unstored[0]
+  std::cout << counters.accepted_rows << ' ' << counters.confirmed_rows << ' ' << counters.retries << ' ' << unstored[0]
             << ' ' << unstored[1] << ' ' << unstored[2] << '\n';
   return status;
 } catch (const std::exception& error) {

@@ -346,3 +346,8 @@ def test_long_work_shows_progress_on_a_terminal(colwire, dump):
         process.communicate(dump.data)
     os.close(other_end)
     assert re.search(rb"iB/s.*\r\x1b\[K$", read_terminal(terminal))
+
+
+def test_a_structure_for_native_gets_a_warning(colwire):
+    done = colwire.run("cat", "-", "--structure", "s String", stdin=b"\x01\x01\x01n\x05UInt8\x07")
+    assert (done.returncode, done.stdout) == (0, b"7\n") and b"--structure is not used" in done.stderr

@@ -142,7 +142,7 @@ def test_repeated_rows_count_however_much_is_sorted_on_disk(colwire, tmp_path, s
     a, b = ([(rng.randrange(300), rng.randrange(4)) for _ in range(count)] for count in (4000, 3900))
     for name, rows in {"a": a, "b": b, "shuffled": rng.sample(a, len(a))}.items():
         (tmp_path / f"{name}.csv").write_text("".join(f"{k},{v}\n" for k, v in rows))
-    options = ["--structure", "k UInt16, v UInt8", "--key", "k", "--sort-bytes", sort_bytes]
+    options = ["--structure", "k UInt16, v UInt8", "--key", "k", "--max-sort-bytes", sort_bytes]
     colwire("diff", tmp_path / "a.csv", tmp_path / "shuffled.csv", *options)
 
     extra = [collections.Counter(x) - collections.Counter(y) for x, y in ((a, b), (b, a))]
@@ -156,7 +156,7 @@ def test_memory_is_flat_and_a_full_disk_is_an_error(colwire, dump, tmp_path):
     files = [tmp_path / "a.native.zst", tmp_path / "b.native.zst"]
     for file, order in zip(files, ["number", "toUInt64(24999 - number)"], strict=True):
         colwire("convert", dump(sql.format(order)), file)
-    command = [colwire.path, "diff", *files, "--threads=1", f"--sort-bytes={8 << 20}"]
+    command = [colwire.path, "diff", *files, "--threads=1", f"--max-sort-bytes={8 << 20}"]
     done = subprocess.run(["prlimit", f"--data={64 << 20}", *command], capture_output=True)
     assert (done.stdout, done.stderr) == (b"equal: 25000 rows of 2 columns\n", b"")
     done = subprocess.run(["prlimit", "--fsize=1000", *command], capture_output=True)

@@ -132,7 +132,7 @@ def test_advice_is_spelled_as_a_flag(colwire):
     def refusal(text, structure, *flags):
         return colwire.fails("cat", "--input-format", "CSV", "--structure", structure, *flags, stdin=text)
 
-    assert re.search("pass --round; .*, pass --cut-times\n$", refusal(b"2024-01-01 00:00:00.5\n", "t DateTime"))
+    assert re.search("pass --round; .*, pass --truncate-times\n$", refusal(b"2024-01-01 00:00:00.5\n", "t DateTime"))
     assert re.search("pass --day-first; .*, pass --month-first", refusal(b"01/02/2024\n", "d Date"))
     assert refusal(b"long\n", "s String", "--max-string-bytes", 2).endswith("; to raise it, pass --max-string-bytes\n")
 

@@ -97,9 +97,9 @@ TEST(FormatSettings, SetOnlyTheOptionsOfTheirFormat) {
   EXPECT_TRUE(formats::apply_settings(settings, Format::parse("TSV"), tsv).empty());
   EXPECT_TRUE(formats::apply_settings(settings, Format::parse("Native"), native).empty());
   EXPECT_TRUE(csv.null == "NA" && csv.skip_lines == 2 && csv.max_errors == 5 && csv.skip_unknown_columns);
-  EXPECT_TRUE(csv.cut_times && !csv.round && csv.day_first == false);
+  EXPECT_TRUE(csv.truncate_times && !csv.round && csv.day_first == false);
   EXPECT_TRUE(tsv.null == "nil" && tsv.skip_lines == 0);
-  EXPECT_TRUE(!native.null && !native.cut_times && native.max_errors == 0 && native.skip_unknown_columns);
+  EXPECT_TRUE(!native.null && !native.truncate_times && native.max_errors == 0 && native.skip_unknown_columns);
 }
 
 TEST(FormatSettings, YieldToAnOptionThatWasSet) {

@@ -18,7 +18,7 @@ ColumnDefault::ColumnDefault(Field field, std::string_view sql, const parse::Set
       keeps_null_(field_.type.admits_null() && !(can_mark && field_.type.layout() == Layout::variant)),
       takes_any_text_(types::unwrapped(field_.type).kind() == TypeKind::string ||
                       types::unwrapped(field_.type).kind() == TypeKind::fixed_string) {
-  settings_.round = settings_.cut_times =
+  settings_.round = settings_.truncate_times =
       false;  // A server cuts a literal that has too many digits, so that is left to it.
 }
 

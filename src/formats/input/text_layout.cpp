@@ -56,7 +56,7 @@ class LayoutFinder {
                              .day_first = options.day_first,
                              .limits = options.limits,
                              .round = options.round,
-                             .cut_times = options.cut_times,
+                             .truncate_times = options.truncate_times,
                              .null = options.null,
                              .thousands = options.thousands,
                              .date_format = options.date_format,

@@ -41,7 +41,7 @@ def test_the_cpp_library_exports_only_names_of_the_public_headers(colwire):
     public = set(re.findall(r"\w+", re.sub(r"//.*", "", headers))) - {"Impl"}
 
     def is_public(symbol):
-        name = re.match(r"(?:(?:typeinfo name|typeinfo|vtable) for )?(colwire(?:::~?\w+)+)", symbol)
+        name = re.match(r"(?:(?:typeinfo name|typeinfo|vtable) for |std::\S+<.*> )?(colwire(?:::~?\w+)+)", symbol)
         return name and set(re.findall(r"\w+", name[1])) <= public
 
     symbols = exports(colwire.path.with_name("libcolwire_cpp.so"))

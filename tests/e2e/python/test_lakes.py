@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 import os
+import pickle
 import subprocess
 import sys
 
@@ -183,3 +184,20 @@ def test_a_null_that_another_program_has_added_can_be_read(tmp_path):
         cw.read(path).to_arrow()
     assert cw.read(path, structure="id Nullable(UUID)").to_arrow()["id"].to_pylist() == [text, None]
     assert cw.read(path, null_as_default=True).to_arrow()["id"][1].as_py() == "00000000-0000-0000-0000-000000000000"
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "options", "kind"),
+    [
+        ("absent.parquet", "b.native", {}, FileNotFoundError),
+        ("a.parquet", "absent/b.parquet", {}, FileNotFoundError),
+        ("a.parquet", "a.parquet/b.parquet", {}, OSError),
+        ("a.parquet", "b.native", {"columns": ["absent"]}, KeyError),
+    ],
+)
+def test_convert_raises_the_builtin_exceptions_of_the_first_release(tmp_path, source, target, options, kind):
+    pq.write_table(pa.table({"n": [1]}), tmp_path / "a.parquet")
+    with pytest.raises(kind) as caught:
+        cw.convert(tmp_path / source, tmp_path / target, **options)
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert isinstance(copy, cw.Error) and (type(copy), str(copy)) == (caught.type, str(caught.value))
