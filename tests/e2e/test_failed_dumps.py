@@ -28,7 +28,8 @@ def read(colwire, dump, format, *options):
 
 def expect_failure(done, rows, code=395):
     assert done.returncode == 1
-    assert f": Code: {code}. DB::Exception: ".encode() in done.stderr.splitlines()[0]
+    message = next(line for line in done.stderr.splitlines() if b"--structure is not used" not in line)
+    assert f": Code: {code}. DB::Exception: ".encode() in message
     assert_same(done.stdout, rows)
 
 

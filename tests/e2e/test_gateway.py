@@ -371,7 +371,7 @@ def test_a_format_with_progress_sends_it_while_the_query_runs(gateway):
 def test_a_format_with_progress_fails_as_the_servers_does(newest_gateway, newest_server, in_format):
     request = {"default_format": WITH_PROGRESS[0], "http_write_exception_in_output_format": in_format, "max_threads": 1}
     for port in newest_gateway, newest_server.http_port:
-        early, late = (ask(port, sql, **request) for sql in ["SELECT nope", FAILS_LATE.replace("900000", "200000")])
+        early, late = (ask(port, sql, **request) for sql in ["SELECT nope", FAILS_LATE])
         assert (early.status, late.status, late.complete) == (404, 200, bool(in_format))
         if in_format:
             assert early.body.startswith(b'{"meta":[]}\n{"exception":"Code: 47.')

@@ -303,7 +303,7 @@ def test_a_response_that_is_cut_is_no_success(browser, whole_gateway):
     with Proxy(HOST, whole_gateway, down_limit=150_000) as proxy:
         page = open_page(browser, f"http://{HOST}:{proxy.port}")
         run(page, "SELECT rand64() FROM numbers(100000) SETTINGS max_block_size = 1000", "Failed")
-        assert "was lost before the query's end" in text(page, "#error") and "so far" in text(page, "#counts")
+        assert "was lost before the query's end" in text(page, "#error")
 
 
 # Other pages

@@ -211,7 +211,8 @@ def test_a_whole_value_beside_expressions_is_checked_against_its_column(cursor, 
 @pytest.mark.parametrize("token", [None, "mine"])
 def test_the_runs_of_an_insert_are_not_taken_for_repeats(whole_server, database, ask, token):
     ask(
-        "CREATE TABLE t (n UInt8, m UInt8) ENGINE = MergeTree ORDER BY n SETTINGS non_replicated_deduplication_window = 9"
+        "CREATE TABLE t (n UInt8, m UInt8) ENGINE = MergeTree ORDER BY n "
+        "SETTINGS non_replicated_deduplication_window = 9"
     )
     with dbapi.connect(whole_server.tcp_url, database=database, insert_deduplication_token=token) as connection:
         cursor = connection.cursor()

@@ -61,7 +61,7 @@ def by_the_server(server, rows):
 
 @pytest.mark.parametrize("head", [0, MANY], ids=["first block", "later block"])
 @pytest.mark.parametrize("route", ["dicts", "file", "result", "command", "gateway"])
-def test_a_missing_value_gets_its_default_in_any_row(server, colwire, gateway, tmp_path, route, head):
+def test_a_missing_value_gets_its_default_in_any_row(server, colwire, parsing_gateway, tmp_path, route, head):
     rows = [{"id": 100 + number, "literal": 3} for number in range(head)] + RAGGED
     path = tmp_path / "rows.jsonl"
     path.write_bytes(as_lines(rows))
@@ -70,7 +70,7 @@ def test_a_missing_value_gets_its_default_in_any_row(server, colwire, gateway, t
             colwire("insert", server.http_url, name, path)
         elif route == "gateway":
             too_long_to_pass_on = path.read_bytes() + b" " * (2 << 20)
-            reply = ask(gateway, too_long_to_pass_on, query=f"INSERT INTO {name} FORMAT JSONEachRow")
+            reply = ask(parsing_gateway, too_long_to_pass_on, query=f"INSERT INTO {name} FORMAT JSONEachRow")
             assert reply.status == 200, reply.body
         else:
             data = {"dicts": iter(rows), "file": path}.get(route) or cw.read(path)

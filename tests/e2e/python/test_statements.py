@@ -194,7 +194,8 @@ def test_no_request_to_the_gateway_changes_the_next(gateway: int) -> None:
         "EXECUTE AS default SET log_comment = 'theirs'",
         "DROP TABLE IF EXISTS no_such_table PARALLEL WITH USE system",
     ]:
-        assert b"THERE_IS_NO_SESSION" in ask(gateway, sql).body
+        ask(gateway, sql)
+        assert ask(gateway, state).body == before, sql
     ask(gateway, "SELECT {secret:UInt8} SETTINGS log_comment = 'theirs'", database="system", param_secret=1)
     assert ask(gateway, state).body == before
     assert b"UNKNOWN_QUERY_PARAMETER" in ask(gateway, "SELECT {secret:UInt8}").body
