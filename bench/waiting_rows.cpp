@@ -76,7 +76,7 @@ std::string built_with(const std::filesystem::path& command) {
                "-O2",
                "-I",
                build / "../include",
-               COLWIRE_BENCH_SOURCE "/select_one.cpp",
+               std::string(COLWIRE_BENCH_SOURCE) + "/select_one.cpp",
                "-o",
                program,
                "-L",

@@ -83,12 +83,13 @@ std::unique_ptr<Source> prepared(std::unique_ptr<Source> source, const std::stri
 
 /// `open_bytes` gives those of each file.
 template <typename OpenBytes>
-Reader read_files(std::vector<locations::InputFile> files, formats::InputOptions options, OpenBytes open_bytes) {
+Reader read_files(const std::vector<locations::InputFile>& files, const formats::InputOptions& options,
+                  OpenBytes open_bytes) {
   const auto open = [open_bytes](const locations::InputFile& file, formats::InputOptions reading) {
     std::unique_ptr<Source> source = prepared(open_bytes(file), file.name, reading);
     return formats::open(std::move(source), std::move(reading));
   };
-  return locations::join_files(std::move(files), std::move(options), open);
+  return locations::join_files(files, options, open);
 }
 
 /// With `read`, the one path is only its name.
@@ -106,7 +107,7 @@ Rows read_rows(const Paths& paths, const std::optional<nb::callable>& read, bool
     if (files.size() > 1 || !files.front().partitions.empty()) {
       given.timezone = timezone;
       const auto open_bytes = [memory_map](const locations::InputFile& file) { return file.open(memory_map); };
-      return {read_files(std::move(files), std::move(given), open_bytes), std::move(timezone)};
+      return {read_files(files, given, open_bytes), std::move(timezone)};
     }
     name = files.front().name;
     source = files.front().open(memory_map);
@@ -206,7 +207,7 @@ std::uint64_t convert_files(const Paths& paths, const std::filesystem::path& tar
                     [&tally](std::uint64_t rows) { tally.add(rows); });
     return tally.rows;
   }
-  Reader reader = read_files(files, std::move(input), open_bytes);
+  Reader reader = read_files(files, input, open_bytes);
   const Schema& schema = reader.schema();
   copy_rows(reader, formats::create(locations::sink_to(target, output.threads), schema, output), tally);
   return tally.rows;

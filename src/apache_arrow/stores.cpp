@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <mutex>
+#include <new>
 #include <set>
 
 #include "apache_arrow/library.hpp"
@@ -40,7 +41,7 @@ class Upload final : public Sink {
 
   // Destroying a stream completes its object. One that cannot be aborted must live on.
   ~Upload() override {
-    if (!is_finished_ && !(can_abort_ && stream_->Abort().ok())) new std::shared_ptr(stream_);
+    if (!is_finished_ && !(can_abort_ && stream_->Abort().ok())) new (std::nothrow) std::shared_ptr(stream_);
   }
 
   void write(std::string_view bytes) override { reached(stream_->Write(bytes.data(), std::ssize(bytes))); }

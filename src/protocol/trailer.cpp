@@ -73,6 +73,8 @@ bool can_follow(std::string_view before, std::string_view message, RowSyntax syn
   if (before.empty()) return true;
   if (syntax == RowSyntax::binary) return false;
   if (before.ends_with('\n') || (syntax == RowSyntax::tuples && before.ends_with(')'))) return true;
+  // In a JSON document, a row's line ends only when the next one starts.
+  if (syntax == RowSyntax::json_objects && (before.ends_with('}') || before.ends_with(']'))) return true;
   // Only a value that cannot be printed, such as an Enum's with no label, fails in the middle of a row.
   const std::size_t stage = message.rfind(": While executing ");
   return !before.ends_with(' ') && stage != npos && message.substr(stage, head_bytes).find("OutputFormat.") != npos;

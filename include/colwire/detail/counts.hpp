@@ -33,7 +33,7 @@ constexpr std::optional<To> exactly(const From& number) {
   } else if constexpr (is_wide_int<To>) {
     if (To(number).negative() == (number < 0)) return To(number);
   } else {
-    const auto result = static_cast<To>(number);
+    const auto result = static_cast<To>(number);  // NOLINT(bugprone-signed-char-misuse): an Int8 is a number.
     if (static_cast<From>(result) == number && is_negative(result) == is_negative(number)) return result;
   }
   return std::nullopt;
