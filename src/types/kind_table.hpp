@@ -100,17 +100,16 @@ static_assert(
     }(),
     "the table must follow the order of TypeKind");
 
-static_assert(
-    [] {
-      switch (static_cast<TypeKind>(kind_table.size())) {
-        case COLWIRE_FIXED_WIDTH_KINDS:
-        case COLWIRE_COMPOSITE_KINDS:
-        case TypeKind::string:
-        case TypeKind::aggregate_function: return false;
-      }
-      return true;
-    }(),
-    "the table must have a row for each TypeKind");
+constexpr bool is_a_kind(std::size_t number) {
+  switch (static_cast<TypeKind>(number)) {
+    case COLWIRE_FIXED_WIDTH_KINDS:
+    case COLWIRE_COMPOSITE_KINDS:
+    case TypeKind::string:
+    case TypeKind::aggregate_function: return true;
+  }
+  return false;
+}
+static_assert(!is_a_kind(kind_table.size()), "the table must have a row for each TypeKind");
 
 constexpr bool is_unsigned_integer(TypeKind kind) { return kind >= TypeKind::uint8 && kind <= TypeKind::uint256; }
 constexpr bool is_signed_integer(TypeKind kind) { return kind >= TypeKind::int8 && kind <= TypeKind::int256; }

@@ -20,11 +20,11 @@ if(COLWIRE_BUILD_PYTHON)
 endif()
 
 # The client and the gateway. The runs over every type are left out: the unit tests put those under the sanitizers.
-# So is a bound on memory, as they keep what has been freed.
+# So is a bound on memory, as they keep what has been freed, and Parquet, which these builds lack.
 if(COLWIRE_SANITIZE)
   add_test(NAME e2e_links WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tests/e2e"
     COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -m pytest --quiet -m "not more_servers"
-      -k "not test_prints_a_result_as and not test_rows_survive and not test_a_held_insert_is_not_in_memory"
+      -k "not (test_prints_a_result_as or test_rows_survive or is_not_in_memory or the_formats_of_arrow)"
       test_client.py test_reaching.py test_gateway.py test_gateway_forms.py test_gateway_inserts.py
       test_gateway_safety.py test_gateway_sessions.py)
   set_tests_properties(e2e_links PROPERTIES LABELS links ENVIRONMENT "COLWIRE=${PROJECT_BINARY_DIR}/colwire")
