@@ -2,6 +2,9 @@
 #include <bit>
 #include <random>
 
+#include "base/fail.hpp"
+#include "compress/method.hpp"
+
 // Two hash tables guess each float, one from the values before it and one from their differences. A nibble names the
 // better guess and counts the high bytes that it got right; the other bytes follow, XORed with the guess.
 
