@@ -76,6 +76,8 @@ bool holds_new_keyword(const Type& type) {
     constexpr std::array keywords{"false", "from", "inf", "infinity", "nan", "select", "some", "top", "true", "values"};
     return std::ranges::any_of(keywords, [&](const char* word) { return equal_ignoring_case(name, word); });
   };
+  // A Map's entries are called `keys` and `values`, but its name does not show that.
+  if (type.kind() == TypeKind::map) return std::ranges::any_of(type.child(0).children(), holds_new_keyword);
   return std::ranges::any_of(type.child_names(), is_new_keyword) ||
          std::ranges::any_of(type.children(), holds_new_keyword);
 }

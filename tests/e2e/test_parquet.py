@@ -125,7 +125,7 @@ def test_clickhouse_loads_our_files(colwire, any_server, format):
         any_server.query(f"INSERT INTO {first} {USUAL_ROWS}")
         file = colwire("query", any_server.tcp_url, f"SELECT * FROM {first} SETTINGS max_block_size = 2", "-f", format)
         any_server.post(file, query=f"INSERT INTO {second} FORMAT {format}")
-        assert_same(any_server.query(f"SELECT * FROM {second}"), any_server.query(f"SELECT * FROM {first}"))
+        assert_same(*(any_server.query(f"SELECT * FROM {name} ORDER BY id") for name in (second, first)))
 
 
 @each_format
@@ -137,7 +137,7 @@ def test_we_load_the_files_of_clickhouse(colwire, any_server, format):
         sql = "SELECT * EXCEPT u FROM "
         file = any_server.query(sql + first, format)
         colwire("insert", any_server.tcp_url, second, "--input-format", format, stdin=file)
-        assert_same(any_server.query(sql + second), any_server.query(sql + first))
+        assert_same(*(any_server.query(f"{sql}{name} ORDER BY id") for name in (second, first)))
 
 
 def test_a_null_gets_the_default_of_the_table(colwire, newest_server):

@@ -147,6 +147,7 @@ TEST(Variant, InAStreamKeepsAnOrderThatDependsOnTheServer) {
   EXPECT_EQ(parse_announced_type(states, {}).name(), states);
   EXPECT_EQ(from_binary(to_binary(parse_announced_type(states, {}))).name(), states);
   EXPECT_EQ(parse_announced_type("Variant(Tuple(`top` UInt8), Tuple(a UInt8))", {}).child(1).name(), "Tuple(a UInt8)");
+  EXPECT_EQ(parse_announced_type("Variant(String, Map(Int8, Int8))", {}).child(1).name(), "String");
   EXPECT_EQ(parse_announced_type("Variant(String, AggregateFunction(count))", {}).child(1).name(), "String");
 }
 
