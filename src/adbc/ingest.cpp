@@ -61,9 +61,7 @@ class Ingest {
     if (target.mode == Mode::replace) execute("DROP TEMPORARY TABLE IF EXISTS " + table);
     if (target.mode == Mode::replace || target.mode == Mode::create) return create("TEMPORARY TABLE", table);
     Result exists = questions_.client().query("EXISTS TEMPORARY TABLE " + table, questions_.options());
-    bool is_there = false;
-    while (const std::optional<Block> block = exists.next()) is_there = block->column(0).at(0).get<bool>();
-    if (is_there) return append(table);
+    if (inserting::says_it_exists(exists)) return append(table);
     if (target.mode == Mode::create_append) return create("TEMPORARY TABLE", table);
     refuse(ADBC_STATUS_NOT_FOUND, "there is no temporary table {}", excerpt(target.table));
   }

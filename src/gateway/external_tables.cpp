@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "gateway/failure.hpp"
 #include "gateway/format_settings.hpp"
+#include "insert/questions.hpp"
 #include "types/type_name.hpp"
 
 namespace colwire::gateway {
@@ -36,9 +37,9 @@ class TableBytes final : public Sink {
 /// Over TCP, a server would add the file's rows to that table for good.
 void refuse_temporary_table(const Client& client, const std::string& name, const QueryOptions& options) {
   Result exists = client.query("EXISTS TEMPORARY TABLE " + quote_text(name, '`'), options);
-  bool is_there = false;
-  while (const std::optional<Block> block = exists.next()) is_there = block->column(0).at(0).get<bool>();
-  if (is_there) refuse(cause::table_exists, "the session already has a temporary table {}", excerpt(name));
+  if (inserting::says_it_exists(exists)) {
+    refuse(cause::table_exists, "the session already has a temporary table {}", excerpt(name));
+  }
 }
 
 }  // namespace

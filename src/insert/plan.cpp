@@ -104,7 +104,7 @@ Plan Plan::for_table(const Client& client, std::string_view table, InsertOptions
   if (plan.options_.create) {
     plan.questions_.retrying([&] {
       Result exists = client.query("EXISTS TABLE " + plan.table_, plan.questions_.options());
-      while (const std::optional<Block> block = exists.next()) plan.is_missing_ = !block->column(0).at(0).get<bool>();
+      plan.is_missing_ = !says_it_exists(exists);
       plan.info_.timezone = exists.info().timezone;
     });
   }

@@ -27,6 +27,12 @@ Settings all_settings(const Client& client, const QueryOptions& query) {
   return settings;
 }
 
+bool says_it_exists(Result& answer) {
+  bool exists = false;
+  while (const std::optional<Block> block = answer.next()) exists = block->column(0).at(0).get<bool>();
+  return exists;
+}
+
 Questions::Questions(Client client, const QueryOptions& insert, unsigned retries)
     : client_(std::move(client)),
       options_{.settings = insert.settings,

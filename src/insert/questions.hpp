@@ -57,6 +57,9 @@ class Questions {
   unsigned retries_;
 };
 
+/// Reads the result of an EXISTS statement to its end.
+bool says_it_exists(Result& answer);
+
 /// The query's settings, on top of the client's.
 Settings all_settings(const Client& client, const QueryOptions& query);
 
