@@ -8,9 +8,9 @@ target_compile_options(colwire_arguments PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_link_libraries(colwire_arguments PRIVATE colwire_formats CLI11::CLI11)
 
 # All but `main`, since the Python module has the command too.
-add_library(colwire_command STATIC check.cpp completions.cpp compress.cpp copy.cpp copy_table.cpp framing.cpp input.cpp
-  insert.cpp inspect.cpp man_page.cpp messages.cpp output.cpp program.cpp progress.cpp query.cpp results.cpp serve.cpp
-  diff/columns.cpp diff/comparison.cpp diff/diff.cpp diff/encoding.cpp diff/sides.cpp diff/sorted_rows.cpp)
+add_library(colwire_command STATIC check.cpp completions.cpp compress.cpp copy.cpp copy_table.cpp diff.cpp
+  diff_sides.cpp framing.cpp input.cpp insert.cpp inspect.cpp man_page.cpp messages.cpp output.cpp program.cpp
+  progress.cpp query.cpp results.cpp serve.cpp)
 target_link_libraries(colwire_command PRIVATE colwire_arguments colwire_client colwire_formats colwire_gateway)
 
 add_executable(colwire main.cpp)

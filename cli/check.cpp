@@ -1,8 +1,9 @@
 // `check`: decodes everything, and says how much is intact.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "base/fail.hpp"
 #include "commands.hpp"
 
 namespace colwire::cli {
@@ -38,13 +39,13 @@ ExitStatus check(const ExamineArguments& arguments) {
   std::uint64_t rows = 0;
   std::uint64_t blocks = 0;
   const auto tally = [&] { return fmt::format("{} in {}", counted(rows, "row"), counted(blocks, "block")); };
-  Reader reader = open_input(arguments.path, arguments.input, progress);
+  Reader reader = Input(find_inputs({&arguments.path, 1}, progress), arguments.input, progress).open();
   try {
     while (const std::optional<Block> block = reader.next_including_empty()) {
       try {
         check_meaning(*block);
       } catch (const Error& error) {
-        throw error.within({.source = locations::Address(arguments.path).name(), .block = blocks + 1});
+        throw error.within({.source = locations::name_of(arguments.path), .block = blocks + 1});
       }
       rows += block->rows();
       ++blocks;

@@ -1,7 +1,6 @@
 // `compress` and `decompress`: any bytes into and out of ClickHouse's compression frames.
 
 #include "commands.hpp"
-#include "io/frame_streams.hpp"
 
 namespace colwire::cli {
 
@@ -12,18 +11,16 @@ ExitStatus pour(Source& source, Sink& sink) {
 }
 
 ExitStatus compress(const FramesArguments& arguments) {
-  refuse_own_output(arguments.from, arguments.to);
   FileProgress progress(arguments.to);
-  const std::unique_ptr<Source> source = open_bytes(arguments.from, progress);
+  const std::unique_ptr<Source> source = open_bytes(arguments.from, arguments.to, progress);
   return pour(*source,
-              *to_frames(locations::sink_to(arguments.to, 1), arguments.method, arguments.level, arguments.threads));
+              *to_frames(locations::sink_to(arguments.to), arguments.method, arguments.level, arguments.threads));
 }
 
 ExitStatus decompress(const FramesArguments& arguments) {
-  refuse_own_output(arguments.from, arguments.to);
   FileProgress progress(arguments.to);
   const std::unique_ptr<Source> source =
-      from_frames(open_bytes(arguments.from, progress), arguments.limits, arguments.threads);
+      from_frames(open_bytes(arguments.from, arguments.to, progress), arguments.limits, arguments.threads);
   return pour(*source, *locations::sink_to(arguments.to, arguments.threads));
 }
 

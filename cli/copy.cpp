@@ -1,28 +1,29 @@
 // `cat` and `convert`.
 
 #include <algorithm>
+#include <filesystem>
 
 #include "commands.hpp"
-#include "formats/format_table.hpp"
 
 namespace colwire::cli {
 namespace {
 
 void check_against_output(std::span<const InputFile> files, const CopyArguments& arguments) {
+  locations::refuse_own_output(files, arguments.to);
   for (const InputFile& file : files) {
-    refuse_own_output(file.name, arguments.to);
-    if (arguments.input.salvage && is_same_file(file.name, arguments.to)) {
+    std::error_code not_there;
+    if (arguments.input.salvage &&
+        std::filesystem::equivalent(file.name == "-" ? "/dev/stdin" : file.name, arguments.to, not_there)) {
       throw Error(ErrorCode::invalid_argument, "--salvage never replaces its input; name another output",
                   {.source = file.name});
     }
   }
-  locations::refuse_merge_into_input(files, arguments.to);
 }
 
 /// Scripts rely on `cat` to give named files of ClickHouse's own formats with just their own columns.
 void keep_own_columns(std::span<InputFile> files, const InputArguments& input) {
   const auto is_plain = [&](const InputFile& file) {
-    return file.is_named && !is_arrow(formats::format_of_file(input.options.format, file.name));
+    return file.is_named && !formats::format_of_file(input.options.format, file.name).is_arrow();
   };
   const auto has_folders = [](const InputFile& file) { return !file.partitions.empty(); };
   if (!std::ranges::all_of(files, is_plain)) return warn_of_unused_folders(files);
@@ -33,7 +34,7 @@ void keep_own_columns(std::span<InputFile> files, const InputArguments& input) {
 
 void warn_of_unused_structure(std::span<const InputFile> files, const formats::InputOptions& options) {
   const auto has_own_types = [&](const InputFile& file) {
-    return row_of(formats::format_of_file(options.format, file.name).family).types == formats::Types::carried;
+    return formats::format_of_file(options.format, file.name).family == formats::Family::native;
   };
   if (options.structure && std::ranges::all_of(files, has_own_types)) {
     complain("--structure is not used: Native has its own types");
@@ -63,7 +64,7 @@ ExitStatus copy(const CopyArguments& arguments) {
   warn_of_unused_structure(files, arguments.input.options);
   InputArguments input = arguments.input;
   input.may_stop_early = arguments.limit.has_value();
-  Reader reader = open_input(std::move(files), input, progress);
+  Reader reader = Input(std::move(files), input, progress).open();
 
   Writer writer = create_output(arguments.to, reader.schema(), arguments.output);
   try {

@@ -18,10 +18,9 @@ std::size_t whole_characters(std::string_view bytes) {
 }  // namespace
 
 ExitStatus frame(const FramingArguments& arguments) {
-  refuse_own_output(arguments.from, arguments.to);
   FileProgress progress(arguments.to);
-  const std::unique_ptr<Source> source = open_bytes(arguments.from, progress);
-  const std::unique_ptr<Sink> sink = locations::sink_to(arguments.to, 1);
+  const std::unique_ptr<Source> source = open_bytes(arguments.from, arguments.to, progress);
+  const std::unique_ptr<Sink> sink = locations::sink_to(arguments.to);
   PacketEncoder encoder(*sink, arguments.framing);
   std::string pending;
   for (std::string_view bytes; !(bytes = source->read()).empty();) {
@@ -36,11 +35,10 @@ ExitStatus frame(const FramingArguments& arguments) {
 }
 
 ExitStatus unframe(const FramingArguments& arguments) {
-  refuse_own_output(arguments.from, arguments.to);
   FileProgress progress(arguments.to);
-  const std::unique_ptr<Source> payloads =
-      payloads_of(open_bytes(arguments.from, progress), arguments, {.limits = arguments.limits}, progress);
-  return pour(*payloads, *locations::sink_to(arguments.to, 1));
+  const std::unique_ptr<Source> payloads = payloads_of(open_bytes(arguments.from, arguments.to, progress), arguments,
+                                                       {.limits = arguments.limits}, progress);
+  return pour(*payloads, *locations::sink_to(arguments.to));
 }
 
 }  // namespace colwire::cli

@@ -1,13 +1,10 @@
 #include "input.hpp"
 
+#include <fmt/core.h>
+
+#include <filesystem>
 #include <utility>
 
-#include "base/fail.hpp"
-#include "formats/format_table.hpp"
-#include "formats/input/native_options.hpp"
-#include "formats/input/renaming.hpp"
-#include "io/counted_source.hpp"
-#include "locations/partitions.hpp"
 #include "messages.hpp"
 
 namespace colwire::cli {
@@ -63,33 +60,12 @@ class SavedResponse final : public Source {
   bool has_read_rows_ = false;
 };
 
-/// Only columns can use bytes where they lie. A change to a mapped file is sure to be seen only at its end.
-bool is_to_be_mapped(const InputFile& file, const InputArguments& arguments) {
-  return is_columnar(formats::format_of_file(arguments.options.format, file.name)) &&
-         arguments.framing == Framing::none && !arguments.salvage && !arguments.may_stop_early;
-}
-
-Reader open_one(const InputFile& file, const InputArguments& arguments, FileProgress& progress) {
-  formats::InputOptions options = reader_options(file, arguments.options);
-  const formats::Format format = formats::format_of_file(options.format, file.name);
-  const bool columnar = is_columnar(format);
-  if (arguments.salvage && !columnar) {
-    fail(ErrorCode::invalid_argument, "--salvage is for Native and Buffers, not {}", format.name());
-  }
-
-  // The decoder takes frames itself where it can: then its errors name the frame, and salvaging can pass one.
-  options.native.compressed &= columnar && arguments.framing == Framing::none;
-  auto source = options.native.compressed ? open_bytes(file, progress, is_to_be_mapped(file, arguments))
-                                          : open_plain(file, arguments, progress);
-  if (!arguments.salvage) return formats::open(std::move(source), std::move(options));
-
-  const std::string name = source->name();
-  const auto report = [name, lost_some = arguments.lost_some, &progress](const Loss& loss) {
-    *lost_some = true;
-    warn(progress, name, fmt::format("lost bytes {} to {}: {}", loss.begin, loss.end, message_of(loss.cause)));
-  };
-  Reader salvaged = salvage(std::move(source), native_options(options), report);
-  return formats::renamed(std::move(salvaged), name, std::move(options));
+void report(const Loss& loss, FileProgress& progress) {
+  Location at = loss.cause.location();
+  const std::string source = std::exchange(at.source, {});
+  if (at.offset == loss.begin && !at.frame_offset) at.offset.reset();
+  const Error cause(loss.cause.code(), loss.cause.spelled(as_flag).reason(), std::move(at));
+  warn(progress, source, fmt::format("lost bytes {} to {}: {}", loss.begin, loss.end, cause.what()));
 }
 
 }  // namespace
@@ -102,35 +78,27 @@ std::vector<InputFile> find_inputs(std::span<const std::string> locations, FileP
 
 void warn_of_unused_folders(std::span<const InputFile> files) {
   const InputFile& file = files.front();
-  const std::vector<locations::Partition> folders = locations::partitions_in(file.path);
-  if (files.size() != 1 || !file.partitions.empty() || folders.empty()) return;
+  if (files.size() != 1 || !file.is_named) return;
+  std::string key;
+  for (const std::string part : std::filesystem::path(file.name).parent_path()) {
+    if (!part.starts_with('=') && part.find('=') != std::string::npos) key = part.substr(0, part.find('='));
+  }
+  if (key.empty()) return;
   complain(fmt::format("{}: the folder {}= is no column of a file that is named alone; to make it one, name the folder",
-                       file.name, folders.back().key));
+                       file.name, key));
 }
 
-formats::InputOptions reader_options(const InputFile& file, formats::InputOptions options) {
-  const formats::Format format = formats::format_of_file(options.format, file.name);
-  if (format.is_binary()) options.format = format;
-  return options;
+std::unique_ptr<Source> open_bytes(const InputFile& file, FileProgress& progress, bool may_map) {
+  return counted_source(file.open(may_map), [&progress](std::size_t bytes) { progress.add(bytes); });
 }
 
-std::function<void(const Error&)> warning_printer(FileProgress& progress) {
-  return [&progress](const Error& warning) {
-    progress.wipe();
-    complain(message_of(warning));
-  };
-}
-
-std::unique_ptr<Source> open_bytes(const InputFile& file, FileProgress& progress, bool maps) {
-  return std::make_unique<CountedSource>(file.open(maps), [&progress](std::size_t bytes) { progress.add(bytes); });
-}
-
-std::unique_ptr<Source> open_bytes(const std::string& location, FileProgress& progress) {
+std::unique_ptr<Source> open_bytes(const std::string& location, const std::string& output, FileProgress& progress) {
   const std::vector<InputFile> files = find_inputs({&location, 1}, progress);
   if (files.size() != 1) {
     throw Error(ErrorCode::invalid_argument, fmt::format("expected one file, found {}", files.size()),
-                {.source = locations::Address(location).name()});
+                {.source = locations::name_of(location)});
   }
+  locations::refuse_own_output(files, output);
   return open_bytes(files.front(), progress);
 }
 
@@ -140,32 +108,44 @@ std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const Resp
 }
 
 std::unique_ptr<Source> open_plain(const InputFile& file, const InputArguments& arguments, FileProgress& progress,
-                                   FrameObserver observe) {
+                                   bool may_map, FrameObserver on_frame) {
   const Limits& limits = arguments.options.limits;
-  std::unique_ptr<Source> source = open_bytes(file, progress, is_to_be_mapped(file, arguments));
+  std::unique_ptr<Source> source = open_bytes(file, progress, may_map);
   if (arguments.options.native.compressed) {
-    source = from_frames(std::move(source), limits, arguments.options.threads, std::move(observe));
+    source = from_frames(std::move(source), limits, arguments.options.threads, std::move(on_frame));
   }
   if (arguments.framing == Framing::none) return source;
   return payloads_of(std::move(source), arguments, {.data_only = true, .limits = limits}, progress);
 }
 
-locations::OpenFile file_opener(const InputArguments& arguments, FileProgress& progress) {
-  return [arguments, &progress](const InputFile& file, formats::InputOptions options) {
-    InputArguments for_file = arguments;
-    for_file.options = std::move(options);
-    return open_one(file, for_file, progress);
+Input::Input(std::vector<InputFile> found, const InputArguments& arguments, FileProgress& progress,
+             const FrameObserver& on_frame)
+    : files(std::move(found)), options(arguments.options) {
+  // The library takes compression frames itself, unless they are around a framing or are to be seen.
+  const bool is_made_plain = arguments.framing != Framing::none || on_frame;
+  options.native.compressed &= !is_made_plain;
+  for (InputFile& file : files) {
+    const formats::Format format = formats::format_of_file(options.format, file.name);
+    if (arguments.salvage && !format.is_native()) {
+      throw Error(ErrorCode::invalid_argument, "--salvage is for Native and Buffers, not " + format.name(),
+                  {.source = file.name});
+    }
+    file.open = [file, arguments, &progress, on_frame, is_made_plain](bool may_map) {
+      return is_made_plain ? open_plain(file, arguments, progress, may_map, on_frame)
+                           : open_bytes(file, progress, may_map);
+    };
+  }
+  // A change to a mapped file is sure to be seen only at its end.
+  options.memory_map = arguments.framing == Framing::none && !arguments.salvage && !arguments.may_stop_early;
+  options.on_warning = [&progress](const Error& warning) {
+    progress.wipe();
+    complain(message_of(warning));
   };
-}
-
-Reader open_input(std::vector<InputFile> files, const InputArguments& arguments, FileProgress& progress) {
-  formats::InputOptions options = arguments.options;
-  options.on_warning = warning_printer(progress);
-  return locations::join_files(std::move(files), std::move(options), file_opener(arguments, progress));
-}
-
-Reader open_input(const std::string& location, const InputArguments& arguments, FileProgress& progress) {
-  return open_input(find_inputs({&location, 1}, progress), arguments, progress);
+  if (!arguments.salvage) return;
+  options.on_loss = [lost_some = arguments.lost_some, &progress](const Loss& loss) {
+    *lost_some = true;
+    report(loss, progress);
+  };
 }
 
 }  // namespace colwire::cli

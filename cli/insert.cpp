@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/fail.hpp"
-#include "formats/format_table.hpp"
-#include "formats/option_table.hpp"
-#include "insert/plan.hpp"
 #include "server_commands.hpp"
 
 namespace colwire::cli {
@@ -20,14 +16,9 @@ std::string server_format_of(const InputFile& file, const InputArguments& input)
 /// The server reads such files, so no flag about their rows can be followed.
 void refuse_flags_for(const std::string& format, const InsertArguments& arguments) {
   const auto refuse = [&](std::string_view flag) {
-    fail(ErrorCode::invalid_argument, "{} does not apply to {}, which the server reads; use --setting", flag, format);
+    refuse_usage(fmt::format("{} does not apply to {}, which the server reads; use --setting", flag, format));
   };
-  formats::InputOptions given = arguments.input.options;
-  formats::InputOptions usual{.threads = given.threads};
-  const std::vector<formats::BoundOption> defaults = formats::option_table(usual);
-  for (auto other = defaults.begin(); const formats::BoundOption& option : formats::option_table(given)) {
-    if (!option.has_value_of(*other++)) refuse(option.option.flag);
-  }
+  if (!arguments.input.first_flag.empty()) refuse(arguments.input.first_flag);
   if (arguments.options.create) refuse("--create");
   if (arguments.options.retries != 0) refuse("--retries");
   if (arguments.input.framing != Framing::none) refuse("--framing");
@@ -41,7 +32,7 @@ ExitStatus pass_through(const Client& client, std::span<const InputFile> files, 
   refuse_flags_for(format, arguments);
   const std::string token = "insert_deduplication_token";
   if (files.size() > 1 && (client.settings().contains(token) || arguments.options.query.settings.contains(token))) {
-    fail(ErrorCode::invalid_argument, "each file is an INSERT of its own, so they cannot share a deduplication token");
+    refuse_usage("each file is an INSERT of its own, so they cannot share a deduplication token");
   }
   for (const InputFile& file : files) {
     if (server_format_of(file, arguments.input) != format || !file.partitions.empty()) {
@@ -68,9 +59,8 @@ ExitStatus pass_through(const Client& client, std::span<const InputFile> files, 
 
 }  // namespace
 
-std::string stored_so_far(const inserting::Plan& plan) {
-  const std::uint64_t confirmed = plan.rows_confirmed();
-  const std::uint64_t in_doubt = plan.rows_sent() - confirmed;
+std::string InsertedRows::stored_so_far() const {
+  const std::uint64_t in_doubt = sent - confirmed;
   if (confirmed == 0 && in_doubt != 0) return fmt::format("the table may hold some of its first {} rows", in_doubt);
   const std::string sure = fmt::format("{} rows are confirmed", confirmed);
   return in_doubt == 0 ? sure : fmt::format("{}, and the table may hold some of the next {}", sure, in_doubt);
@@ -79,7 +69,8 @@ std::string stored_so_far(const inserting::Plan& plan) {
 void require_http_for(const std::string& format, const Client& client) try {
   if (client.options().transport != Transport::http) formats::Format::parse(format);
 } catch (const Error& error) {
-  fail(error.code(), "{}; with an http:// or https:// URL, any that the server knows passes through", error.reason());
+  throw Error(error.code(), fmt::format("{}; with an http:// or https:// URL, any that the server knows passes through",
+                                        error.reason()));
 }
 
 // Ctrl-C needs no care here: an INSERT ends with its connection.
@@ -101,15 +92,15 @@ ExitStatus insert(const InsertArguments& arguments) {
     progress.wipe();
     complain(statement);
   };
-  formats::InputOptions input = arguments.input.options;
-  input.on_warning = warning_printer(progress);
+  InsertedRows rows;
+  options.on_rows = [&rows](std::uint64_t sent, std::uint64_t confirmed) { rows = {sent, confirmed}; };
 
-  inserting::Plan plan = inserting::Plan::for_table(client, arguments.table, std::move(options));
+  const Input input(files, arguments.input, progress);
   try {
-    plan.send(files, input, file_opener(arguments.input, progress));
+    colwire::insert(client, arguments.table, input.files, input.options, options);
   } catch (const Error&) {
     progress.wipe();
-    if (plan.rows_sent() != 0) complain("the INSERT failed; " + stored_so_far(plan));
+    if (rows.sent != 0) complain("the INSERT failed; " + rows.stored_so_far());
     throw;
   }
   return status_after(arguments.input);

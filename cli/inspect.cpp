@@ -6,12 +6,6 @@
 #include <map>
 
 #include "commands.hpp"
-#include "formats/format_table.hpp"
-#include "formats/input/native_options.hpp"
-#include "formats/input/renaming.hpp"
-#include "formats/output/terminal_text.hpp"
-#include "framing/json.hpp"
-#include "io/native_source.hpp"
 
 namespace colwire::cli {
 namespace {
@@ -51,49 +45,30 @@ struct Summary {
   }
 };
 
-/// One file of Native or Buffers, whose decoder tells where the bytes go.
-void measure_columns(std::unique_ptr<Source> source, const formats::InputOptions& options, Summary& summary) {
-  const auto measure = [&](const Block& block, const Decoder& decoder) { summary.add(block, decoder.extents()); };
-  const std::string name = source->name();
-  Reader reader =
-      formats::renamed(Reader(native_source(std::move(source), native_options(options), measure)), name, options);
-  while (reader.next()) {
-  }
-  for (std::size_t i = 0; i < summary.columns.size(); ++i) summary.columns[i].field = reader.schema()[i];
-}
-
 Summary summarize(const ExamineArguments& arguments) {
   FileProgress progress;
   const std::vector<InputFile> files = find_inputs({&arguments.path, 1}, progress);
   const InputFile& first = files.front();
   Summary summary{formats::format_of_file(arguments.input.options.format, first.name), files.size()};
-  summary.is_measured = is_columnar(summary.format) && first.is_named;
-  const auto open_counting = [&](const InputFile& file) {
-    return open_plain(file, arguments.input, progress, [&](const Frame& frame) {
-      ++summary.frames;
-      ++summary.frames_by_method[frame.method];
-    });
-  };
-  formats::InputOptions options = arguments.input.options;
-  options.native.compressed = false;
-  options.on_warning = warning_printer(progress);
+  summary.is_measured = summary.format.is_native() && first.is_named;
+  Input input(files, arguments.input, progress, [&summary](const Frame& frame) {
+    ++summary.frames;
+    ++summary.frames_by_method[frame.method];
+  });
   if (summary.is_measured) {
-    measure_columns(open_counting(first), reader_options(first, options), summary);
-  } else {
-    Reader reader = locations::join_files(files, options, [&](const InputFile& file, formats::InputOptions reading) {
-      return formats::open(open_counting(file), reader_options(file, std::move(reading)));
-    });
-    while (const std::optional<Block> block = reader.next_including_empty()) summary.add(*block, {});
+    input.options.native.on_block = [&summary](const Block& block, const Decoder& decoder) {
+      summary.add(block, decoder.extents());
+    };
   }
+  Reader reader = input.open();
+  while (const std::optional<Block> block = reader.next_including_empty()) {
+    if (!summary.is_measured) summary.add(*block, {});
+  }
+  // The decoder does not know of `--rename`.
+  for (std::size_t i = 0; i < summary.columns.size(); ++i) summary.columns[i].field = reader.schema()[i];
   // Of a file that is read by ranges, some bytes are read twice and some never.
-  summary.file_bytes = (is_arrow(summary.format) ? bytes_to_read(files) : std::nullopt).value_or(progress.bytes());
+  summary.file_bytes = (summary.format.is_arrow() ? bytes_to_read(files) : std::nullopt).value_or(progress.bytes());
   return summary;
-}
-
-std::string json_string(std::string_view text) {
-  Buffer quoted;
-  framing::append_json_string(framing::to_valid_utf8(text), quoted);
-  return std::string(quoted.view());
 }
 
 std::string json_counts(const std::map<std::string_view, std::uint64_t>& counts) {

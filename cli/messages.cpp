@@ -5,17 +5,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
-
-#include "base/split.hpp"
-#include "formats/output/terminal_text.hpp"
+#include <sstream>
 
 namespace colwire::cli {
 namespace {
 
 /// As one word of a shell's command.
 std::string shell_word(std::string_view text) {
-  const auto is_plain = [](char c) { return is_word_character(c) || c == '.' || c == '/' || c == '=' || c == '-'; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '/' || c == '=' || c == '-';
+  };
   if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";
   for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
@@ -32,7 +33,7 @@ std::string as_flag(const Advice& advice) {
   if (option != nullptr) flag = option->flag;
 
   if (option != nullptr && option->kind == formats::OptionKind::boolean) {
-    if (parse_flag(advice.value).value_or(true)) return "pass " + flag;
+    if (advice.value != "false") return "pass " + flag;
     return option->off_flag.empty() ? "leave out " + flag : fmt::format("pass {}", option->off_flag);
   }
   return "pass " + flag + (advice.value.empty() ? "" : " " + shell_word(advice.value));
@@ -43,7 +44,8 @@ std::string message_of(const Error& error) { return error.spelled(as_flag).what(
 void complain(std::string_view message) {
   // A message may quote a file or a server, and neither gets to command the terminal.
   std::string text = "colwire: ";
-  while (!message.empty()) text += formats::TerminalText::of(take_until(message, '\n')).text + '\n';
+  std::istringstream lines{std::string(message)};
+  for (std::string line; std::getline(lines, line);) text += formats::TerminalText::of(line).text + '\n';
   std::fputs(text.c_str(), stderr);
 }
 

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 // What the command says on standard error.
 
@@ -21,5 +22,10 @@ std::string message_of(const Error& error);
 
 /// A line of a server's log.
 void show_log(const LogEntry& entry);
+
+/// Ends the command with the status of bad usage.
+[[noreturn]] inline void refuse_usage(std::string reason) {
+  throw Error(ErrorCode::invalid_argument, std::move(reason));
+}
 
 }  // namespace colwire::cli

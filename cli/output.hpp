@@ -18,12 +18,6 @@ struct OutputArguments {
 /// What `--format` says, or else the extension. Failing that, a file is Native, a terminal Pretty and a pipe TSV.
 formats::Format output_format(const std::string& path, const OutputArguments& arguments);
 
-/// Whether both name one regular file. Either may be `-`.
-bool is_same_file(const std::string& input, const std::string& output);
-
-/// Throws if `output` is written in place and is `input` too, which would be read until the disk is full.
-void refuse_own_output(const std::string& input, const std::string& output);
-
 Writer create_output(const std::string& path, const Schema& schema, const OutputArguments& arguments);
 
 }  // namespace colwire::cli

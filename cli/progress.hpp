@@ -1,5 +1,7 @@
 #pragma once
 
+#include <colwire/locations.hpp>
+
 #include <chrono>
 #include <cstdint>
 #include <mutex>
@@ -7,8 +9,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-
-#include "locations/files.hpp"
 
 namespace colwire::cli {
 

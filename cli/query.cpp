@@ -1,6 +1,7 @@
 // `query`.
 
 #include <colwire/locations.hpp>
+#include <colwire/sql.hpp>
 
 #include <fmt/core.h>
 
@@ -9,12 +10,8 @@
 #include <mutex>
 #include <utility>
 
-#include "base/fail.hpp"
-#include "client/script.hpp"
-#include "client/statement.hpp"
 #include "results.hpp"
 #include "server_commands.hpp"
-#include "types/sql_tokens.hpp"
 
 namespace colwire::cli {
 namespace {
@@ -60,7 +57,7 @@ struct Text {
 };
 
 Text read_text(const QueryArguments& arguments) {
-  if (!arguments.sql && !arguments.queries_file) fail(ErrorCode::invalid_argument, "SQL or --queries-file is required");
+  if (!arguments.sql && !arguments.queries_file) refuse_usage("SQL or --queries-file is required");
   if (arguments.sql && *arguments.sql != "-") return {*arguments.sql};
   const std::unique_ptr<Source> source = file_source(arguments.queries_file.value_or("-"));
   Text text{{}, source->name()};
@@ -68,11 +65,10 @@ Text read_text(const QueryArguments& arguments) {
   return text;
 }
 
-std::vector<client::ScriptStatement> statements_of(const Text& text, bool is_file) try {
-  auto statements =
-      client::split_script(text.sql, is_file ? client::TextIs::script : client::TextIs::maybe_one_statement);
+std::vector<ScriptStatement> statements_of(const Text& text, bool is_file) try {
+  auto statements = split_script(text.sql, is_file ? TextIs::script : TextIs::maybe_one_statement);
   if (!is_file && statements.size() <= 1) return {{text.sql, 1}};  // As it is, with its comments.
-  if (statements.empty()) fail(ErrorCode::invalid_argument, "expected a statement, found none");
+  if (statements.empty()) refuse_usage("expected a statement, found none");
   return statements;
 } catch (const Error& error) {
   throw error.within({.source = text.name});
@@ -83,14 +79,6 @@ std::vector<Block> read_table(const std::string& path) {
   std::vector<Block> blocks{Block::empty(reader.schema())};
   while (std::optional<Block> block = reader.next()) blocks.push_back(std::move(*block));
   return blocks;
-}
-
-bool mentions(std::string_view sql, const std::string& name) {
-  for (Tokens tokens(sql); !tokens.rest().empty();) {
-    const std::string_view token = tokens.next();
-    if (name_in(token) == name || string_in(token) == name) return true;
-  }
-  return false;
 }
 
 /// For the statement with that number, of several.
@@ -105,17 +93,17 @@ QueryOptions options_in_script(QueryOptions options, std::string_view sql, std::
 }
 
 /// Flags go with every statement, where they would undo a SET.
-void drop_what_is_set(QueryOptions& options, const client::Statement& statement) {
+void drop_what_is_set(QueryOptions& options, const StatementInfo& statement) {
   constexpr std::string_view parameter = "param_";
-  if (statement.leaves != client::Statement::Leaves::settings) return;
+  if (statement.leaves != StatementInfo::Leaves::settings) return;
   for (const auto& [name, value] : statement.settings) {
     options.settings.erase(name);
     if (name.starts_with(parameter)) options.params.erase(name.substr(parameter.size()));
   }
 }
 
-void run(const Client& client, std::string_view sql, const client::Statement& statement, QueryOptions options,
-         bool is_last, Results& results) {
+void run(const Client& client, std::string_view sql, const StatementInfo& statement, QueryOptions options, bool is_last,
+         Results& results) {
   Settings settings = statement.settings;
   // As on a server, the statement's come before the flags', and those before the URL's.
   settings.insert(options.settings.begin(), options.settings.end());
@@ -148,7 +136,7 @@ ExitStatus query(const QueryArguments& arguments) {
   ClientOptions connection = ClientOptions::from_url(arguments.url);
   connection.limits = arguments.limits;
   const Text text = read_text(arguments);
-  const std::vector<client::ScriptStatement> statements = statements_of(text, arguments.queries_file.has_value());
+  const std::vector<ScriptStatement> statements = statements_of(text, arguments.queries_file.has_value());
   const bool has_several = statements.size() > 1;
   connection.session |= has_several;
   const Client client(std::move(connection));
@@ -161,7 +149,7 @@ ExitStatus query(const QueryArguments& arguments) {
   for (const auto& [sql, line] : statements) {
     try {
       DeferredInterrupt::check();
-      const client::Statement statement(sql);
+      const StatementInfo statement = StatementInfo::of(sql);
       ++number;
       run(client, sql, statement, has_several ? options_in_script(options, sql, number) : options,
           number == statements.size(), results);

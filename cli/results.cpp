@@ -2,14 +2,11 @@
 
 #include <colwire/options.hpp>
 
+#include <fmt/core.h>
+
+#include <future>
 #include <utility>
 
-#include "base/fail.hpp"
-#include "base/workers.hpp"
-#include "client/statistics.hpp"
-#include "formats/format_table.hpp"
-#include "io/schema_difference.hpp"
-#include "locations/files.hpp"
 #include "messages.hpp"
 #include "server_commands.hpp"
 
@@ -19,9 +16,9 @@ namespace {
 /// Another thread receives each block while this one writes the one before.
 void copy_blocks(Result& result, Writer& writer, unsigned threads, bool to_screen, SharedLine& shared) {
   std::optional<Block> next = result.next();
-  Workers workers(thread_count(threads));
+  const std::launch when = threads == 1 ? std::launch::deferred : std::launch::async;
   while (const std::optional<Block> block = std::exchange(next, std::nullopt)) {
-    workers.submit([&] { next = result.next(); });
+    std::future<std::optional<Block>> receiving = std::async(when, &Result::next, &result);
     try {
       std::unique_lock lock(shared.mutex, std::defer_lock);
       if (to_screen) {
@@ -33,15 +30,17 @@ void copy_blocks(Result& result, Writer& writer, unsigned threads, bool to_scree
       shared.has_write_failed = true;  // The next block may be long in coming.
       throw;
     }
-    workers.wait_for_oldest();
+    next = receiving.get();
   }
 }
 
 [[noreturn]] void refuse_to_join(std::string_view reason) {
-  fail(ErrorCode::type_mismatch,
-       "this result cannot join the one before it in one output: {}; print them as text on standard output, or run "
-       "them one at a time",
-       reason);
+  throw Error(
+      ErrorCode::type_mismatch,
+      fmt::format(
+          "this result cannot join the one before it in one output: {}; print them as text on standard output, or run "
+          "them one at a time",
+          reason));
 }
 
 Settings only_of_formats(Settings settings) {
@@ -75,22 +74,21 @@ void Results::write(Result& result, const Settings& settings, bool is_last, Shar
   if (writer_ && (is_last || (to_ == "-" && !format_.is_binary()))) std::exchange(writer_, std::nullopt)->finish();
 }
 
-std::string Results::server_format_for(const client::Statement& statement) const {
+std::string Results::server_format_for(const StatementInfo& statement) const {
   if (!statement.read_only() || output_.options.format) return {};
   if (!output_.server_format.empty()) return output_.server_format;
   if (!statement.format.empty()) return formats::Format::find(statement.format) ? "" : statement.format;
-  return std::string(formats::server_format_for(locations::Address(to_).name()).value_or(""));
+  return std::string(formats::server_format_for(locations::name_of(to_)).value_or(""));
 }
 
 void Results::pass_through(const Client& client, std::string_view sql, const std::string& format, QueryOptions options,
                            bool is_last, SharedLine& line) {
   require_http_for(format, client);
   if (!is_last || writer_) {
-    fail(ErrorCode::invalid_argument, "a result in the format {} must be the only one, and that of the last statement",
-         format);
+    refuse_usage(fmt::format("a result in the format {} must be the only one, and that of the last statement", format));
   }
   if (output_.has_native_options() || output_.options.native.compression) {
-    fail(ErrorCode::invalid_argument, "the server writes {}, so only its own settings apply", format);
+    refuse_usage(fmt::format("the server writes {}, so only its own settings apply", format));
   }
   client.download(sql, format, *locations::sink_to(to_, output_.options.threads), std::move(options));
   line.wipe();
@@ -111,12 +109,16 @@ void Results::open(Result& result, const Settings& settings) {
     complain(message_of(setting.warning()));
   }
   output.options.timezone = info_.timezone;
-  output.options.statistics = [this] { return client::statistics_of(info_); };
+  output.options.statistics = [this] { return info_.statistics(); };
   writer_ = create_output(to_, result.schema(), output);
 }
 
-void Results::check_fits(Result& result, const Settings& settings) const {
-  if (result.schema() != writer_->schema()) refuse_to_join(schema_difference(writer_->schema(), result.schema()));
+void Results::check_fits(Result& result, const Settings& settings) {
+  try {
+    if (result.schema() != writer_->schema()) writer_->write(Block::empty(result.schema()));
+  } catch (const Error& difference) {
+    refuse_to_join(difference.reason());
+  }
   if (const formats::Format format = format_of(result); format != format_) {
     refuse_to_join(fmt::format("expected the format {}, found {}", format_.name(), format.name()));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <colwire/client.hpp>
+#include <colwire/sql.hpp>
 
 #include <atomic>
 #include <mutex>
@@ -8,7 +9,6 @@
 #include <string>
 #include <utility>
 
-#include "client/statement.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 
@@ -36,7 +36,7 @@ class Results {
   void write(Result& result, const Settings& settings, bool is_last, SharedLine& line);
 
   /// The format in which the statement's rows are wanted, if it has any and only a server knows that format.
-  std::string server_format_for(const client::Statement& statement) const;
+  std::string server_format_for(const StatementInfo& statement) const;
 
   /// Runs such a statement. Its bytes cannot be joined with others, so it must be the only one with a result.
   void pass_through(const Client& client, std::string_view sql, const std::string& format, QueryOptions options,
@@ -45,7 +45,7 @@ class Results {
  private:
   formats::Format format_of(const Result& result) const;
   void open(Result& result, const Settings& settings);
-  void check_fits(Result& result, const Settings& settings) const;
+  void check_fits(Result& result, const Settings& settings);
 
   std::string to_;
   OutputArguments output_;

@@ -11,10 +11,6 @@
 
 // The commands that talk to a server, or read what one has sent.
 
-namespace colwire::inserting {
-class Plan;
-}
-
 namespace colwire::cli {
 
 inline Client connect(std::string_view url, const Limits& limits) {
@@ -60,8 +56,14 @@ ExitStatus copy_table(const CopyTableArguments& arguments);
 /// The query that reads `source`, which is a table or a SELECT.
 std::string select_for(const std::string& source);
 
-/// What the table holds after `plan` has failed.
-std::string stored_so_far(const inserting::Plan& plan);
+/// The last counts that an insert has given to `InsertOptions::on_rows`.
+struct InsertedRows {
+  /// What the table holds after a failure.
+  std::string stored_so_far() const;
+
+  std::uint64_t sent = 0;
+  std::uint64_t confirmed = 0;
+};
 
 /// For `frame` and `unframe`.
 struct FramingArguments : ResponseArguments {

@@ -161,7 +161,7 @@ Reading read_all(Reader reader) {
 void check_promises(const Block& block, Case choices) {
   if (block.schema().empty() || !is_small_and_prints(block)) return;
   const formats::Format format = choices.one_of(formats::Format::all());
-  if (!is_arrow(format)) {  // Our part of those is the export, which `check_arrow` covers.
+  if (!format.is_arrow()) {  // Our part of those is the export, which `check_arrow` covers.
     succeeds("writing " + format.name(), {"plain bytes for RawBLOB"}, [&] { written(block, format); });
   }
   check_native(block, choices);

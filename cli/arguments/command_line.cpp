@@ -2,6 +2,8 @@
 
 #include <colwire/version.h>
 
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
@@ -10,7 +12,7 @@
 #include <vector>
 
 #include "describe.hpp"
-#include "diff/diff.hpp"
+#include "diff.hpp"
 #include "groups.hpp"
 #include "serve.hpp"
 #include "values.hpp"
@@ -98,14 +100,16 @@ void add_diff_command(CLI::App& app, Action& chosen) {
   CLI::App& flags = command.options;
   DiffArguments& arguments = *command.arguments;
   flags.add_option("SIDES", arguments.operands, "A and B, each FILE or URL TABLE_OR_SELECT")->required();
-  flags.add_option("--key", arguments.key, "Rows that are alike in these columns are shown as one that changed")
+  flags
+      .add_option("--key", arguments.options.key, "Rows that are alike in these columns are shown as one that changed")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("A,B");
-  flags.add_flag("--ignore-types", arguments.ignore_types, "Columns of different types are equal if their values are");
-  add_count(flags, "-n,--limit", "Show this many rows that differ (10)", arguments.limit);
+  flags.add_flag("--ignore-types", arguments.options.ignore_types,
+                 "Columns of different types are equal if their values are");
+  add_count(flags, "-n,--limit", "Show this many rows that differ (10)", arguments.options.max_shown_rows);
   add_count(flags, "--max-sort-bytes", "Memory for sorting; the rest goes to $TMPDIR (128 MiB)",
-            arguments.max_sort_bytes);
+            arguments.options.max_sort_bytes);
   arguments.input.options.exact = true;
   add_input_options(flags, arguments.input);
   for (const char* loses_rows : {"--max-errors", "--rejects", "--salvage", "--allow-unconfirmed"}) {

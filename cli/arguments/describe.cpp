@@ -3,7 +3,7 @@
 #include <colwire/formats.hpp>
 #include <colwire/framing.hpp>
 
-#include "base/split.hpp"
+#include <sstream>
 
 namespace colwire::cli {
 namespace {
@@ -19,7 +19,8 @@ std::vector<std::string> choices_for(std::string_view value) {
       choices.emplace_back(to_string(framing));
     }
   } else if (value.find('|') != std::string_view::npos) {
-    while (!value.empty()) choices.emplace_back(take_until(value, '|'));
+    std::istringstream words{std::string(value)};
+    for (std::string word; std::getline(words, word, '|');) choices.push_back(word);
   }
   return choices;
 }
@@ -51,9 +52,8 @@ Usage describe(const CLI::App& app) {
   for (const CLI::Option* option : app.get_options()) {
     (option->get_positional() ? usage.positionals : usage.options).push_back(describe_argument(*option));
   }
-  const std::string footer = app.get_footer();
-  for (std::string_view rest = footer; !rest.empty();) {
-    const std::string_view line = take_until(rest, '\n');
+  std::istringstream footer(app.get_footer());
+  for (std::string line; std::getline(footer, line);) {
     if (line.starts_with("  ")) {
       usage.examples.emplace_back(line.substr(2));
     } else if (!line.empty() && line != "Examples:") {

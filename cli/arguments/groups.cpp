@@ -2,9 +2,6 @@
 
 #include <colwire/options.hpp>
 
-#include "base/time_zone.hpp"
-#include "base/workers.hpp"
-#include "protocol/trace_parent.hpp"
 #include "values.hpp"
 
 namespace colwire::cli {
@@ -42,26 +39,32 @@ void add_option(CLI::App& command, const Option& option, const Setter& set) {
   }
 }
 
-/// A flag for each option of the group, under `heading`. `server_format` takes the name of a format that we lack.
+/// A flag for each option of the group, under `heading`. `server_format` takes the name of a format that we lack,
+/// and `first_flag` that of the first other flag that is given.
 template <typename Options>
 void add_group(CLI::App& command, const std::string& heading, OptionGroup group, Options& target,
-               std::string* server_format = nullptr) {
+               std::string* server_format = nullptr, std::string_view* first_flag = nullptr) {
   command.option_defaults()->group(heading);
   for (const Option& option : formats::options_of(group)) {
     // The threads serve the input and the output alike, so `add_threads` lists them under neither.
     if (option.flag.empty() || option.name == "threads") continue;
-    add_option(command, option, [&target, server_format, name = option.name](const formats::OptionValue& value) {
+    add_option(command, option, [&target, server_format, first_flag, &option](const formats::OptionValue& value) {
+      const std::string_view name = option.name;
       if (name == "format" && server_format != nullptr && !formats::Format::find(std::get<std::string>(value))) {
         return void(*server_format = std::get<std::string>(value));
       }
+      if (first_flag != nullptr && first_flag->empty()) *first_flag = option.flag;
       formats::set_option(target, name, value);
     });
   }
 }
 
-/// Refuses a misspelt zone now, not only if a column needs it.
+/// Refuses a misspelt zone now, not only if a column needs it, by reading one time in it.
 std::string zone_problem(const std::string& name) try {
-  TimeZone::load(name);
+  const Schema time = Schema::parse("time DateTime");
+  formats::open(memory_source("2000-01-01 12:00:00"),
+                {.format = formats::Format{}, .structure = time, .timezone = name})
+      .next();
   return {};
 } catch (const Error& error) {
   return error.reason();
@@ -73,7 +76,7 @@ std::chrono::milliseconds parse_timeout(const std::string& text) try {
   options.set("read_timeout", text);
   return options.read_timeout;
 } catch (const Error&) {
-  fail(ErrorCode::invalid_argument, "expected a number of seconds, found {}", excerpt(text));
+  refuse_value("a number of seconds", text);
 }
 
 }  // namespace
@@ -82,7 +85,7 @@ void add_threads(CLI::App& command, unsigned& threads) {
   const Option& option = *formats::find_option(OptionGroup::input, "threads");
   threads = 0;
   command.add_option(std::string(option.flag), threads, std::string(option.help))
-      ->check(CLI::Range(1U, most_threads).description(""))
+      ->check(CLI::Range(1U, max_threads).description(""))
       ->group("Options")
       ->type_name(std::string(option.value_name));
 }
@@ -107,7 +110,7 @@ void add_allow_unconfirmed(CLI::App& command, ResponseArguments& response) {
 void add_input_options(CLI::App& command, InputArguments& input, OtherFormats others) {
   formats::InputOptions& options = input.options;
   add_group(command, "Input", OptionGroup::input, options,
-            others == OtherFormats::left_to_server ? &input.server_format : nullptr);
+            others == OtherFormats::left_to_server ? &input.server_format : nullptr, &input.first_flag);
   command.get_option("--timezone")->check(zone_problem);
   add_parsed(command, "--framing", "FRAMING", "It is an HTTP response in this framing_output_format",
              [&](const std::string& name) { input.framing = parse_framing(name); });
@@ -128,11 +131,10 @@ void add_server_options(CLI::App& command, std::string& url, QueryOptions& optio
   command.add_option("--query-id", options.query_id, "Its name on the server (a random one)")->type_name("ID");
   add_parsed(command, "--timeout", "SECONDS", "Cancel a statement that takes longer (no limit)",
              [&options](const std::string& text) { options.timeout = parse_timeout(text); });
-  add_parsed(command, "--trace-parent", "HEADER", "The W3C traceparent under which the server records its spans",
-             [&options](const std::string& text) {
-               TraceParent::parse(text);
-               options.trace_parent = text;
-             });
+  command
+      .add_option("--trace-parent", options.trace_parent,
+                  "The W3C traceparent under which the server records its spans")
+      ->type_name("HEADER");
 }
 
 }  // namespace colwire::cli

@@ -1,8 +1,14 @@
 #include "values.hpp"
 
+#include <fmt/core.h>
+
 #include "messages.hpp"
 
 namespace colwire::cli {
+
+void refuse_value(std::string_view expected, const std::string& found) {
+  throw Error(ErrorCode::invalid_argument, fmt::format("expected {}, found \"{}\"", expected, found));
+}
 
 CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& value_name,
                         const std::string& help, std::function<void(const std::string&)> store) {

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
-
-#include "base/fail.hpp"
-#include "base/split.hpp"
 
 // Options by the kind of their value. Each keeps a reference to its `target`.
 
 namespace colwire::cli {
+
+/// For a `store` that has been given `found`.
+[[noreturn]] void refuse_value(std::string_view expected, const std::string& found);
 
 /// An option whose text is given to `store`. Whatever that throws is the user's mistake.
 CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& value_name,
@@ -25,7 +25,7 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, const std::s
   for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
   return add_parsed(command, name, words, help, [choices, words, &target](const std::string& text) {
     const auto choice = choices.find(CLI::detail::to_lower(text));
-    if (choice == choices.end()) fail(ErrorCode::invalid_argument, "expected {}, found {}", words, excerpt(text));
+    if (choice == choices.end()) refuse_value(words, text);
     target = choice->second;
   });
 }
@@ -34,9 +34,10 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, const std::s
 template <typename Target>
 CLI::Option* add_count(CLI::App& command, const std::string& name, const std::string& help, Target& target) {
   return add_parsed(command, name, "N", help, [&target](const std::string& text) {
-    const std::optional<std::uint64_t> count = parse_number<std::uint64_t>(text);
-    if (!count) fail(ErrorCode::invalid_argument, "expected a whole number, found {}", excerpt(text));
-    target = *count;
+    std::uint64_t count = 0;
+    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (failure != std::errc() || end != text.data() + text.size()) refuse_value("a whole number", text);
+    target = count;
   });
 }
 

@@ -4,6 +4,7 @@
 #include <colwire/client_options.hpp>
 #include <colwire/detail/to_value.hpp>
 #include <colwire/events.hpp>
+#include <colwire/formats.hpp>
 #include <colwire/io.hpp>
 
 #include <chrono>
@@ -46,6 +47,12 @@ struct QueryInfo {
   // Over TCP, at the end of a query. The second needs the setting of its name.
   std::optional<std::uint64_t> rows_before_limit{};
   std::optional<std::uint64_t> rows_before_aggregation{};
+
+  /// What JSON and JSONCompact say after the rows, once the query has ended.
+  formats::Statistics statistics() const {
+    return {std::chrono::nanoseconds(progress.elapsed_ns), progress.read_rows, progress.read_bytes, rows_before_limit,
+            rows_before_aggregation};
+  }
 };
 
 /// What an INSERT into a table takes.

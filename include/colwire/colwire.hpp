@@ -1,6 +1,6 @@
 #pragma once
 
-// All of colwire::core. The other libraries have one header each: formats.hpp and client.hpp.
+// All of colwire::core. The other libraries start at formats.hpp and client.hpp.
 // Names in `detail` are no part of the API.
 
 #include <colwire/arrow.hpp>
@@ -8,6 +8,7 @@
 #include <colwire/builder.hpp>
 #include <colwire/cast.hpp>
 #include <colwire/compression.hpp>
+#include <colwire/diff.hpp>
 #include <colwire/error.hpp>
 #include <colwire/framing.hpp>
 #include <colwire/io.hpp>

@@ -51,6 +51,14 @@ enum class Delivery {
   unconfirmed,  ///< The server may have run it, in part or whole.
 };
 
+/// For the library's own use: what a front end must tell apart within one `ErrorCode`.
+enum class Cause {
+  other,
+  missing_file,
+  missing_column,  ///< One that was asked of a Parquet or Arrow file.
+  no_conversion,   ///< No value of the one type fits the other.
+};
+
 /// The one exception that colwire throws, apart from `std::bad_alloc`. An error in a stream is final: further calls
 /// throw it again. Immutable, and safe to share between threads.
 class Error : public std::exception {
@@ -78,6 +86,10 @@ class Error : public std::exception {
 
   /// For the library's own use: this error, with those two.
   Error with(Delivery delivery, bool transient) const;
+
+  /// For the library's own use.
+  Cause cause() const noexcept;
+  Error with(Cause cause) const;
 
   /// The ways out that `what` ends with.
   std::span<const Advice> advice() const noexcept;

@@ -58,8 +58,24 @@ struct Format {
   /// Whether the output is bytes rather than lines of text. Text, too, passes on invalid UTF-8 from strings.
   bool is_binary() const;
 
+  /// Whether it is Native or Buffers, which the options called `native` are for.
+  bool is_native() const;
+
+  /// Whether it is Parquet, Arrow or ArrowStream.
+  bool is_arrow() const;
+
+  /// Whether its data names the types of its columns. JSON does only in ClickHouse's own document, which the first
+  /// bytes show.
+  bool has_types(std::string_view first_bytes = {}) const;
+
   friend bool operator==(const Format&, const Format&) = default;
 };
+
+/// The format in which a file is read: `named`, or else that of its extension, or else Native.
+Format format_of_file(const std::optional<Format>& named, const std::filesystem::path& path);
+
+/// ClickHouse's name for the format of a file's extension, if only a server knows that format: see `Client::upload`.
+std::optional<std::string_view> server_format_for(const std::filesystem::path& path);
 
 /// How to read. The callback runs on the thread that is reading.
 struct InputOptions {
@@ -162,6 +178,12 @@ struct InputOptions {
   /// are names in `structure`, or it has all those names, letter for letter. If false, it is always a row. If not set,
   /// most of the names are enough, in any letter case, and a first line `sep=;` names the delimiter.
   std::optional<bool> detect_header{};
+
+  /// If set, Native and Buffers are read as by `salvage`, which tells it of each loss.
+  std::function<void(const Loss&)> on_loss{};
+
+  /// A local file of Native or Buffers is read as by `mapped_file_source`, with the risk that is named there.
+  bool memory_map = false;
 };
 
 /// Reads any format but those that are only for people, in constant memory. Parquet and Arrow files are read from
@@ -249,6 +271,14 @@ struct OutputOptions {
 /// back.
 Writer create(const std::filesystem::path& path, const Schema& schema, OutputOptions options = {});
 Writer create(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options = {});
+
+/// Bytes as Pretty shows them: valid UTF-8 on one line, with nothing in it that a terminal would obey.
+struct TerminalText {
+  std::string text;
+  std::size_t width = 0;  ///< In the terminal's cells.
+
+  static TerminalText of(std::string_view bytes);
+};
 
 }  // namespace colwire::formats
 #pragma GCC visibility pop

@@ -140,5 +140,8 @@ class UnframedSource final : public Source {
   std::optional<Ending> ending_;
 };
 
+/// `text` as a string of JSON, with U+FFFD in place of what is not UTF-8.
+std::string json_string(std::string_view text);
+
 }  // namespace colwire
 #pragma GCC visibility pop

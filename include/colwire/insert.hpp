@@ -2,10 +2,12 @@
 
 #include <colwire/client.hpp>
 #include <colwire/formats.hpp>
+#include <colwire/locations.hpp>
 
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -37,6 +39,10 @@ struct InsertOptions {
 
   /// Sends a batch again that the server may have stored, although the table does not deduplicate.
   bool accept_duplicates = false;
+
+  /// Is told the counts of rows after each block, and when the insert fails. The table then holds the first
+  /// `confirmed`, and may hold up to `sent`.
+  std::function<void(std::uint64_t sent, std::uint64_t confirmed)> on_rows{};
 };
 
 /// Each inserts all the rows and returns their number, once the server has confirmed them. Columns are found by name
@@ -48,6 +54,12 @@ std::uint64_t insert(const Client& client, std::string_view table, Reader rows, 
 /// Text is parsed with the table's types, unless `input` has a structure. ClickHouse's format settings apply.
 std::uint64_t insert(const Client& client, std::string_view table, const std::filesystem::path& file,
                      const formats::InputOptions& input = {}, const InsertOptions& options = {});
+std::uint64_t insert(const Client& client, std::string_view table, std::span<const locations::InputFile> files,
+                     const formats::InputOptions& input = {}, const InsertOptions& options = {});
+
+/// Inserts the result of `select` on `source`, in batches that are each confirmed, with or without `retries`.
+std::uint64_t copy_rows(const Client& source, std::string_view select, const Client& target, std::string_view table,
+                        const InsertOptions& options = {});
 
 }  // namespace colwire
 #pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <colwire/block.hpp>
 #include <colwire/cast.hpp>
+#include <colwire/compression.hpp>
 #include <colwire/error.hpp>
 #include <colwire/native.hpp>
 #include <colwire/stream.hpp>
@@ -35,6 +36,16 @@ std::unique_ptr<Source> memory_source(std::string_view bytes, Owner owner);
 /// finished. Until then an older file of that name is untouched. Pipes and devices are written directly.
 /// A file whose name ends in `.gz`, `.zst` or `.lz4` is compressed, the first two on `threads` threads (0: the cores).
 std::unique_ptr<Sink> file_sink(const std::filesystem::path& path, unsigned threads = 1);
+
+/// The bytes of `source`, of which `on_read` is told each count. For Parquet, several threads may call it in turns.
+std::unique_ptr<Source> counted_source(std::unique_ptr<Source> source, std::function<void(std::size_t)> on_read);
+
+/// The plain bytes of the compression frames in `source`. `threads` are as for a `FrameDecoder`.
+std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits = {}, unsigned threads = 1,
+                                    std::function<void(const Frame&)> on_frame = {});
+
+/// Writes compression frames to `sink`, as a `FrameEncoder` does, but `flush` and `finish` reach that too.
+std::unique_ptr<Sink> to_frames(std::unique_ptr<Sink> sink, Compression method, int level = 0, unsigned threads = 1);
 
 /// What a `Reader` reads from. Implement it to give blocks from anywhere the same interface. One thread at a time.
 class BlockSource {

@@ -16,5 +16,8 @@ struct Limits {
   std::uint64_t max_columns = 1'000'000;        ///< Of one table or block.
 };
 
+/// The most that any `threads` option gives.
+inline constexpr unsigned max_threads = 256;
+
 }  // namespace colwire
 #pragma GCC visibility pop

@@ -33,6 +33,8 @@ struct Kinds {
   friend bool operator==(const Kinds&, const Kinds&) = default;
 };
 
+class Decoder;
+
 /// How a stream was written, and what to make of it.
 struct DecodeOptions {
   /// The revision of the writer, which the bytes do not say. `FORMAT Native` is 0 unless raised.
@@ -57,6 +59,9 @@ struct DecodeOptions {
   /// The version of the ClickHouse that wrote it, such as `24.5`. Before 24.8, Variant and Dynamic had layouts that
   /// neither the bytes nor the revision tell apart. Empty means 24.8 or later.
   std::string server_version{};
+
+  /// `open` shows it each block and the decoder, whose `offset` and `extents` say where the block's bytes were.
+  std::function<void(const Block&, const Decoder&)> on_block{};
 };
 
 /// What one column took on the wire.

@@ -1,14 +1,12 @@
 """Files from one format to another."""
 
-import errno
-import os
 import time
 from collections.abc import Callable, Sequence
 from typing import Unpack
 
 from colwire import _core
 from colwire._files import locations
-from colwire._types import Error, ErrorCode, InputOptions, OutputOptions, Path, Progress
+from colwire._types import Cause, Error, ErrorCode, InputOptions, OutputOptions, Path, Progress
 
 
 # Programs for 0.1 catch Python's own exceptions from `convert`, so these are both.
@@ -24,8 +22,8 @@ class _MissingColumn(Error, KeyError): ...
 def _with_builtin_class(error: Error) -> Error:
     kind: type[Error]
     if error.code == ErrorCode.IO:
-        kind = _MissingFile if error.reason.endswith(os.strerror(errno.ENOENT)) else _FileError
-    elif error.reason.startswith("the file has no column"):
+        kind = _MissingFile if error._cause == Cause.MISSING_FILE else _FileError
+    elif error._cause == Cause.MISSING_COLUMN:
         kind = _MissingColumn
     else:
         return error

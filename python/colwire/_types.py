@@ -5,7 +5,7 @@ import inspect
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypedDict, runtime_checkable
 
 Path = str | os.PathLike[str]
@@ -34,6 +34,15 @@ class Delivery(enum.Enum):
     UNCONFIRMED = 2
 
 
+class Cause(enum.IntEnum):
+    """What the package itself must tell apart within one `ErrorCode`. The numbers are those of the C++ enum."""
+
+    OTHER = 0
+    MISSING_FILE = 1
+    MISSING_COLUMN = 2
+    NO_CONVERSION = 3
+
+
 @dataclass(eq=False)
 class Error(Exception):
     """Bad data, a failed query or a wrong option. The parts of the location that are not known are empty.
@@ -54,6 +63,7 @@ class Error(Exception):
     row: int | None = None
     delivery: Delivery | None = None
     transient: bool = False
+    _cause: int = field(default=Cause.OTHER, repr=False)
 
     def __post_init__(self) -> None:
         self.code = ErrorCode(self.code)

@@ -11,11 +11,6 @@
 
 #include "arrow_input.hpp"
 #include "formats/arrow_files/repack.hpp"
-#include "formats/format_table.hpp"
-#include "formats/input/native_options.hpp"
-#include "io/counted_source.hpp"
-#include "io/frame_streams.hpp"
-#include "io/native_source.hpp"
 #include "module.hpp"
 #include "rows.hpp"
 
@@ -71,62 +66,37 @@ std::string zone_of(const nb::dict& keywords, const formats::InputOptions& given
   return keywords.contains("timezone") && !keywords["timezone"].is_none() ? given.timezone : "UTC";
 }
 
-/// Settles the format of the file called `name`, and takes its bytes out of any frames that its reader would not.
-std::unique_ptr<Source> prepared(std::unique_ptr<Source> source, const std::string& name,
-                                 formats::InputOptions& options) {
-  const formats::Format format = formats::format_of_file(options.format, name);
-  if (format.is_binary())
-    options.format = format;  // For text it stays unset, which tells the reader that it is a guess.
-  if (is_columnar(format) || !std::exchange(options.native.compressed, false)) return source;
-  return from_frames(std::move(source), options.limits, options.threads);
-}
-
-/// `open_bytes` gives those of each file.
-template <typename OpenBytes>
-Reader read_files(const std::vector<locations::InputFile>& files, const formats::InputOptions& options,
-                  OpenBytes open_bytes) {
-  const auto open = [open_bytes](const locations::InputFile& file, formats::InputOptions reading) {
-    std::unique_ptr<Source> source = prepared(open_bytes(file), file.name, reading);
-    return formats::open(std::move(source), std::move(reading));
-  };
-  return locations::join_files(files, options, open);
-}
-
 /// With `read`, the one path is only its name.
 Rows read_rows(const Paths& paths, const std::optional<nb::callable>& read, bool never_waits, bool memory_map,
                const nb::dict& keywords) {
   formats::InputOptions given = input_options_of(keywords);
   std::string timezone = zone_of(keywords, given);
   const Held pull = read ? hold(*read) : nullptr;
-  std::unique_ptr<Source> source = read ? std::make_unique<FunctionSource>(pull, paths.at(0), never_waits) : nullptr;
-
-  const WithoutGil unlocked;
-  std::string name = source ? source->name() : "";
-  if (!source) {
-    std::vector<locations::InputFile> files = files_at(paths);
-    if (files.size() > 1 || !files.front().partitions.empty()) {
-      given.timezone = timezone;
-      const auto open_bytes = [memory_map](const locations::InputFile& file) { return file.open(memory_map); };
-      return {read_files(files, given, open_bytes), std::move(timezone)};
-    }
-    name = files.front().name;
-    source = files.front().open(memory_map);
-  }
-  source = prepared(std::move(source), name, given);
+  given.memory_map = memory_map;
   formats::InputOptions options = given;
   options.timezone = timezone;
-  if (given.format && given.format->is_binary()) {
-    return Rows(formats::open(std::move(source), std::move(options)), std::move(timezone)).owning(pull);
+  const auto open_function = [&](bool /*may_map*/) {
+    return std::make_unique<FunctionSource>(pull, paths.at(0), never_waits);
+  };
+
+  const WithoutGil unlocked;
+  std::vector<locations::InputFile> files =
+      read ? std::vector{locations::InputFile{paths.at(0), open_function}} : files_at(paths);
+  locations::InputFile& first = files.front();
+  if (files.size() > 1 || !first.partitions.empty() || formats::format_of_file(given.format, first.name).is_binary()) {
+    return Rows(locations::join_files(std::move(files), std::move(options)), std::move(timezone)).owning(pull);
   }
-  auto recording = std::make_shared<Recording>(std::move(source));
-  Reader reader = formats::open(Recording::source_of(recording), std::move(options));
+  // An insert may want to parse this text again, in the types of its table.
+  auto recording = std::make_shared<Recording>(first.open(false));
+  first.open = [recording](bool /*may_map*/) { return Recording::source_of(recording); };
+  Reader reader = locations::join_files(std::move(files), std::move(options));
   return Rows(std::move(reader), std::move(timezone), std::move(recording), std::move(given)).owning(pull);
 }
 
 formats::OutputOptions options_to_write(const std::string& name, const nb::dict& keywords) {
   formats::OutputOptions options = output_options_of(keywords);
   options.format = formats::format_of_file(options.format, name);
-  if (options.native.compression && options.format->family != formats::Family::native && !is_arrow(*options.format)) {
+  if (options.native.compression && options.format->family != formats::Family::native && !options.format->is_arrow()) {
     throw Error(ErrorCode::invalid_argument, "only Native has compression frames; end the file's name in .zst");
   }
   return options;
@@ -159,7 +129,7 @@ void copy_rows(Reader& reader, Writer writer, Tally& tally) {
 std::uint64_t write_rows(const std::filesystem::path& path, const std::optional<nb::callable>& write,
                          const nb::object& data, const OptionalText& structure, bool null_as_default, bool round,
                          const nb::dict& keywords) {
-  formats::OutputOptions options = options_to_write(write ? path.string() : locations::Address(path).name(), keywords);
+  formats::OutputOptions options = options_to_write(write ? path.string() : locations::name_of(path), keywords);
   const ArrowInput input(data);
   std::unique_ptr<Sink> sink = write ? std::make_unique<FunctionSink>(*write) : nullptr;
   const WithoutGil unlocked;
@@ -180,18 +150,20 @@ std::uint64_t convert_files(const Paths& paths, const std::filesystem::path& tar
                             const nb::dict& writing, const std::optional<nb::callable>& on_progress) {
   formats::InputOptions input = input_options_of(reading);
   input.timezone = zone_of(reading, input);
-  formats::OutputOptions output = options_to_write(locations::Address(target).name(), writing);
-  if (is_arrow(*output.format) && !writing.contains("timezone")) output.timezone = input.timezone;
+  formats::OutputOptions output = options_to_write(locations::name_of(target), writing);
+  if (output.format->is_arrow() && !writing.contains("timezone")) output.timezone = input.timezone;
   if (!writing.contains("threads")) output.threads = input.threads;
   const Held report = on_progress ? hold(*on_progress) : nullptr;
 
   const WithoutGil unlocked;
-  const std::vector<locations::InputFile> files = files_at(paths);
-  locations::refuse_merge_into_input(files, target);
+  std::vector<locations::InputFile> files = files_at(paths);
+  locations::refuse_own_output(files, target);
   std::atomic<std::uint64_t> bytes = 0;
-  const auto open_bytes = [&bytes](const locations::InputFile& file) -> std::unique_ptr<Source> {
-    return std::make_unique<CountedSource>(file.open(), [&bytes](std::size_t count) { bytes += count; });
-  };
+  for (locations::InputFile& file : files) {
+    file.open = [open = std::move(file.open), &bytes](bool may_map) {
+      return counted_source(open(may_map), [&bytes](std::size_t count) { bytes += count; });
+    };
+  }
   Tally tally;
   tally.on_rows = [&, total = bytes_to_read(files).value_or(0)](std::uint64_t rows) {
     // Parquet's footer is read twice.
@@ -201,13 +173,13 @@ std::uint64_t convert_files(const Paths& paths, const std::filesystem::path& tar
   const formats::Format format = formats::format_of_file(input.format, files.front().name);
   const bool is_as_it_is = files.size() == 1 && files.front().partitions.empty() && !input.structure &&
                            input.rename.empty() && !input.native.compressed && output.binary_strings != true;
-  if (is_as_it_is && is_arrow(format) && is_arrow(*output.format)) {
+  if (is_as_it_is && format.is_arrow() && output.format->is_arrow()) {
     input.format = format;
-    formats::repack(open_bytes(files.front()), input, locations::sink_to(target, output.threads), output,
+    formats::repack(files.front().open(false), input, locations::sink_to(target, output.threads), output,
                     [&tally](std::uint64_t rows) { tally.add(rows); });
     return tally.rows;
   }
-  Reader reader = read_files(files, input, open_bytes);
+  Reader reader = locations::join_files(std::move(files), input);
   const Schema& schema = reader.schema();
   copy_rows(reader, formats::create(locations::sink_to(target, output.threads), schema, output), tally);
   return tally.rows;
@@ -219,11 +191,10 @@ std::vector<std::uint64_t> block_ends(const nb::callable& read, const std::strin
   std::vector<std::uint64_t> ends;
   DecodeOptions options = input_options_of(keywords).native;
   options.columns = {column};
-  const auto blocks =
-      native_source(std::make_unique<FunctionSource>(hold(read), name), std::move(options),
-                    [&ends](const Block&, const Decoder& decoder) { ends.push_back(decoder.offset()); });
+  options.on_block = [&ends](const Block&, const Decoder& decoder) { ends.push_back(decoder.offset()); };
+  Reader blocks = open(std::make_unique<FunctionSource>(hold(read), name), std::move(options));
   const WithoutGil unlocked;
-  while (blocks->next()) {
+  while (blocks.next()) {
   }
   return ends;
 }

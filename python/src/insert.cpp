@@ -22,6 +22,7 @@ InsertOptions insert_options(const QueryOptions& query, bool round, bool null_as
                              bool accept_duplicates) {
   InsertOptions options{query, round,   null_as_default, skip_unknown_columns, on_create.has_value(),
                         {},    threads, retries,         accept_duplicates};
+  options.on_rows = [signals = SignalWatch()](std::uint64_t, std::uint64_t) mutable { signals.check(); };
   if (on_create) {
     options.on_create = [callback = hold(*on_create)](const std::string& statement) {
       in_python([&] { (*callback)(text(statement)); });
@@ -30,17 +31,11 @@ InsertOptions insert_options(const QueryOptions& query, bool round, bool null_as
   return options;
 }
 
-Plan plan_for(const Client& client, const std::string& table, const InsertOptions& options) {
-  Plan plan = Plan::for_table(client, table, options);
-  plan.on_batch = [signals = SignalWatch()](std::uint64_t) mutable { signals.check(); };
-  return plan;
-}
-
 std::uint64_t insert_table(const Client& client, const std::string& table, const InsertOptions& options,
                            const nb::object& data) {
   const ArrowInput input(data);
   const WithoutGil unlocked;
-  Plan plan = plan_for(client, table, options);
+  Plan plan = Plan::for_table(client, table, options);
   return plan.send(*input.feed(plan.columns(), client.options().limits));
 }
 
@@ -48,24 +43,21 @@ std::uint64_t insert_file(const Client& client, const std::string& table, const 
                           const std::vector<std::filesystem::path>& paths, const nb::dict& keywords) {
   const formats::InputOptions input = input_options_of(keywords);
   const WithoutGil unlocked;
-  const std::vector<locations::InputFile> files = files_at(paths);
-  return plan_for(client, table, options).send(files, input, locations::open_file_as_blocks);
+  return insert(client, table, files_at(paths), input, options);
 }
 
 /// Nothing unless the rows are text that nobody has read.
 std::optional<std::uint64_t> insert_unread(const Client& client, const std::string& table, const InsertOptions& options,
                                            const Rows& rows) {
   const WithoutGil unlocked;
-  Plan plan = plan_for(client, table, options);  // First, so that a wrong table leaves the rows unread.
+  Plan plan = Plan::for_table(client, table, options);  // First, so that a wrong table leaves the rows unread.
   std::optional<UnreadText> unread = rows.claim_text();
   if (!unread) return std::nullopt;
   formats::InputOptions& input = unread->options;
   if (input.structure && input.timezone.empty()) input.timezone = "UTC";  // As `read` has shown its columns.
-  const std::string name = unread->source->name();
-  const auto open = [&source = unread->source](formats::InputOptions reading) {
-    return formats::open(std::move(source), std::move(reading));
-  };
-  return plan.send(open, input, name);
+  std::unique_ptr<Source>& source = unread->source;
+  const locations::InputFile file{source->name(), [&source](bool /*may_map*/) { return std::move(source); }};
+  return plan.send({&file, 1}, input);
 }
 
 formats::ColumnNames column_names(const std::vector<std::string>& names) {

@@ -183,9 +183,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     const Location& at = error.location();
     const nb::object delivery = error.delivery() ? nb::cast(static_cast<int>(*error.delivery())) : nb::none();
     const nb::object type = nb::module_::import_("colwire._types").attr("Error");
-    const nb::object value = type(text(error.what()), static_cast<int>(error.code()), text(error.reason()),
-                                  error.server_code(), text(at.source), at.block, at.line, text(at.column), at.offset,
-                                  at.frame_offset, at.row, delivery, error.transient());
+    const nb::object value =
+        type(text(error.what()), static_cast<int>(error.code()), text(error.reason()), error.server_code(),
+             text(at.source), at.block, at.line, text(at.column), at.offset, at.frame_offset, at.row, delivery,
+             error.transient(), static_cast<int>(error.cause()));
     PyErr_SetObject(type.ptr(), value.ptr());
   }
 }

@@ -2,12 +2,12 @@
 
 #include <colwire/client.hpp>
 #include <colwire/formats.hpp>
+#include <colwire/locations.hpp>
 
 #include <filesystem>
 #include <vector>
 
 #include "interpreter.hpp"
-#include "locations/files.hpp"
 
 namespace colwire::python {
 

@@ -43,6 +43,7 @@ struct Error::Details {
   std::string message{};
   std::optional<Delivery> delivery{};
   bool transient = false;
+  Cause cause = Cause::other;
 };
 
 Error::Error(ErrorCode code, std::string reason, Location location, int server_code)
@@ -67,6 +68,14 @@ Error Error::with(Delivery delivery, bool transient) const {
   Details details = *details_;
   details.delivery = delivery;
   details.transient = transient;
+  return Error(std::move(details));
+}
+
+Cause Error::cause() const noexcept { return details_->cause; }
+
+Error Error::with(Cause cause) const {
+  Details details = *details_;
+  details.cause = cause;
   return Error(std::move(details));
 }
 

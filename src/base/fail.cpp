@@ -18,7 +18,7 @@ void fail_limit(std::string_view what, std::string_view limit_name, std::uint64_
 Error rewrapped(const Error& cause, ErrorCode code, std::string reason, Location location) {
   Error error(code, std::move(reason), std::move(location), cause.server_code());
   for (const Advice& advice : cause.advice()) error = error.with(advice);
-  return error;
+  return error.with(cause.cause());
 }
 
 std::string excerpt(std::string_view bytes) {

@@ -1,5 +1,7 @@
 #include "base/workers.hpp"
 
+#include <colwire/limits.hpp>
+
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -44,7 +46,7 @@ std::exception_ptr run_job(const std::function<void()>& job) {
 }  // namespace
 
 unsigned thread_count(unsigned option) {
-  return std::clamp(option != 0 ? option : std::thread::hardware_concurrency(), 1U, most_threads);
+  return std::clamp(option != 0 ? option : std::thread::hardware_concurrency(), 1U, max_threads);
 }
 
 double seconds_in_jobs() { return static_cast<double>(nanoseconds_in_jobs.load()) / 1e9; }

@@ -10,8 +10,6 @@
 
 namespace colwire {
 
-inline constexpr unsigned most_threads = 256;
-
 /// What a `threads` option means: 0 is one for each core.
 unsigned thread_count(unsigned option);
 

@@ -131,7 +131,7 @@ struct Writing {
 
 DecodeOptions decode_options(formats::InputOptions input) {
   if (!input.format) input.format = formats::Format{formats::Family::native};
-  if (!formats::is_columnar(*input.format)) {
+  if (!input.format->is_native()) {
     fail(ErrorCode::invalid_argument, "a decoder reads Native or Buffers, and not {}", input.format->name());
   }
   if (!input.rename.empty()) fail(ErrorCode::invalid_argument, "a decoder cannot rename columns");

@@ -37,11 +37,9 @@ Error Misfit::in_column(std::string_view name, std::uint64_t rows_before) const 
 }
 
 void fail_types(const Type& from, const Type& to) {
-  Misfit misfit({ErrorCode::type_mismatch,
-                 fmt::format("cannot put a value of type {} into {}", excerpt(from.name()), excerpt(to.name()))},
-                0);
-  misfit.of_any_value = true;
-  throw Misfit(std::move(misfit));
+  const std::string reason =
+      fmt::format("cannot put a value of type {} into {}", excerpt(from.name()), excerpt(to.name()));
+  throw Misfit(Error(ErrorCode::type_mismatch, reason).with(Cause::no_conversion), 0);
 }
 
 void fail_to_fit(const Column& values, std::size_t row, const Type& to) {

@@ -23,8 +23,7 @@ struct Misfit : std::exception {
 
   Error error;
   std::size_t row;
-  std::string path{};         ///< Into tuples and JSON, with a dot before each name.
-  bool of_any_value = false;  ///< The types have no conversion, so other rows would fare no better.
+  std::string path{};  ///< Into tuples and JSON, with a dot before each name.
 };
 
 /// Runs `step`. A misfit's row becomes `outer_row(row)`.

@@ -4,9 +4,7 @@
 #include "types/lexer.hpp"
 #include "types/type_name.hpp"
 
-namespace colwire::client {
-
-std::string quote_table(std::string_view table) {
+std::string colwire::quote_table(std::string_view table) {
   const auto quote = [](std::string_view name) {
     if (name.empty()) fail(ErrorCode::invalid_argument, "expected the name of a table, found an empty one");
     return quote_text(name, '`');
@@ -26,6 +24,8 @@ std::string quote_table(std::string_view table) {
     fail(ErrorCode::invalid_argument, "expected table or database.table, found {}", excerpt(table));
   }
 }
+
+namespace colwire::client {
 
 std::string column_list(std::span<const std::string> names) {
   std::string list;

@@ -1,6 +1,7 @@
-#include "client/script.hpp"
+// Several statements in one text.
 
 #include <colwire/error.hpp>
+#include <colwire/sql.hpp>
 
 #include <algorithm>
 
@@ -9,8 +10,10 @@
 #include "client/statement.hpp"
 #include "types/sql_tokens.hpp"
 
-namespace colwire::client {
+namespace colwire {
 namespace {
+
+using client::Statement;
 
 bool has_prefix(std::string_view format, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(
@@ -125,4 +128,14 @@ std::vector<ScriptStatement> split_script(std::string_view text, TextIs text_is)
   }
 }
 
-}  // namespace colwire::client
+StatementInfo StatementInfo::of(std::string_view sql) { return Statement(sql); }
+
+bool mentions(std::string_view sql, std::string_view name) {
+  for (Tokens tokens(sql); !tokens.rest().empty();) {
+    const std::string_view token = tokens.next();
+    if (name_in(token) == name || string_in(token) == name) return true;
+  }
+  return false;
+}
+
+}  // namespace colwire

@@ -8,10 +8,17 @@
 
 #include "base/ascii.hpp"
 #include "base/fail.hpp"
+#include "base/text_appender.hpp"
 #include "formats/format_table.hpp"
+#include "formats/input/document.hpp"
 #include "io/stream_codec.hpp"
 
 namespace colwire::formats {
+
+Opener open_native, open_text, open_row_binary, open_arrow_file;
+Creator create_native, create_lines, create_json_document, create_binary_rows, create_pretty, create_vertical,
+    create_arrow_file;
+
 namespace {
 
 constexpr std::string_view plain_text = "text/plain; charset=UTF-8";
@@ -78,6 +85,10 @@ std::optional<std::string_view> server_format_for(const std::filesystem::path& p
   return std::nullopt;
 }
 
+Format format_of_file(const std::optional<Format>& named, const std::filesystem::path& path) {
+  return named ? *named : Format::for_path(path).value_or(Format{Family::native});
+}
+
 std::span<const Format> Format::all() {
   static const std::vector<Format> formats = [] {
     std::vector<Format> list;
@@ -136,5 +147,14 @@ std::string_view Format::content_type() const {
 }
 
 bool Format::is_binary() const { return row_of(family).content_type == octets || family == Family::raw_blob; }
+
+bool Format::is_native() const { return row_of(family).open == open_native; }
+bool Format::is_arrow() const { return row_of(family).types == Types::arrow; }
+
+bool Format::has_types(std::string_view first_bytes) const {
+  if (family == Family::json) return starts_document(PaddedString(first_bytes).view().view());
+  return row_of(family).types == Types::carried || is_arrow() || family == Family::json_compact ||
+         header == Header::names_and_types;
+}
 
 }  // namespace colwire::formats

@@ -3,9 +3,7 @@
 #include <colwire/formats.hpp>
 
 #include <array>
-#include <filesystem>
 #include <memory>
-#include <optional>
 #include <string_view>
 
 // A family of formats is one row of the table in format.cpp, which names the functions that read and write it.
@@ -27,10 +25,6 @@ enum class Types {
 using Opener = Reader(std::unique_ptr<Source> source, InputOptions options, FormatIs format_is);
 using Creator = Writer(std::unique_ptr<Sink> sink, const Schema& schema, OutputOptions options);
 
-Opener open_native, open_text, open_row_binary, open_arrow_file;
-Creator create_native, create_lines, create_json_document, create_binary_rows, create_pretty, create_vertical,
-    create_arrow_file;
-
 struct FormatRow {
   Family family;
   std::array<std::string_view, 4> names;       ///< The first is the one we write.
@@ -44,16 +38,5 @@ struct FormatRow {
 };
 
 const FormatRow& row_of(Family family);
-
-/// `named`, or else that of the file's extension, or else Native.
-inline Format format_of_file(const std::optional<Format>& named, const std::filesystem::path& path) {
-  return named ? *named : Format::for_path(path).value_or(Format{Family::native});
-}
-
-/// Whether it is Parquet, Arrow or ArrowStream.
-inline bool is_arrow(const Format& format) { return row_of(format.family).types == Types::arrow; }
-
-/// ClickHouse's name for the format that a file's extension stands for, if only a server knows that format.
-std::optional<std::string_view> server_format_for(const std::filesystem::path& path);
 
 }  // namespace colwire::formats

@@ -9,7 +9,7 @@ std::vector<BoundOption> option_table(InputOptions& input) {
   auto& [format, structure, optional_columns, columns, timezone, csv_delimiter, decimal_comma, day_first,
          skip_unknown_columns, on_doubt, native, limits, threads, round, truncate_times, null, skip_lines, thousands,
          date_format, encoding, rename, max_errors, rejects, on_warning, on_missing, errors_as_data, null_as_default,
-         exact, detect_header] = input;
+         exact, detect_header, on_loss, memory_map] = input;
   return {
       {&format,
        {"format", "--input-format", "FORMAT", "By default the extension decides, and failing that it is Native"}},

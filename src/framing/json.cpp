@@ -1,5 +1,7 @@
 #include "framing/json.hpp"
 
+#include <colwire/framing.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -133,3 +135,9 @@ void JsonReader::fail_expected(std::string_view wanted, std::string_view found) 
 }
 
 }  // namespace colwire::framing
+
+std::string colwire::json_string(std::string_view text) {
+  Buffer quoted;
+  framing::append_json_string(framing::to_valid_utf8(text), quoted);
+  return std::string(quoted.view());
+}

@@ -1,19 +1,17 @@
 #include "gateway/access_log.hpp"
 
+#include <colwire/framing.hpp>
+
 #include <fmt/chrono.h>
 
 #include <cstdio>
-
-#include "framing/json.hpp"
 
 namespace colwire::gateway {
 namespace {
 
 std::string log_string(std::string_view text) {
   constexpr std::size_t max_bytes = 256;
-  Buffer quoted;
-  framing::append_json_string(framing::to_valid_utf8(text.substr(0, max_bytes)), quoted);
-  return std::string(quoted.view());
+  return json_string(text.substr(0, max_bytes));
 }
 
 // One call, so that lines from several threads do not mix.

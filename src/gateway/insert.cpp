@@ -74,15 +74,14 @@ Progress stream_insert(const Client& client, QueryRequest& request, Spool& held,
   };
   input.timezone = request.text("session_timezone");
 
-  inserting::Plan plan = inserting::Plan::for_statement(client, request.sql, {.query = std::move(options)});
-  plan.on_batch = [&](std::uint64_t rows) {
-    progress.read_rows = rows;
-    response.report(progress);
+  const auto on_rows = [&](std::uint64_t sent, std::uint64_t /*confirmed*/) {
+    if (std::exchange(progress.read_rows, sent) < sent) response.report(progress);
   };
-  const auto open = [&](formats::InputOptions reading) {
-    return formats::open(std::make_unique<InsertData>(request, held, progress.read_bytes), std::move(reading));
-  };
-  plan.send(open, std::move(input), {});
+  inserting::Plan plan =
+      inserting::Plan::for_statement(client, request.sql, {.query = std::move(options), .on_rows = on_rows});
+  const locations::InputFile body{
+      "", [&](bool /*may_map*/) { return std::make_unique<InsertData>(request, held, progress.read_bytes); }};
+  plan.send({&body, 1}, input);
 
   // Not every server counts the rows that it is sent.
   Progress total = plan.progress();

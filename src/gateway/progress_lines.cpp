@@ -11,7 +11,8 @@
 namespace colwire::gateway {
 namespace {
 
-std::string json_string(std::string_view text) {
+/// A server passes on the bytes of a name, even if they are not UTF-8.
+std::string quoted_name(std::string_view text) {
   Buffer quoted;
   framing::append_json_string(text, quoted);
   return std::string(quoted.view());
@@ -36,8 +37,8 @@ void ProgressLines::write(std::string_view rows) {
 void ProgressLines::write_meta(const Schema& schema) {
   std::string columns;
   for (const Field& field : schema) {
-    columns += fmt::format(R"({}{{"name":{},"type":{}}})", columns.empty() ? "" : ",", json_string(field.name),
-                           json_string(field.type.name()));
+    columns += fmt::format(R"({}{{"name":{},"type":{}}})", columns.empty() ? "" : ",", quoted_name(field.name),
+                           quoted_name(field.type.name()));
   }
   write_line("meta", '[' + columns + ']');
   has_meta_ = true;
@@ -59,7 +60,7 @@ void ProgressLines::write_counts(const QueryInfo& info) {
 
 void ProgressLines::write_exception(std::string_view message) {
   if (!has_meta_) write_meta({});
-  write_line("exception", json_string(framing::to_valid_utf8(message)));
+  write_line("exception", json_string(message));
 }
 
 void ProgressLines::write_line(std::string_view key, std::string_view json) {

@@ -1,5 +1,7 @@
 #include "gateway/request.hpp"
 
+#include <colwire/io.hpp>
+
 #include <array>
 
 #include "base/fail.hpp"
@@ -10,7 +12,6 @@
 #include "gateway/form.hpp"
 #include "gateway/response_headers.hpp"
 #include "gateway/sql.hpp"
-#include "io/frame_streams.hpp"
 #include "io/stream_codec.hpp"
 #include "protocol/trace_parent.hpp"
 #include "simd/base64.hpp"

@@ -5,7 +5,6 @@
 #include <random>
 
 #include "base/fail.hpp"
-#include "client/statistics.hpp"
 #include "framing/names.hpp"
 #include "gateway/format_settings.hpp"
 #include "protocol/trailer.hpp"
@@ -122,7 +121,7 @@ void Response::send(Result& result) {
   options.timezone = info.timezone;
   options.native.server_version = info.server.version;  // Clients go by the version that they see.
   options.limits = gateway_->limits;
-  options.statistics = [&info] { return client::statistics_of(info); };
+  options.statistics = [&info] { return info.statistics(); };
   if (is_framed()) {
     options.on_part = [this](formats::Part part) { payload_kind_ = static_cast<Payload::Kind>(part); };
   }

@@ -1,7 +1,8 @@
 #include "gateway/response_body.hpp"
 
+#include <colwire/io.hpp>
+
 #include "gateway/failure.hpp"
-#include "io/frame_streams.hpp"
 #include "io/stream_codec.hpp"
 
 namespace colwire::gateway {

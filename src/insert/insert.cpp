@@ -13,8 +13,20 @@ std::uint64_t insert(const Client& client, std::string_view table, Reader rows, 
 
 std::uint64_t insert(const Client& client, std::string_view table, const std::filesystem::path& file,
                      const formats::InputOptions& input, const InsertOptions& options) {
-  const std::vector<locations::InputFile> files = locations::find_files(std::array{file.string()});
-  return inserting::Plan::for_table(client, table, options).send(files, input, locations::open_file_as_blocks);
+  return insert(client, table, locations::find_files(std::array{file.string()}), input, options);
+}
+
+std::uint64_t insert(const Client& client, std::string_view table, std::span<const locations::InputFile> files,
+                     const formats::InputOptions& input, const InsertOptions& options) {
+  return inserting::Plan::for_table(client, table, options).send(files, input);
+}
+
+std::uint64_t copy_rows(const Client& source, std::string_view select, const Client& target, std::string_view table,
+                        const InsertOptions& options) {
+  inserting::refuse_own_token(target, options.query);
+  inserting::Plan plan = inserting::Plan::for_table(target, table, options);
+  plan.confirm_each_batch();
+  return plan.send(source.query(select));
 }
 
 }  // namespace colwire

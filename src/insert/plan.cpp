@@ -100,7 +100,7 @@ Plan::Plan(const Client& client, std::string table, InsertOptions options)
 }
 
 Plan Plan::for_table(const Client& client, std::string_view table, InsertOptions options) try {
-  Plan plan(client, client::quote_table(table), std::move(options));
+  Plan plan(client, quote_table(table), std::move(options));
   if (plan.options_.create) {
     plan.questions_.retrying([&] {
       Result exists = client.query("EXISTS TABLE " + plan.table_, plan.questions_.options());
@@ -369,8 +369,12 @@ void Plan::take(Feed& feed) {
     if (feed.rows() == 0) continue;
     if (columns().empty()) fail(ErrorCode::invalid_argument, "neither the rows nor the table tell any column");
     write(prepare_batch(feed), feed.rows());
-    if (on_batch) on_batch(rows_);
+    report();
   }
+}
+
+void Plan::report() const {
+  if (options_.on_rows) options_.on_rows(sent_rows_, confirmed_rows_);
 }
 
 std::uint64_t Plan::conclude(const std::function<void()>& take_all) try {
@@ -386,6 +390,7 @@ std::uint64_t Plan::conclude(const std::function<void()>& take_all) try {
   finish_statement();
   return rows_;
 } catch (const Error& error) {
+  report();
   throw of_whole_insert(error, sent_rows_, confirmed_rows_);
 }
 
@@ -399,33 +404,24 @@ std::uint64_t Plan::send(Reader reader) {
   return send(feed);
 }
 
-std::uint64_t Plan::send(const Open& open, formats::InputOptions input, const std::filesystem::path& file) {
-  return conclude([&] { take_file(open, std::move(input), file); });
-}
-
-std::uint64_t Plan::send(std::span<const locations::InputFile> files, const formats::InputOptions& input,
-                         const locations::OpenFile& open) {
+std::uint64_t Plan::send(std::span<const locations::InputFile> files, const formats::InputOptions& input) {
   using locations::PartitionsAre;
   return conclude([&] {
     locations::check_fit_for(files, input);
     for (const locations::InputFile& file : files) formats::format_of_file(input.format, file.name);  // It may throw.
     // A table knows better than a guess what 20240101 is.
     const Schema partitions = partition_columns(files, is_missing_ ? PartitionsAre::typed : PartitionsAre::text);
-    for (const locations::InputFile& file : files) {
-      const auto open_one = [&](formats::InputOptions reading) {
-        return open_with_partitions(file, partitions, std::move(reading), open);
-      };
-      take_file(open_one, input, file.name);
-    }
+    for (const locations::InputFile& file : files) take_file(file, partitions, input);
   });
 }
 
-void Plan::take_file(const Open& open, formats::InputOptions input, const std::filesystem::path& file) try {
+void Plan::take_file(const locations::InputFile& file, const Schema& partitions, formats::InputOptions input) try {
   Missing missing;
-  BlockFeed feed(open(options_to_read(std::move(input), file, missing)), missing);
+  BlockFeed feed(open_with_partitions(file, partitions, options_to_read(std::move(input), file.name, missing)),
+                 missing);
   take(feed);
 } catch (const Error& error) {
-  throw error.within({.source = file == "-" ? "" : file.string()});
+  throw error.within({.source = file.name == "-" ? "" : file.name});
 }
 
 formats::InputOptions Plan::options_to_read(formats::InputOptions input, const std::filesystem::path& file,
@@ -440,7 +436,7 @@ formats::InputOptions Plan::options_to_read(formats::InputOptions input, const s
 
   const bool has_own_types = formats::row_of(format.family).types == formats::Types::carried ||
                              format == formats::Format{formats::Family::row_binary, formats::Header::names_and_types} ||
-                             (formats::is_arrow(format) && refusal_to_describe_);
+                             (format.is_arrow() && refusal_to_describe_);
   if (!input.structure && !has_own_types && !is_missing_) {
     if (refusal_to_describe_ && !listed_) throw Error(*refusal_to_describe_);
     input.structure = writable();

@@ -14,7 +14,6 @@
 #include "insert/feed.hpp"
 #include "insert/sender.hpp"
 #include "insert/statements.hpp"
-#include "locations/files.hpp"
 
 namespace colwire::inserting {
 
@@ -22,9 +21,6 @@ namespace colwire::inserting {
 /// Call one `send`, once.
 class Plan {
  public:
-  /// Opens an input with the options that the table calls for.
-  using Open = std::function<Reader(formats::InputOptions)>;
-
   /// `client` must outlive the plan.
   static Plan for_table(const Client& client, std::string_view table, InsertOptions options);
 
@@ -38,22 +34,12 @@ class Plan {
   void confirm_each_batch();
 
   /// Each returns the number of rows, once the server has confirmed them.
-  /// `file` is the name whose extension gives the format, if `input` does not.
   std::uint64_t send(Feed& feed);
   std::uint64_t send(Reader reader);
-  std::uint64_t send(const Open& open, formats::InputOptions input, const std::filesystem::path& file);
-  std::uint64_t send(std::span<const locations::InputFile> files, const formats::InputOptions& input,
-                     const locations::OpenFile& open);
-
-  /// After an error the table holds the first `rows_confirmed`, and may hold up to `rows_sent`.
-  std::uint64_t rows_confirmed() const { return confirmed_rows_; }
-  std::uint64_t rows_sent() const { return sent_rows_; }
+  std::uint64_t send(std::span<const locations::InputFile> files, const formats::InputOptions& input);
 
   /// The server's counters, of the statements that have ended.
   const Progress& progress() const { return progress_; }
-
-  /// Is told after each batch.
-  std::function<void(std::uint64_t rows_sent)> on_batch{};
 
  private:
   /// A column of one batch, in the table's type.
@@ -72,7 +58,8 @@ class Plan {
   formats::InputOptions options_to_read(formats::InputOptions input, const std::filesystem::path& file,
                                         Missing& missing);
   void take(Feed& feed);
-  void take_file(const Open& open, formats::InputOptions input, const std::filesystem::path& file);
+  void take_file(const locations::InputFile& file, const Schema& partitions, formats::InputOptions input);
+  void report() const;
   std::uint64_t conclude(const std::function<void()>& take_all);
   void describe();
   Schema writable() const;

@@ -55,9 +55,11 @@ class File {
  private:
   [[noreturn]] void fail_to(std::string_view action) const {
     // Where the process would get SIGBUS for bytes that are gone, a system call gets this error.
-    const std::string cause =
-        errno == EFAULT ? "a mapped input file was cut while it was read" : std::generic_category().message(errno);
-    throw Error(ErrorCode::io, fmt::format("cannot {}: {}", action, cause), {.source = name_});
+    const int number = errno;
+    const std::string reason =
+        number == EFAULT ? "a mapped input file was cut while it was read" : std::generic_category().message(number);
+    throw Error(ErrorCode::io, fmt::format("cannot {}: {}", action, reason), {.source = name_})
+        .with(number == ENOENT ? Cause::missing_file : Cause::other);
   }
 
   Descriptor descriptor_;

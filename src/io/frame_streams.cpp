@@ -1,6 +1,7 @@
 #include "io/frame_streams.hpp"
 
 #include <colwire/error.hpp>
+#include <colwire/io.hpp>
 
 #include <algorithm>
 
@@ -29,7 +30,8 @@ class LargeChunks final : public Source {
 
 class FrameSource final : public Source {
  public:
-  FrameSource(std::unique_ptr<Source> source, const Limits& limits, unsigned threads, FrameObserver observe)
+  FrameSource(std::unique_ptr<Source> source, const Limits& limits, unsigned threads,
+              std::function<void(const Frame&)> observe)
       : source_(in_chunks_for(threads, std::move(source))), frames_(limits, 0, threads), observe_(std::move(observe)) {}
 
   std::string_view read() override {
@@ -57,7 +59,7 @@ class FrameSource final : public Source {
  private:
   std::unique_ptr<Source> source_;
   FrameReader frames_;
-  FrameObserver observe_;
+  std::function<void(const Frame&)> observe_;
 };
 
 class FrameSink final : public Sink {
@@ -85,7 +87,7 @@ class FrameSink final : public Sink {
 }  // namespace
 
 std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits, unsigned threads,
-                                    FrameObserver observe) {
+                                    std::function<void(const Frame&)> observe) {
   return std::make_unique<FrameSource>(std::move(source), limits, threads, std::move(observe));
 }
 

@@ -10,11 +10,11 @@ namespace {
 
 class NativeSource final : public BlockSource {
  public:
-  NativeSource(std::unique_ptr<Source> source, DecodeOptions options, BlockObserver observe)
+  NativeSource(std::unique_ptr<Source> source, DecodeOptions options)
       : threads_(options.compressed ? 1 : thread_count(options.threads)),  // Frames are already opened ahead.
         source_(std::move(source)),
-        decoder_(new Decoder(std::move(options))),
-        observe_(std::move(observe)) {}
+        on_block_(std::move(options.on_block)),
+        decoder_(new Decoder(std::move(options))) {}
 
   std::optional<Block> next() override {
     std::optional<Block> block = pull();
@@ -27,7 +27,7 @@ class NativeSource final : public BlockSource {
     }
     after_zeros_ = zeros;
     offset_ = decoder_->offset();
-    if (block && observe_) observe_(*block, *decoder_);
+    if (block && on_block_) on_block_(*block, *decoder_);
     if (block && bytes >= least_bytes_for_a_job && is_owned_ && threads_ > 1) decode_ahead();
     return block;
   }
@@ -65,8 +65,8 @@ class NativeSource final : public BlockSource {
 
   unsigned threads_;
   std::unique_ptr<Source> source_;
+  std::function<void(const Block&, const Decoder&)> on_block_;
   ProcessBound<Decoder> decoder_;  // A fork may come in the middle of its job.
-  BlockObserver observe_;
   std::uint64_t blocks_ = 0;
   std::uint64_t offset_ = 0;
   bool after_zeros_ = false;
@@ -78,10 +78,9 @@ class NativeSource final : public BlockSource {
 
 }  // namespace
 
-std::unique_ptr<BlockSource> native_source(std::unique_ptr<Source> source, DecodeOptions options,
-                                           BlockObserver observe) {
+std::unique_ptr<BlockSource> native_source(std::unique_ptr<Source> source, DecodeOptions options) {
   if (options.compressed) source = in_chunks_for(options.threads, std::move(source));
-  return std::make_unique<NativeSource>(std::move(source), std::move(options), std::move(observe));
+  return std::make_unique<NativeSource>(std::move(source), std::move(options));
 }
 
 }  // namespace colwire

@@ -3,17 +3,12 @@
 #include <colwire/io.hpp>
 #include <colwire/native.hpp>
 
-#include <functional>
 #include <memory>
 
 namespace colwire {
 
-/// Is shown each block, and the decoder, which knows what it took on the wire.
-using BlockObserver = std::function<void(const Block&, const Decoder&)>;
-
 /// The blocks of a Native or Buffers stream.
-std::unique_ptr<BlockSource> native_source(std::unique_ptr<Source> source, DecodeOptions options,
-                                           BlockObserver observe = {});
+std::unique_ptr<BlockSource> native_source(std::unique_ptr<Source> source, DecodeOptions options);
 
 /// Whether `block`, which took `bytes` bytes, was nothing but zeros. One such block is an end marker. More are what a
 /// crash leaves in a file, and must not pass as empty blocks.

@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "base/split.hpp"
 #include "io/stream_codec.hpp"
 #include "locations/partitions.hpp"
+#include "locations/store.hpp"
 
 namespace colwire::locations {
 namespace {
@@ -132,8 +132,15 @@ void add_files(const std::string& location, std::vector<InputFile>& files) {
   const Address address(location);
   const std::shared_ptr<Store> store = store_at(address);
   const std::string& path = address.path;
+  const auto add = [&](const std::string& found, const Entry& entry, bool is_named) {
+    files.push_back({.name = address.name_of(found),
+                     .open = [store, found](bool may_map) { return store->open(found, may_map); },
+                     .size = stream_codec_of(found) ? std::nullopt : entry.size,
+                     .is_named = is_named,
+                     .partitions = partitions_in(found)});
+  };
   const std::optional<Entry> named = store->find(path);
-  if (named && !named->is_folder) return files.push_back({store, path, address.name(), named->size});
+  if (named && !named->is_folder) return add(path, *named, /*is_named=*/true);
 
   Search search(address, *store);
   if (named) {
@@ -150,9 +157,7 @@ void add_files(const std::string& location, std::vector<InputFile>& files) {
   if (search.found().empty()) {
     throw Error(ErrorCode::io, named ? "the folder has no files" : "no file matches", {.source = address.name()});
   }
-  for (const auto& [found, entry] : search.found()) {
-    files.push_back({store, found, address.name_of(found), entry.size, /*is_named=*/false});
-  }
+  for (const auto& [found, entry] : search.found()) add(found, entry, /*is_named=*/false);
 }
 
 }  // namespace
@@ -160,31 +165,17 @@ void add_files(const std::string& location, std::vector<InputFile>& files) {
 std::optional<std::uint64_t> bytes_to_read(std::span<const InputFile> files) {
   std::uint64_t total = 0;
   for (const InputFile& file : files) {
-    if (!file.size || stream_codec_of(file.name)) return std::nullopt;
+    if (!file.size) return std::nullopt;
     total += *file.size;
   }
   return total;
-}
-
-void refuse_merge_into_input(std::span<const InputFile> files, const std::string& output) {
-  if (output == "-" || (files.size() == 1 && files.front().is_named)) return;
-  const Address target(output);
-  for (const InputFile& file : files) {
-    std::error_code unknown;
-    if (file.name == target.name() || std::filesystem::equivalent(file.name, target.name(), unknown)) {
-      throw Error(ErrorCode::invalid_argument,
-                  "the output is also one of the inputs, so each run would repeat the rows; put it elsewhere",
-                  {.source = file.name});
-    }
-  }
 }
 
 std::vector<InputFile> find_files(std::span<const std::string> locations) {
   if (locations.empty()) fail(ErrorCode::invalid_argument, "expected at least one file");
   std::vector<InputFile> files;
   for (const std::string& location : locations) add_files(location, files);
-  if (files.size() == 1 && files.front().is_named) return files;
-  for (InputFile& file : files) file.partitions = partitions_in(file.path);
+  if (files.size() == 1 && files.front().is_named) files.front().partitions.clear();
   return files;
 }
 

@@ -30,18 +30,17 @@ bool keeps_its_values(const Type& whole_from, const Type& whole_to) {
 
 class JoinedFiles final : public BlockSource {
  public:
-  JoinedFiles(std::vector<InputFile> files, formats::InputOptions options, OpenFile open)
+  JoinedFiles(std::vector<InputFile> files, formats::InputOptions options)
       : files_(std::move(files)),
         partitions_(partition_columns(files_, PartitionsAre::typed)),
-        options_(std::move(options)),
-        open_(std::move(open)) {}
+        options_(std::move(options)) {}
 
   std::optional<Block> next() override try {
     while (true) {
       if (std::optional<Block> block = reader_ ? reader_->next_including_empty() : std::nullopt) return fitted(*block);
       reader_.reset();
       if (opened_ == files_.size()) return std::nullopt;
-      reader_ = open_with_partitions(files_[opened_++], partitions_, options_, open_);
+      reader_ = open_with_partitions(files_[opened_++], partitions_, options_);
       match(reader_->schema());
     }
   } catch (const Error& error) {
@@ -97,7 +96,6 @@ class JoinedFiles final : public BlockSource {
   std::vector<InputFile> files_;
   Schema partitions_;
   formats::InputOptions options_;
-  OpenFile open_;
   Schema schema_;
   std::string first_;  // The file that gave the schema.
 
@@ -115,10 +113,11 @@ void check_fit_for(std::span<const InputFile> files, const formats::InputOptions
   }
 }
 
-Reader join_files(std::vector<InputFile> files, formats::InputOptions options, OpenFile open) {
+Reader join_files(std::vector<InputFile> files, formats::InputOptions options) {
   check_fit_for(files, options);
-  if (files.size() == 1 && files.front().partitions.empty()) return open(files.front(), std::move(options));
-  return Reader(std::make_unique<JoinedFiles>(std::move(files), std::move(options), std::move(open)));
+  if (files.size() == 1 && files.front().partitions.empty())
+    return open_file_as_blocks(files.front(), std::move(options));
+  return Reader(std::make_unique<JoinedFiles>(std::move(files), std::move(options)));
 }
 
 }  // namespace colwire::locations

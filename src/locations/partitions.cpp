@@ -108,7 +108,7 @@ class PartitionedBlocks final : public BlockSource {
 };
 
 /// The columns that the file names by itself. A reader must be told of none that it would not find.
-Schema own_columns(const InputFile& file, InputOptions options, const OpenFile& open) try {
+Schema own_columns(const InputFile& file, InputOptions options) try {
   options.structure.reset();
   options.optional_columns.clear();
   options.columns.clear();
@@ -116,7 +116,9 @@ Schema own_columns(const InputFile& file, InputOptions options, const OpenFile& 
   options.on_doubt = nullptr;
   options.on_warning = nullptr;
   options.on_missing = nullptr;
-  return open(file, std::move(options)).schema();
+  options.native.on_block = nullptr;
+  if (options.on_loss) options.on_loss = [](const Loss& /*loss*/) {};
+  return open_file_as_blocks(file, std::move(options)).schema();
 } catch (const Error& error) {
   if (error.code() == ErrorCode::io || error.code() == ErrorCode::timeout) throw;
   return {};  // It cannot be read without a structure, or the real reading will fail too.
@@ -158,13 +160,13 @@ Schema partition_columns(std::span<const InputFile> files, PartitionsAre partiti
   return Schema(std::move(fields));
 }
 
-Reader open_with_partitions(const InputFile& file, const Schema& columns, InputOptions options, const OpenFile& open) {
-  if (columns.empty()) return open(file, std::move(options));
+Reader open_with_partitions(const InputFile& file, const Schema& columns, InputOptions options) {
+  if (columns.empty()) return open_file_as_blocks(file, std::move(options));
   std::vector<std::string> order = options.columns;
   const bool has_structure = options.structure.has_value();
   const bool is_for_table = static_cast<bool>(options.on_missing);  // The insert does its own matching and casting.
   const bool is_told_columns = has_structure || !order.empty();
-  const ColumnNames own(is_told_columns ? own_columns(file, options, open) : Schema());
+  const ColumnNames own(is_told_columns ? own_columns(file, options) : Schema());
 
   std::vector<Constant> constants;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -190,7 +192,7 @@ Reader open_with_partitions(const InputFile& file, const Schema& columns, InputO
       throw error.within({.source = file.name});
     }
   }
-  Reader reader = open(file, std::move(options));
+  Reader reader = open_file_as_blocks(file, std::move(options));
   return Reader(
       std::make_unique<PartitionedBlocks>(std::move(reader), file.name, std::move(constants), std::move(order)));
 }

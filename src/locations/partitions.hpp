@@ -19,7 +19,6 @@ enum class PartitionsAre { text, typed };
 Schema partition_columns(std::span<const InputFile> files, PartitionsAre partitions_are);
 
 /// The blocks of `file`, with each of `columns` that the file itself lacks.
-Reader open_with_partitions(const InputFile& file, const Schema& columns, formats::InputOptions options,
-                            const OpenFile& open);
+Reader open_with_partitions(const InputFile& file, const Schema& columns, formats::InputOptions options);
 
 }  // namespace colwire::locations

@@ -60,7 +60,11 @@ Reader open_as(std::unique_ptr<Source> source, InputOptions options, FormatIs fo
 
 Reader open_native(std::unique_ptr<Source> source, InputOptions options, FormatIs /*format_is*/) {
   std::string name = source->name();
-  Reader reader = colwire::open(std::move(source), native_options(options));
+  const auto name_loss = [name, on_loss = options.on_loss](const Loss& loss) {
+    on_loss({loss.begin, loss.end, loss.cause.within({.source = name})});
+  };
+  Reader reader = options.on_loss ? salvage(std::move(source), native_options(options), name_loss)
+                                  : colwire::open(std::move(source), native_options(options));
   return renamed(std::move(reader), std::move(name), std::move(options));
 }
 
@@ -88,7 +92,8 @@ DecodeOptions native_options(InputOptions options) {
 Reader open(const std::filesystem::path& path, InputOptions options) {
   const FormatIs format_is = options.format ? FormatIs::named : FormatIs::guessed;
   options.format = format_of_file(options.format, path);
-  return open_as(file_source(path), std::move(options), format_is);
+  const bool maps = options.memory_map && options.format->is_native();
+  return open_as(maps ? mapped_file_source(path) : file_source(path), std::move(options), format_is);
 }
 
 Reader open(std::unique_ptr<Source> source, InputOptions options) {

@@ -1,5 +1,7 @@
 #include "formats/output/terminal_text.hpp"
 
+#include <colwire/formats.hpp>
+
 #include <fmt/core.h>
 #include <utf8proc.h>
 

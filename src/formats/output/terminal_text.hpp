@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
-#include <string_view>
 
 #include "base/text_appender.hpp"
 
@@ -11,13 +9,5 @@ namespace colwire::formats {
 /// Appends valid UTF-8 on one line, with nothing in it that a terminal would obey, and returns its width in the
 /// terminal's cells. Controls and invalid bytes are spelled `\n` or `\x1B`, and invisible formatting `\u{202E}`.
 std::size_t append_for_terminal(PaddedView bytes, TextAppender& out);
-
-/// The same for a text that stands alone.
-struct TerminalText {
-  std::string text;
-  std::size_t width = 0;
-
-  static TerminalText of(std::string_view bytes);
-};
 
 }  // namespace colwire::formats

@@ -1,16 +1,20 @@
 #pragma once
 
-#include <colwire/schema.hpp>
+#include <colwire/diff.hpp>
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "diff/diff.hpp"
-#include "diff/sides.hpp"
+namespace colwire::diffing {
 
-namespace colwire::cli {
+/// One of something for A, and one for B.
+template <typename T>
+using Both = std::array<T, 2>;
+inline constexpr Both<std::size_t> both_sides{0, 1};
+inline constexpr Both<char> side_names{'A', 'B'};
 
 /// A column that both sides have.
 struct SharedColumn {
@@ -27,6 +31,6 @@ struct ColumnMatch {
 };
 
 /// By name. Of several columns with one name, the first of A goes with the first of B, and so on.
-ColumnMatch match_columns(const Both<Schema>& schemas, const DiffArguments& arguments);
+ColumnMatch match_columns(const Both<Schema>& schemas, const DiffOptions& options);
 
-}  // namespace colwire::cli
+}  // namespace colwire::diffing

@@ -14,7 +14,7 @@
 #include "diff/columns.hpp"
 #include "diff/sorted_rows.hpp"
 
-namespace colwire::cli {
+namespace colwire::diffing {
 
 /// One side's rows, as bytes that are the same as another row's only if its values are. A value is a byte that tells
 /// which type it has, and then its canonical row form.
@@ -50,4 +50,4 @@ class RowEncoder {
   Buffer bytes_;
 };
 
-}  // namespace colwire::cli
+}  // namespace colwire::diffing

@@ -1,44 +1,33 @@
-#include "diff/sides.hpp"
+#include "diff_sides.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
-
-#include "base/ascii.hpp"
-#include "base/fail.hpp"
-#include "formats/format_table.hpp"
-#include "formats/input/document.hpp"
 
 namespace colwire::cli {
 namespace {
 
-using formats::Family;
+constexpr std::array<std::size_t, 2> both_sides{0, 1};
 
 bool starts_with_scheme(std::string_view word) {
   const std::size_t end = word.find("://");
-  return end != std::string_view::npos && std::ranges::all_of(word.substr(0, end), is_word_character);
+  return end != std::string_view::npos &&
+         std::ranges::all_of(word.substr(0, end), [](unsigned char c) { return std::isalnum(c) != 0; });
 }
 
 /// A pipe that is opened again goes on where it was.
 bool can_be_read_twice(const InputFile& file) {
   std::error_code not_local;
-  return file.path != "-" && !std::filesystem::is_other(file.path, not_local);
-}
-
-bool is_json_document(const InputFile& file, const InputArguments& input) {
-  constexpr std::size_t enough = 4096;
-  if (!can_be_read_twice(file)) return false;
-  FileProgress unseen;
-  Buffer start;
-  start.append(open_plain(file, input, unseen)->read().substr(0, enough));
-  return formats::starts_document(start.view());
+  return file.name != "-" && !std::filesystem::is_other(file.name, not_local);
 }
 
 bool has_types(const InputFile& file, const InputArguments& input) {
+  constexpr std::size_t enough = 4096;
   const formats::Format format = formats::format_of_file(input.options.format, file.name);
-  const formats::Types types = formats::row_of(format.family).types;
-  if (types == formats::Types::carried || types == formats::Types::arrow || input.options.structure) return true;
-  if (format.family == Family::json) return is_json_document(file, input);
-  return format.family == Family::json_compact || format.header == formats::Header::names_and_types;
+  if (input.options.structure || format.has_types()) return true;
+  if (format.family != formats::Family::json || !can_be_read_twice(file)) return false;
+  FileProgress unseen;
+  return format.has_types(open_plain(file, input, unseen)->read().substr(0, enough));
 }
 
 }  // namespace
@@ -46,14 +35,14 @@ bool has_types(const InputFile& file, const InputArguments& input) {
 Sides::Sides(std::span<const std::string> operands, InputArguments input)
     : operands_(parse(operands)), input_(std::move(input)) {
   if (operands_[0].location == "-" && operands_[1].location == "-") {
-    fail(ErrorCode::invalid_argument, "only one side can be standard input");
+    refuse_usage("only one side can be standard input");
   }
   for (const std::size_t side : both_sides) operands_[side].table ? open_table(side) : find_files(operands_[side]);
   for (const std::size_t side : both_sides) {
     if (readers_[side] || !operands_[side].has_types) continue;
     InputArguments own = input_;
     if (!operands_[1 - side].has_types) own.options.columns.clear();  // That text may have them all, and no names.
-    readers_[side] = open_input(operands_[side].files, own, progress_);
+    readers_[side] = Input(operands_[side].files, own, progress_).open();
   }
   if (!readers_[0] && !readers_[1]) {
     for (const std::size_t side : both_sides) open_as_text(side);
@@ -64,14 +53,14 @@ Sides::Sides(std::span<const std::string> operands, InputArguments input)
 }
 
 /// A file's location can be a URL too, so the number of words decides.
-Both<Sides::Operand> Sides::parse(std::span<const std::string> words) {
+std::array<Sides::Operand, 2> Sides::parse(std::span<const std::string> words) {
   if (words.size() == 2) return {Operand{words[0]}, Operand{words[1]}};
   if (words.size() == 3 && starts_with_scheme(words[1])) return {Operand{words[0]}, Operand{words[1], words[2]}};
   if (words.size() == 3 && starts_with_scheme(words[0])) return {Operand{words[0], words[1]}, Operand{words[2]}};
   if (words.size() == 4 && starts_with_scheme(words[0]) && starts_with_scheme(words[2])) {
     return {Operand{words[0], words[1]}, Operand{words[2], words[3]}};
   }
-  fail(ErrorCode::invalid_argument, "expected A and B, each a file, or a server's URL and then a table or a SELECT");
+  refuse_usage("expected A and B, each a file, or a server's URL and then a table or a SELECT");
 }
 
 void Sides::find_files(Operand& operand) {
@@ -97,7 +86,7 @@ void Sides::open_in_types(std::size_t side, const Schema& structure) {
   for (const Field& field : structure) options.optional_columns[field.name] = "";
   options.skip_unknown_columns |= !options.columns.empty();
   options.columns.clear();
-  readers_[side] = open_input(operands_[side].files, input, progress_);
+  readers_[side] = Input(operands_[side].files, input, progress_).open();
 }
 
 /// Inferred types would make `1.10` and `1.1` the same, or two numbers that differ in their twentieth digit.
@@ -108,12 +97,14 @@ void Sides::open_as_text(std::size_t side) {
                 {.source = files.front().name})
         .with({"to give them", "structure"});
   }
-  formats::InputOptions options = input_.options;
-  options.columns.clear();
   FileProgress unseen;
-  Reader inferred = locations::join_files(files, options, file_opener(input_, unseen));
+  Input input(files, input_, unseen);
+  input.options.columns.clear();
+  input.options.on_warning = nullptr;  // The real reading gives them.
+  Reader inferred = input.open();
   // No String takes the bare numbers of Values.
-  const bool needs_types = formats::format_of_file(options.format, files.front().name).family == Family::values;
+  const bool needs_types =
+      formats::format_of_file(input_.options.format, files.front().name).family == formats::Family::values;
   const Type text = Type::parse("Nullable(String)");
   std::vector<Field> fields;
   for (const Field& field : inferred.schema()) fields.push_back({field.name, needs_types ? field.type : text});

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include <colwire/diff.hpp>
+
 #include <string>
 #include <vector>
 
@@ -10,10 +11,7 @@ namespace colwire::cli {
 
 struct DiffArguments {
   std::vector<std::string> operands;  ///< A and B, each a file, or a URL and then a table or a SELECT.
-  std::vector<std::string> key;
-  bool ignore_types = false;
-  std::uint64_t limit = 10;  ///< Of the rows that are shown.
-  std::uint64_t max_sort_bytes = std::uint64_t{128} << 20;
+  DiffOptions options;
   InputArguments input;
 };
 

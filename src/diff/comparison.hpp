@@ -7,7 +7,7 @@
 
 #include "diff/encoding.hpp"
 
-namespace colwire::cli {
+namespace colwire::diffing {
 
 /// A row that the other side lacks, or one of each side with the same key.
 struct RowDifference {
@@ -22,11 +22,9 @@ struct Comparison {
   std::uint64_t changed = 0;  ///< Pairs of rows that have only their key in common.
   Both<std::uint64_t> unmatched{};
   std::vector<RowDifference> first_differences;  ///< At most one for each key, in the order of the inputs.
-
-  bool is_equal() const { return changed == 0 && unmatched == Both<std::uint64_t>{}; }
 };
 
 /// Reads both sides to their ends. Each row is matched with at most one that has the same bytes.
-Comparison compare_rows(Both<RowEncoder>& sides, const DiffArguments& arguments);
+Comparison compare_rows(Both<RowEncoder>& sides, const DiffOptions& options);
 
-}  // namespace colwire::cli
+}  // namespace colwire::diffing

@@ -12,12 +12,6 @@
 
 namespace colwire::cli {
 
-/// One of something for A, and one for B.
-template <typename T>
-using Both = std::array<T, 2>;
-inline constexpr Both<std::size_t> both_sides{0, 1};
-inline constexpr Both<char> side_names{'A', 'B'};
-
 /// The two things to compare, opened so that they can be: text that has no types is read in those of the other side.
 class Sides {
  public:
@@ -38,17 +32,17 @@ class Sides {
     bool has_types = true;
   };
 
-  static Both<Operand> parse(std::span<const std::string> words);
+  static std::array<Operand, 2> parse(std::span<const std::string> words);
   void open_table(std::size_t side);
   void find_files(Operand& operand);
   void open_in_types(std::size_t side, const Schema& structure);
   void open_as_text(std::size_t side);
 
-  Both<Operand> operands_;
+  std::array<Operand, 2> operands_;
   InputArguments input_;
   FileProgress progress_;
-  Both<std::optional<Client>> clients_;
-  Both<std::optional<Reader>> readers_;
+  std::array<std::optional<Client>, 2> clients_;
+  std::array<std::optional<Reader>, 2> readers_;
 };
 
 }  // namespace colwire::cli

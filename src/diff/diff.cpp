@@ -1,21 +1,17 @@
 // `diff`, and its report.
 
-#include "diff/diff.hpp"
+#include <colwire/diff.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "diff/comparison.hpp"
-#include "formats/output/terminal_text.hpp"
 
-namespace colwire::cli {
+namespace colwire::diffing {
 namespace {
 
 using ShownValues = std::vector<RowEncoder::Shown>;
-
-/// Names and values come from the input, and do not get to command the terminal.
-void print_line(std::string_view line) { fmt::print("{}\n", formats::TerminalText::of(line).text); }
 
 /// A long text is cut down to what stands around the byte `of_interest`.
 std::string shortened(std::string_view text, std::size_t of_interest = 0) {
@@ -64,36 +60,25 @@ std::string line_for(const RowDifference& difference, const ColumnMatch& match, 
                      listed(match, values, 0, values.size()));
 }
 
-std::string verdict(const ColumnMatch& match, const Comparison& rows, const Both<RowEncoder>& sides) {
-  const std::string size =
-      fmt::format("{} of {}", counted(sides[0].rows(), "row"), counted(match.columns.size(), "column"));
-  if (rows.is_equal() && match.differences.empty()) return "equal: " + size;
-  if (rows.is_equal()) {
-    return fmt::format("different: {}; the values are equal in {}", counted(match.differences.size(), "column"), size);
-  }
-  const std::string changed = match.key_columns != 0 ? fmt::format("{} changed, ", rows.changed) : "";
-  return fmt::format("different: {} in A, {} in B; {}{} only in A, {} only in B", counted(sides[0].rows(), "row"),
-                     sides[1].rows(), changed, rows.unmatched[0], rows.unmatched[1]);
-}
-
 }  // namespace
+}  // namespace colwire::diffing
 
-ExitStatus diff(const DiffArguments& arguments) {
-  Sides sides(arguments.operands, arguments.input);
-  const ColumnMatch match = match_columns({sides.reader(0).schema(), sides.reader(1).schema()}, arguments);
-  sides.wipe_progress();
-  std::ranges::for_each(match.differences, print_line);
+colwire::Diff colwire::diff(Reader& a, Reader& b, const DiffOptions& options) {
+  using namespace diffing;
+  const ColumnMatch match = diffing::match_columns({a.schema(), b.schema()}, options);
+  if (options.on_difference) std::ranges::for_each(match.differences, options.on_difference);
 
-  const CastOptions options{.timezone = sides.timezone(), .limits = arguments.input.options.limits};
-  Both<RowEncoder> encoders{RowEncoder(sides.reader(0), match, 0, options),
-                            RowEncoder(sides.reader(1), match, 1, options)};
-  const Comparison rows = compare_rows(encoders, arguments);
-  sides.wipe_progress();
+  const CastOptions casting{.timezone = options.timezone, .limits = options.limits};
+  Both<RowEncoder> sides{RowEncoder(a, match, 0, casting), RowEncoder(b, match, 1, casting)};
+  const Comparison rows = compare_rows(sides, options);
   for (const RowDifference& difference : rows.first_differences) {
-    if (!match.columns.empty()) print_line(line_for(difference, match, encoders));
+    if (options.on_difference && !match.columns.empty()) options.on_difference(line_for(difference, match, sides));
   }
-  print_line(verdict(match, rows, encoders));
-  return rows.is_equal() && match.differences.empty() ? success : bad_data;
+  return {.shared_columns = match.columns.size(),
+          .differing_columns = match.differences.size(),
+          .rows_in_a = sides[0].rows(),
+          .rows_in_b = sides[1].rows(),
+          .changed = rows.changed,
+          .only_in_a = rows.unmatched[0],
+          .only_in_b = rows.unmatched[1]};
 }
-
-}  // namespace colwire::cli

@@ -1,4 +1,4 @@
-#pragma once
+#include <colwire/io.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -8,8 +8,8 @@
 #include "io/ranged_source.hpp"
 
 namespace colwire {
+namespace {
 
-/// Another source, which tells `on_bytes` how much each read has given. Parquet is read on several threads, in turns.
 class CountedSource final : public RangedSource {
  public:
   CountedSource(std::unique_ptr<Source> source, std::function<void(std::size_t)> on_bytes)
@@ -44,5 +44,11 @@ class CountedSource final : public RangedSource {
   RangedSource* ranges_ = nullptr;
   std::function<void(std::size_t)> on_bytes_;
 };
+
+}  // namespace
+
+std::unique_ptr<Source> counted_source(std::unique_ptr<Source> source, std::function<void(std::size_t)> on_read) {
+  return std::make_unique<CountedSource>(std::move(source), std::move(on_read));
+}
 
 }  // namespace colwire

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-namespace colwire::cli {
+namespace colwire::diffing {
 
 /// A row as bytes, which start with those of its key. No key is the start of another.
 struct EncodedRow {
@@ -41,4 +41,4 @@ class SortedRows {
   std::unique_ptr<Impl> impl_;
 };
 
-}  // namespace colwire::cli
+}  // namespace colwire::diffing

@@ -6,7 +6,7 @@
 #include "base/fail.hpp"
 #include "types/make_type.hpp"
 
-namespace colwire::cli {
+namespace colwire::diffing {
 namespace {
 
 /// Whether the types have the same values, with the same row form. LowCardinality, a time's zone and an alias such as
@@ -71,9 +71,9 @@ void put_key_first(ColumnMatch& match, std::span<const std::string> key) {
 
 }  // namespace
 
-ColumnMatch match_columns(const Both<Schema>& schemas, const DiffArguments& arguments) {
+ColumnMatch match_columns(const Both<Schema>& schemas, const DiffOptions& options) {
   const auto& [a, b] = schemas;
-  const std::vector<std::string>& wanted = arguments.input.options.columns;
+  const std::vector<std::string>& wanted = options.columns;
   for (const std::string& name : wanted) {
     if (!a.find(name) && !b.find(name))
       fail(ErrorCode::invalid_argument, "neither side has a column {}", excerpt(name));
@@ -98,15 +98,15 @@ ColumnMatch match_columns(const Both<Schema>& schemas, const DiffArguments& argu
                              {place, found->second},
                              {field.type, other},
                              alike ? std::nullopt : std::optional(with_nulls(field.type))});
-    if (!alike && !arguments.ignore_types) {
+    if (!alike && !options.ignore_types) {
       match.differences.push_back(
           fmt::format("column {}: {} in A, {} in B", field.name, field.type.name(), other.name()));
     }
     unmatched.erase(found);
   }
   for (const auto& [name, place] : unmatched) report_alone(b[place], side_names[1]);
-  if (!a.empty() && !b.empty()) put_key_first(match, arguments.key);
+  if (!a.empty() && !b.empty()) put_key_first(match, options.key);
   return match;
 }
 
-}  // namespace colwire::cli
+}  // namespace colwire::diffing

@@ -6,7 +6,7 @@
 #include "columns/row_form.hpp"
 #include "print/json_text.hpp"
 
-namespace colwire::cli {
+namespace colwire::diffing {
 namespace {
 
 /// The first byte of a value. One that the common type would change stays in its own, and so equals none on the other
@@ -97,4 +97,4 @@ std::vector<RowEncoder::Shown> RowEncoder::decode(std::string_view row) const {
   return values;
 }
 
-}  // namespace colwire::cli
+}  // namespace colwire::diffing

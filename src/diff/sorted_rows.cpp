@@ -14,7 +14,7 @@
 #include "base/fail.hpp"
 #include "io/ranged_source.hpp"
 
-namespace colwire::cli {
+namespace colwire::diffing {
 namespace {
 
 bool comes_before(const EncodedRow& a, const EncodedRow& b) {
@@ -184,4 +184,4 @@ SortedRows::~SortedRows() = default;
 void SortedRows::add(const EncodedRow& row) { impl_->add(row); }
 const EncodedRow* SortedRows::next() { return impl_->next(); }
 
-}  // namespace colwire::cli
+}  // namespace colwire::diffing

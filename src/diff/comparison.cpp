@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace colwire::cli {
+namespace colwire::diffing {
 namespace {
 
 /// Counts the rows that have no equal on the other side. Those of one key must come together.
@@ -70,11 +70,11 @@ void sort_unmatched(Both<RowEncoder>& sides, Both<SortedRows>& sorted) {
 
 }  // namespace
 
-Comparison compare_rows(Both<RowEncoder>& sides, const DiffArguments& arguments) {
-  Both<SortedRows> sorted{SortedRows(arguments.max_sort_bytes / 2), SortedRows(arguments.max_sort_bytes / 2)};
+Comparison compare_rows(Both<RowEncoder>& sides, const DiffOptions& options) {
+  Both<SortedRows> sorted{SortedRows(options.max_sort_bytes / 2), SortedRows(options.max_sort_bytes / 2)};
   sort_unmatched(sides, sorted);
 
-  Tally tally(arguments.limit);
+  Tally tally(options.max_shown_rows);
   const EncodedRow* a = sorted[0].next();
   const EncodedRow* b = sorted[1].next();
   while (a != nullptr || b != nullptr) {
@@ -89,4 +89,4 @@ Comparison compare_rows(Both<RowEncoder>& sides, const DiffArguments& arguments)
   return std::move(tally).finish();
 }
 
-}  // namespace colwire::cli
+}  // namespace colwire::diffing
