@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Check that includes follow layers.txt, and that the examples and the public headers need only public headers."""
+"""Check that includes follow layers.txt, and that all outside the library include only public headers.
+
+front_ends.txt names the exceptions.
+"""
 
 import re
 import sys
@@ -20,9 +23,12 @@ class Layer:
 class Tree:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        lines = (self.root / "layers.txt").read_text().splitlines()
-        rows = [line.split() for line in lines if line and not line.startswith("#")]
-        self.layers = [Layer(rank, folder, tuple(brings)) for rank, (folder, _, *brings) in enumerate(rows)]
+        layers = self.rows("layers.txt")
+        self.layers = [Layer(rank, folder, tuple(brings)) for rank, (folder, _, *brings) in enumerate(layers)]
+
+    def rows(self, name: str) -> list[list[str]]:
+        lines = (self.root / name).read_text().splitlines()
+        return [line.split() for line in lines if line and not line.startswith("#")]
 
     def sources(self, *folders: str) -> list[Path]:
         paths = (path for name in folders for path in (self.root / name).rglob("*"))
@@ -75,6 +81,24 @@ def beyond_public_headers(tree: Tree) -> Iterator[str]:
                 yield f"{place}: {header} is of another library, which users would then need"
 
 
+def in_front_ends(tree: Tree) -> Iterator[str]:
+    exceptions: dict[str, set[str]] = {}
+    for folder, *headers in tree.rows("front_ends.txt"):
+        exceptions.setdefault(folder, set()).update(headers)
+    for folder, allowed in exceptions.items():
+        used = set()
+        for path in tree.sources(folder):
+            for place, header in tree.includes(path):
+                found = tree.find(header, path)
+                if not found or found.is_relative_to("include") or found.is_relative_to(folder):
+                    continue
+                used.add(header)
+                if header not in allowed:
+                    yield f"{place}: {header} is not a public header"
+        for header in sorted(allowed - used):
+            yield f"front_ends.txt: {folder} no longer includes {header}"
+
+
 def stale_lists(tree: Tree) -> Iterator[str]:
     for layer in tree.layers:
         for header in layer.brings:
@@ -92,7 +116,7 @@ def stale_lists(tree: Tree) -> Iterator[str]:
 
 def problems(root: Path) -> list[str]:
     tree = Tree(root)
-    return [*against_layers(tree), *beyond_public_headers(tree), *stale_lists(tree)]
+    return [*against_layers(tree), *beyond_public_headers(tree), *in_front_ends(tree), *stale_lists(tree)]
 
 
 if __name__ == "__main__":

@@ -6,14 +6,8 @@ target_sources(colwire_core PRIVATE
   frame_encoder.cpp
   frame_header.cpp
   frames_ahead.cpp
-  method.cpp
-  codecs/alp.cpp
-  codecs/delta.cpp
-  codecs/double_delta.cpp
-  codecs/fpc.cpp
-  codecs/gcd.cpp
-  codecs/gorilla.cpp
-  codecs/lz4.cpp
-  codecs/multiple.cpp
-  codecs/t64.cpp
-  codecs/zstd.cpp)
+  method.cpp)
+
+# By pattern, so that a new codec is only its file and its row in the table.
+file(GLOB sources CONFIGURE_DEPENDS codecs/*.cpp)
+target_sources(colwire_core PRIVATE ${sources})

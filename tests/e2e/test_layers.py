@@ -7,6 +7,7 @@ from check_includes import problems
 TREE = {
     "layers.txt": "# Comment\nsrc/low core colwire/low.hpp fmt/\nsrc/high client colwire/high.hpp boost/\n"
     "src/low/top client\n",
+    "front_ends.txt": "# Comment\nsrc/low/top high/b.hpp\n",
     "docs/architecture.md": "| `high`, `low` | Both. |\n| `low/top` | The last. |\n",
     "include/colwire/low.hpp": "#include <string>\n",
     "include/colwire/high.hpp": "#include <colwire/low.hpp>\n",
@@ -31,6 +32,8 @@ TREE = {
         ("include/colwire/high.hpp", '#include "low/a.hpp"', "not a public header"),
         ("include/colwire/high.hpp", "#include <fmt/format.h>", "of another library"),
         ("examples/main.cpp", '#include "../src/low/a.hpp"', "not a public header"),
+        ("src/low/top/x.cpp", '#include "low/a.hpp"', "x.cpp:1: low/a.hpp is not a public header"),
+        ("src/low/top/c.hpp", "#include <colwire/high.hpp>", "src/low/top no longer includes high/b.hpp"),
         ("layers.txt", TREE["layers.txt"].replace("fmt/", "colwire/gone.hpp"), "there is no include/colwire/gone.hpp"),
         ("docs/architecture.md", "| `high` |\n| `low` |\n| `low/top` |\n", "expected a table of low, high, low/top"),
     ],
