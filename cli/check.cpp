@@ -39,7 +39,8 @@ ExitStatus check(const ExamineArguments& arguments) {
   std::uint64_t rows = 0;
   std::uint64_t blocks = 0;
   const auto tally = [&] { return fmt::format("{} in {}", counted(rows, "row"), counted(blocks, "block")); };
-  Reader reader = Input(find_inputs({&arguments.path, 1}, progress), arguments.input, progress).open();
+  const Input input(find_inputs({&arguments.path, 1}, progress), arguments.input, progress);
+  Reader reader = input.open();
   try {
     while (const std::optional<Block> block = reader.next_including_empty()) {
       try {
@@ -53,7 +54,9 @@ ExitStatus check(const ExamineArguments& arguments) {
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_argument) throw;
     progress.wipe();
-    complain(fmt::format("{}\nintact before that: {}", message_of(error), tally()));
+    const bool is_in_doubt = casts_doubt_on_earlier_rows(error, input.files, arguments.input);
+    const std::string_view before = is_in_doubt ? "read before that, perhaps with wrong values" : "intact before that";
+    complain(fmt::format("{}\n{}: {}", message_of(error), before, tally()));
     return bad_data;
   }
   progress.wipe();

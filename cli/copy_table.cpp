@@ -2,15 +2,36 @@
 
 #include <colwire/sql.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server_commands.hpp"
 
 namespace colwire::cli {
+namespace {
+
+bool is_select(const std::string& source) { return StatementInfo::of(source).kind == StatementInfo::Kind::select; }
+
+}  // namespace
 
 std::string select_for(const std::string& source) {
-  const bool is_query = StatementInfo::of(source).kind == StatementInfo::Kind::select;
-  return is_query ? source : "SELECT * FROM " + quote_table(source);
+  return is_select(source) ? source : "SELECT * FROM " + quote_table(source);
+}
+
+void warn_of_computed_columns(const Client& client, const std::string& source) try {
+  if (is_select(source)) return;
+  const TableInfo table = client.describe(source);
+  if (table.computed.empty()) return;
+  const Schema schema = client.query(select_for(source) + " LIMIT 0").schema();  // A setting may add them to `*`.
+  std::vector<std::string> left_out;
+  for (const auto& [name, sql] : table.computed) {
+    if (!table.ephemeral.find(name) && !schema.find(name)) left_out.push_back(name);
+  }
+  if (left_out.empty()) return;
+  complain(fmt::format("{}: its MATERIALIZED and ALIAS columns are left out: {}; to include them, give a SELECT",
+                       source, fmt::join(left_out, ", ")));
+} catch (const Error& error) {
+  // A user may be allowed to read a table but not to describe it. Any other refusal comes again with the real query.
+  if (error.code() != ErrorCode::server) throw;
 }
 
 ExitStatus copy_table(const CopyTableArguments& arguments) {
@@ -18,6 +39,8 @@ ExitStatus copy_table(const CopyTableArguments& arguments) {
   const Client target = connect(arguments.url, arguments.limits);
   InsertOptions options = arguments.options;
   options.on_create = [](const std::string& statement) { complain(statement); };
+
+  warn_of_computed_columns(source, arguments.source);
 
   ProgressLine line(true);
   std::optional<InsertedRows> rows;

@@ -64,6 +64,9 @@ std::array<Sides::Operand, 2> Sides::parse(std::span<const std::string> words) {
 }
 
 void Sides::find_files(Operand& operand) {
+  if (operand.location.starts_with("clickhouse://") || operand.location.starts_with("clickhouses://")) {
+    refuse_usage("expected a table or a SELECT after a server's URL");
+  }
   operand.files = find_inputs({&operand.location, 1}, progress_);
   operand.has_types =
       std::ranges::any_of(operand.files, [this](const InputFile& file) { return has_types(file, input_); });
@@ -72,6 +75,7 @@ void Sides::find_files(Operand& operand) {
 void Sides::open_table(std::size_t side) {
   const Operand& operand = operands_[side];
   const Client& client = clients_[side].emplace(connect(operand.location, input_.options.limits));
+  warn_of_computed_columns(client, operand.table.value());
   Result result = client.query(select_for(operand.table.value()));
   result.schema();
   if (input_.options.timezone.empty()) input_.options.timezone = result.info().timezone;  // As an insert reads it.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -107,6 +108,15 @@ std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const Resp
   return std::make_unique<SavedResponse>(std::move(response), arguments, std::move(options), progress);
 }
 
+bool casts_doubt_on_earlier_rows(const Error& error, std::span<const InputFile> files,
+                                 const InputArguments& arguments) {
+  const auto is_its_packed_file = [&error](const InputFile& file) {
+    return file.is_packed && file.name == error.location().source;
+  };
+  return error.code() != ErrorCode::truncated && error.code() != ErrorCode::server &&
+         !arguments.options.native.compressed && std::ranges::any_of(files, is_its_packed_file);
+}
+
 std::unique_ptr<Source> open_plain(const InputFile& file, const InputArguments& arguments, FileProgress& progress,
                                    bool may_map, FrameObserver on_frame) {
   const Limits& limits = arguments.options.limits;
@@ -142,9 +152,13 @@ Input::Input(std::vector<InputFile> found, const InputArguments& arguments, File
     complain(message_of(warning));
   };
   if (!arguments.salvage) return;
-  options.on_loss = [lost_some = arguments.lost_some, &progress](const Loss& loss) {
-    *lost_some = true;
+  options.on_loss = [all = files, arguments, &progress, doubted = std::string()](const Loss& loss) mutable {
+    *arguments.lost_some = true;
     report(loss, progress);
+    const std::string& name = loss.cause.location().source;
+    if (name == doubted || !casts_doubt_on_earlier_rows(loss.cause, all, arguments)) return;
+    doubted = name;
+    warn(progress, name, "this kind of file does not show where damage starts, so any saved row may have wrong values");
   };
 }
 

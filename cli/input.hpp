@@ -50,6 +50,10 @@ std::unique_ptr<Source> open_bytes(const std::string& location, const std::strin
 std::unique_ptr<Source> payloads_of(std::unique_ptr<Source> response, const ResponseArguments& arguments,
                                     UnframedSource::Options options, FileProgress& progress);
 
+/// Whether the rows that came before `error` may be wrong too. A `.gz` file and its kin can give changed bytes long
+/// before anything shows it.
+bool casts_doubt_on_earlier_rows(const Error& error, std::span<const InputFile> files, const InputArguments& arguments);
+
 using FrameObserver = std::function<void(const Frame&)>;
 
 /// The bytes of a file after whichever of compression frames and framing the arguments name.

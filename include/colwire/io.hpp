@@ -167,7 +167,8 @@ struct Loss {
 };
 
 /// As `open`, but after damage it goes on with the next block that decodes and has the file's schema. It calls
-/// `on_loss` from `next`. Without compression frames there is no checksum, so a changed value is not seen.
+/// `on_loss` from `next`. Without compression frames no block has a checksum, so a changed value is not seen. In a
+/// damaged `.gz`, `.zst` or `.lz4` file, any block may have such values.
 Reader salvage(std::unique_ptr<Source> source, DecodeOptions options, std::function<void(const Loss&)> on_loss);
 
 /// Writes the Native format. If it is given no block it writes one with no rows, so that the schema is kept.

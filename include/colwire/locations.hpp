@@ -41,6 +41,7 @@ struct InputFile {
   std::optional<std::uint64_t> size{};  ///< Of those bytes. It is not known for a pipe, or for `.gz` and its kin.
   bool is_named = true;                 ///< Rather than found in a folder or by a pattern.
   std::vector<Partition> partitions{};  ///< The folders that become columns.
+  bool is_packed = false;               ///< `open` decompresses it, and checks its checksum only at the end.
 };
 
 /// The files that paths, URLs, folders and patterns stand for: at least one for each. Those of one are in order of

@@ -70,9 +70,11 @@ Cells cells_of(const Column& column) {
 }
 
 void fail_mismatch(const Type& type, std::string_view wanted) {
-  const bool nullable = type.kind() == TypeKind::nullable;
-  fail(ErrorCode::type_mismatch, "expected {}, found {}{}", wanted, excerpt(type.name()),
-       nullable ? "; read it as a std::optional" : "");
+  std::string fitting;
+  if (type.kind() == TypeKind::nullable) fitting = "; read it as a std::optional";
+  if (type.kind() == TypeKind::decimal)
+    fitting = fmt::format("; its C++ type is colwire::Decimal<{}, {}>", type.precision(), type.scale());
+  fail(ErrorCode::type_mismatch, "expected {}, found {}{}", wanted, excerpt(type.name()), fitting);
 }
 
 void require_scalar(const Type& type, TypeKind kind, std::string_view column) {

@@ -64,10 +64,18 @@ class Salvager final : public BlockSource {
       hold(decode());
     } catch (const Error& error) {
       if (error.code() == ErrorCode::io) throw;
+      if (offset_ == 0 && stream_.starts_with_frames()) throw unnamed_frames();
       decoder_.reset();
       if (!cause_) cause_ = error.code() == ErrorCode::truncated ? stream_.gap_cause().value_or(error) : error;
       offset_ = (after_find ? held_.back().begin : offset_) + 1;
     }
+  }
+
+  /// LZ4 keeps much of a block as it is, so a search would find what looks like blocks, with invented rows.
+  Error unnamed_frames() const {
+    return Error(ErrorCode::corrupt, "found a compression frame where a block should start",
+                 {.source = name(), .offset = 0})
+        .with({"to read it", "compressed"});
   }
 
   /// Cheap, and false for nearly every other place.

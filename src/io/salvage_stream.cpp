@@ -6,6 +6,18 @@
 #include "compress/frame_header.hpp"
 
 namespace colwire {
+namespace {
+
+/// Each lookalike costs a checksum over the size that it claims. ClickHouse's frames hold 1 MiB.
+std::optional<FrameHeader> likely_frame_header(std::string_view bytes) {
+  constexpr std::uint32_t largest_likely = 16U << 20;
+  const std::optional<FrameHeader> header = peek_frame_header(bytes);
+  const bool is_likely =
+      header && header->plain_bytes <= largest_likely && header->stored_bytes <= 2 * header->plain_bytes + 256;
+  return is_likely ? header : std::nullopt;
+}
+
+}  // namespace
 
 void Backlog::forget_before(std::uint64_t offset) {
   if (offset <= start_ + bytes_.size() / 2) return;  // Moving the rest must cost less than reading it did.
@@ -31,6 +43,19 @@ std::string_view SalvageStream::at(std::uint64_t offset, std::size_t wanted) {
     break;
   }
   return plain_.from(offset);
+}
+
+bool SalvageStream::starts_with_frames() {
+  std::uint64_t offset = 0;
+  for (int tries = 0; tries < 2; ++tries) {
+    const std::optional<FrameHeader> header = likely_frame_header(at(offset, frame_prefix_bytes));
+    if (!header) return false;
+    const std::string_view frame = at(offset, header->wire_bytes());
+    if (frame.size() < header->wire_bytes()) return false;
+    if (starts_with_intact_frame(frame)) return true;
+    offset += header->wire_bytes();
+  }
+  return false;
 }
 
 std::uint64_t SalvageStream::cross_gap() {
@@ -93,14 +118,9 @@ bool SalvageStream::add_frame() {
 }
 
 void SalvageStream::skip_to_intact_frame() {
-  // Each lookalike costs a checksum over the size that it claims. ClickHouse's frames hold 1 MiB.
-  constexpr std::uint32_t largest_likely = 16U << 20;
   for (++wire_offset_; !wire_bytes(1).empty(); ++wire_offset_) {
-    const std::optional<FrameHeader> header = peek_frame_header(wire_bytes(frame_prefix_bytes));
-    if (!header || header->plain_bytes > largest_likely || header->stored_bytes > 2 * header->plain_bytes + 256) {
-      continue;
-    }
-    if (starts_with_intact_frame(wire_bytes(header->wire_bytes()))) return;
+    const std::optional<FrameHeader> header = likely_frame_header(wire_bytes(frame_prefix_bytes));
+    if (header && starts_with_intact_frame(wire_bytes(header->wire_bytes()))) return;
   }
 }
 

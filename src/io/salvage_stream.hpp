@@ -36,6 +36,9 @@ class SalvageStream {
   /// The bytes from `offset` on: `wanted` or more, unless a gap or the end comes first. Valid until the next call.
   std::string_view at(std::uint64_t offset, std::size_t wanted);
 
+  /// Whether the plain bytes are themselves frames, of which the first or the second is intact. @pre None is forgotten.
+  bool starts_with_frames();
+
   /// Why `at` stops where it does, unless that is just the end.
   const std::optional<Error>& gap_cause() const { return gap_cause_; }
 

@@ -133,11 +133,13 @@ void add_files(const std::string& location, std::vector<InputFile>& files) {
   const std::shared_ptr<Store> store = store_at(address);
   const std::string& path = address.path;
   const auto add = [&](const std::string& found, const Entry& entry, bool is_named) {
+    const bool is_packed = stream_codec_of(found).has_value();
     files.push_back({.name = address.name_of(found),
                      .open = [store, found](bool may_map) { return store->open(found, may_map); },
-                     .size = stream_codec_of(found) ? std::nullopt : entry.size,
+                     .size = is_packed ? std::nullopt : entry.size,
                      .is_named = is_named,
-                     .partitions = partitions_in(found)});
+                     .partitions = partitions_in(found),
+                     .is_packed = is_packed});
   };
   const std::optional<Entry> named = store->find(path);
   if (named && !named->is_folder) return add(path, *named, /*is_named=*/true);

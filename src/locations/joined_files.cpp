@@ -39,9 +39,18 @@ class JoinedFiles final : public BlockSource {
     while (true) {
       if (std::optional<Block> block = reader_ ? reader_->next_including_empty() : std::nullopt) return fitted(*block);
       reader_.reset();
-      if (opened_ == files_.size()) return std::nullopt;
-      reader_ = open_with_partitions(files_[opened_++], partitions_, options_);
+      if (opened_ == files_.size()) return schema_.empty() ? std::exchange(bare_header_, std::nullopt) : std::nullopt;
+      const InputFile& file = files_[opened_++];
+      reader_ = open_with_partitions(file, partitions_, options_);
+      std::optional<Block> first = reader_->next_including_empty();
+      if (!first) continue;
+      // Text with no rows has nothing to infer types from, so it has no say in them.
+      if (first->rows() == 0 && infers_types(file)) {
+        bare_header_ = std::move(first);
+        continue;
+      }
       match(reader_->schema());
+      return fitted(*first);
     }
   } catch (const Error& error) {
     throw error.within({.source = name()});
@@ -50,6 +59,11 @@ class JoinedFiles final : public BlockSource {
   std::string name() const override { return files_[std::max<std::size_t>(opened_, 1) - 1].name; }
 
  private:
+  bool infers_types(const InputFile& file) const {
+    const formats::Format format = formats::format_of_file(options_.format, file.name);
+    return !options_.structure && !format.has_types() && format.family != formats::Family::json;
+  }
+
   void match(const Schema& own) {
     places_.clear();
     rows_ = 0;
@@ -97,7 +111,8 @@ class JoinedFiles final : public BlockSource {
   Schema partitions_;
   formats::InputOptions options_;
   Schema schema_;
-  std::string first_;  // The file that gave the schema.
+  std::string first_;                 // The file that gave the schema.
+  std::optional<Block> bare_header_;  // It gives the schema only if no file has a row.
 
   std::size_t opened_ = 0;
   std::optional<Reader> reader_;

@@ -76,7 +76,9 @@ Error with_likely_cause(const Error& error, std::string_view start, const Decode
     return because("this looks like a framed HTTP response").with({"to read it", "framing"});
   }
   if (start.starts_with("Code: ")) return because("this looks like ClickHouse's error message " + excerpt(start));
-  if (start.size() > 2 && is_text(start)) return because("this looks like text").with({"to name its format", "format"});
+  const bool is_utf16 = start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
+  if (is_utf16 || (start.size() > 2 && is_text(start)))
+    return because("this looks like text").with({"to name its format", "format"});
   if (named == false && !options.binary_types) {
     return error.with({"if the types are in the binary encoding", "binary_types"});
   }

@@ -123,6 +123,32 @@ def test_salvage_writes_a_file_that_the_server_reads(colwire, server, dump, tmp_
     assert_same(server.read((tmp_path / "out.native").read_bytes(), format="TSV"), dump.text_without(9))
 
 
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_salvage_finds_no_rows_in_frames_that_it_was_not_told_of(colwire, server, is_damaged):
+    # The bytes of the second column do not compress, so in a frame they look like a block of their own.
+    sql = "SELECT materialize(0) AS zero, sipHash64(number) AS noise FROM numbers(900) SETTINGS max_block_size = 300"
+    frames = server.query(sql, "Native", **LZ4_FRAMES)
+    done = colwire.run("cat", "--salvage", stdin=frames[:40] + b"XX" + frames[42:] if is_damaged else frames)
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert done.stderr.endswith(
+        b"byte 0: found a compression frame where a block should start; to read it, pass --compressed\n"
+    )
+    assert b"lost" not in done.stderr
+
+
+def test_no_row_of_a_changed_gzip_file_is_called_intact(colwire, server, tmp_path):
+    plain = server.query("SELECT 'right' AS s UNION ALL SELECT toString(number) FROM numbers(200000)", "Native")
+    packed = gzip.compress(plain, compresslevel=0)
+    (tmp_path / "changed.native.gz").write_bytes(packed.replace(b"\x041000\x041001", b"\x041000\x049999"))
+    (tmp_path / "cut.native.gz").write_bytes(packed[:-1000])
+
+    message = colwire.fails("check", tmp_path / "changed.native.gz")
+    assert "intact" not in message and "read before that, perhaps with wrong values: " in message
+    assert "any saved row may have wrong values" in colwire.fails("cat", tmp_path / "changed.native.gz", "--salvage")
+    assert "intact before that" in colwire.fails("check", tmp_path / "cut.native.gz")
+    assert "wrong values" not in colwire.fails("cat", tmp_path / "cut.native.gz", "--salvage")
+
+
 def test_an_error_says_where_and_follows_the_good_blocks(colwire, dump, tmp_path):
     offsets = dump.blocks[2].index(b"Array(UInt8)") + len(b"Array(UInt8)")
     damaged = dump.blocks[2][: offsets + 24] + bytes(8) + dump.blocks[2][offsets + 32 :]

@@ -242,6 +242,23 @@ def test_a_doubt_about_a_text_is_told_once(colwire, tmp_path):
     assert done.stdout.decode().splitlines()[2:] == ["different: 2 rows in A, 0 in B; 2 only in A, 0 only in B"]
 
 
+@pytest.mark.parametrize("command", ["copy", "diff"])
+def test_the_computed_columns_that_a_table_leaves_out_are_named(colwire, newest_server, command):
+    columns = "(n UInt8, at DateTime MATERIALIZED now(), e UInt8 EPHEMERAL, twice UInt16 ALIAS 2 * n) ENGINE = Memory"
+    url = newest_server.tcp_url
+    with table(newest_server, columns) as name, table(newest_server, "(n UInt8) ENGINE = Memory") as other:
+        done = colwire.run(command, url, name, url, other)
+        assert done.returncode == 0 and b"columns are left out: at, twice;" in done.stderr
+        assert b"left out" not in colwire.run(command, url, f"SELECT n FROM {name}", url, other).stderr
+        done = colwire.run(command, f"{url}?asterisk_include_materialized_columns=1", name, url, other)
+        assert b"columns are left out: twice;" in done.stderr
+
+
+def test_a_server_needs_its_table(colwire, newest_server):
+    url = newest_server.tcp_url
+    assert "expected a table or a SELECT after" in colwire.fails("diff", "-", url, status=2)
+
+
 def test_an_input_that_fails_is_never_equal(colwire, newest_server, dump):
     whole, cut = dump("SELECT 1 AS n"), dump("SELECT 1 AS n")
     cut.write_bytes(cut.read_bytes() + b"\x01")

@@ -52,6 +52,14 @@ def test_patterns(colwire, tmp_path, pattern, rows):
     assert colwire("cat", tmp_path / pattern).split() == [digit.encode() for digit in rows]
 
 
+@pytest.mark.parametrize("bare", ["a", "b", "c", "abc"])
+def test_a_part_with_only_its_header_has_no_say_in_the_types(colwire, tmp_path, bare):
+    put(tmp_path, {f"{part}.csv": b"n,s\n" + (b"" if part in bare else b"7,x\n") for part in "abc"})
+    names, types, *rows = colwire("cat", tmp_path, "--input-format", "CSVWithNames", "-f", TSV).splitlines()
+    assert (names, rows) == (b"n\ts", [b"7\tx"] * (3 - len(bare)))
+    assert not rows or types == b"Nullable(Int64)\tNullable(String)"
+
+
 def test_a_name_that_exists_is_no_pattern_and_nothing_found_is_an_error(colwire, tmp_path):
     put(tmp_path, {"[a].tsv": b"1\n", "a.tsv": b"2\n", "none/_SUCCESS": b""})
     assert colwire("cat", tmp_path / "[a].tsv") == b"1\n"

@@ -88,17 +88,47 @@ def test_an_object_fills_dotted_columns_as_on_the_server(colwire, server):
     assert_same(got, server.read(text, "JSONEachRow", structure, input_format_import_nested_json=1))
 
 
-def test_rejected_rows_can_be_mended_and_read_again(colwire, tmp_path):
+@pytest.mark.parametrize("encoding", [None, "windows-1252", "UTF-16", "UTF-16BE", "ISO-2022-JP"])
+def test_rejected_rows_can_be_mended_and_read_again(colwire, tmp_path, encoding):
     path, rejects = tmp_path / "in.csv", tmp_path / "bad.csv"
-    path.write_text('s,n\na,1\n"b,""c""",two\nd,3\n')
-    options = ["--structure", "n UInt8, s String"]
+    long_text = "§" * 5000
+    path.write_text(f's,n\na,1\n"{long_text},""c""",two\nd,3\n', encoding or "UTF-8")
+    options = ["--structure", "n UInt8, s String", *(["--encoding", encoding] if encoding else [])]
     done = colwire.run("cat", path, *options, "--max-errors", "1", "--rejects", rejects)
     assert (done.returncode, done.stdout) == (0, b"1\ta\n3\td\n")
     assert b"passed over 1 bad row" in done.stderr
-    lines = rejects.read_text().splitlines(keepends=True)
+    lines = rejects.read_text(encoding or "UTF-8").splitlines(keepends=True)
     assert lines.pop(1).startswith('# line 3, column "n": ')
-    rejects.write_text("".join(lines).replace("two", "2"))
-    assert colwire("cat", rejects, *options) == b'2\tb,"c"\n'
+    rejects.write_text("".join(lines).replace("two", "2"), encoding or "UTF-8")
+    assert colwire("cat", rejects, *options).decode() == f'2\t{long_text},"c"\n'
+
+
+def test_a_rejects_comment_may_name_a_column_that_the_encoding_cannot_spell(colwire, tmp_path):
+    options = [
+        "--structure",
+        "`数` UInt8",
+        "--encoding",
+        "latin1",
+        "--max-errors",
+        1,
+        "--rejects",
+        tmp_path / "bad.tsv",
+    ]
+    assert colwire.run("cat", "--input-format", "TSV", *options, stdin=b"1\n\xe9\n").stdout == b"1\n"
+    assert (tmp_path / "bad.tsv").read_bytes().endswith(b'found "\xe9"\n\xe9\n')
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "way_out"),
+    [
+        ("ragged.csv", b"1;2;3\n4;5\n6;7;8;9\n", "pass --delimiter ';'"),
+        ("other_name.csv", b"a,b,sum\n1,2,3\n", "pass --rename"),
+        ("spreadsheet.txt", "a\tb\tc\r\n1\t2\t3\r\n".encode("UTF-16"), "pass --input-format"),
+    ],
+)
+def test_a_common_mistake_names_its_option(colwire, tmp_path, name, data, way_out):
+    (tmp_path / name).write_bytes(data)
+    assert way_out in colwire.fails("cat", tmp_path / name, "--structure", "a UInt8, b UInt8, c UInt8")
 
 
 def test_the_suggested_structure_can_be_pasted_into_a_shell(colwire, tmp_path):

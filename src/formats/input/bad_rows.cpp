@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "base/fail.hpp"
+#include "formats/input/encoding.hpp"
 #include "formats/input/resume.hpp"
 
 namespace colwire::formats {
@@ -13,6 +14,8 @@ BadRows::BadRows(const InputOptions& options, const std::string& source) : optio
     fail(ErrorCode::invalid_argument, "the bad rows cannot be kept in {}, which is the input", excerpt(source));
   }
   rejects_ = file_sink(options.rejects);
+  // So that the options that read the input also read its mended rows.
+  if (!options.encoding.empty()) rejects_ = encoded(std::move(rejects_), options.encoding);
 }
 
 void BadRows::pass_over(std::string_view row, const Error& error) {

@@ -11,7 +11,7 @@
 namespace colwire::formats {
 
 /// Counts the rows that `max_errors` lets a reader pass over, and keeps them in `rejects`. That file is in the input's
-/// own format, header included, with a line before each row: `# line 3, column "n": expected ...`.
+/// own format and encoding, header included, with a line before each row: `# line 3, column "n": expected ...`.
 class BadRows {
  public:
   /// `options` must outlive this.

@@ -120,7 +120,9 @@ void ColumnNames::fail_unknown(std::string_view name) const {
   const std::string reason = fmt::format("expected one of the columns {}, found {}", listed(), excerpt(name));
   // Passing over it would drop values that are meant for the table.
   if (is_group(name)) fail(ErrorCode::type_mismatch, "{}; give each part of it under its dotted name", reason);
-  throw Error(ErrorCode::type_mismatch, reason).with({"to pass over it", "skip_unknown_columns"});
+  throw Error(ErrorCode::type_mismatch, reason)
+      .with({"to pass over it", "skip_unknown_columns"})
+      .with({"if it is one of them", "rename"});
 }
 
 Schema positional_columns(const InputOptions& options) {

@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdint>
 
@@ -13,16 +14,19 @@
 namespace colwire::formats {
 namespace {
 
+using Converter = std::unique_ptr<void, int (*)(iconv_t)>;
+
+/// One of `to` and `from` is `encoding`, which the user has named.
+Converter open_converter(const std::string& to, const std::string& from, const std::string& encoding) {
+  iconv_t converter = iconv_open(to.c_str(), from.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) return {converter, iconv_close};
+  fail(ErrorCode::invalid_argument, "unknown encoding {}; iconv -l lists them", excerpt(encoding));
+}
+
 class DecodedSource final : public Source {
  public:
   DecodedSource(std::unique_ptr<Source> source, const std::string& encoding)
-      : source_(std::move(source)), encoding_(encoding), converter_(iconv_open("UTF-8", encoding.c_str())) {
-    if (reinterpret_cast<std::intptr_t>(converter_) != -1) return;
-    fail(ErrorCode::invalid_argument, "unknown encoding {}; iconv -l lists them", excerpt(encoding));
-  }
-  DecodedSource(const DecodedSource&) = delete;
-  DecodedSource& operator=(const DecodedSource&) = delete;
-  ~DecodedSource() override { iconv_close(converter_); }
+      : source_(std::move(source)), encoding_(encoding), converter_(open_converter("UTF-8", encoding, encoding)) {}
 
   std::string_view read() override {
     char* out = output_.data();
@@ -32,7 +36,7 @@ class DecodedSource final : public Source {
       std::size_t left = input_.size();
       std::size_t room = output_.size();
       // Given no input, it writes a letter that it has held back for a possible accent.
-      const std::size_t result = iconv(converter_, left == 0 ? nullptr : &in, &left, &out, &room);
+      const std::size_t result = iconv(converter_.get(), left == 0 ? nullptr : &in, &left, &out, &room);
       const int fault = result == static_cast<std::size_t>(-1) ? errno : 0;
       ended_ = input_.empty();
       offset_ += input_.size() - left;
@@ -71,13 +75,50 @@ class DecodedSource final : public Source {
   std::uint64_t offset_ = 0;
   bool source_ended_ = false;
   bool ended_ = false;
-  iconv_t converter_;
+  Converter converter_;
+};
+
+class EncodedSink final : public Sink {
+ public:
+  EncodedSink(std::unique_ptr<Sink> sink, const std::string& encoding)
+      : sink_(std::move(sink)),
+        encoding_(encoding),
+        converter_(open_converter(encoding + "//TRANSLIT", "UTF-8", encoding)) {}
+
+  void write(std::string_view text) override {
+    char* in = const_cast<char*>(text.data());  // iconv only reads it.
+    for (std::size_t left = text.size(); left != 0;) convert(&in, &left);
+  }
+
+  void finish() override {
+    convert(nullptr, nullptr);  // What it has held back, and the end of any shift.
+    sink_->finish();
+  }
+
+ private:
+  void convert(char** in, std::size_t* left) {
+    std::array<char, 4096> output{};
+    char* out = output.data();
+    std::size_t room = output.size();
+    if (iconv(converter_.get(), in, left, &out, &room) == static_cast<std::size_t>(-1) && errno != E2BIG) {
+      fail(ErrorCode::unsupported, "the text cannot be written in {}", excerpt(encoding_));
+    }
+    sink_->write({output.data(), out});
+  }
+
+  std::unique_ptr<Sink> sink_;
+  std::string encoding_;
+  Converter converter_;
 };
 
 }  // namespace
 
 std::unique_ptr<Source> decoded(std::unique_ptr<Source> source, const std::string& encoding) {
   return std::make_unique<DecodedSource>(std::move(source), encoding);
+}
+
+std::unique_ptr<Sink> encoded(std::unique_ptr<Sink> sink, const std::string& encoding) {
+  return std::make_unique<EncodedSink>(std::move(sink), encoding);
 }
 
 std::size_t valid_utf8_size(std::string_view bytes) {

@@ -50,7 +50,7 @@ class TableSearch {
     const bool may_have_title = take_sample_().common_width() < 2 && may_choose;
     std::string others;
     bool is_certain = may_choose;
-    for (const char other : {'\t', ';', ',', '|'}) {
+    for (const char other : usual_separators) {
       if (other == own) continue;
       const Sample cut(window_, csv_splitter(other, options_.limits));
       const Head cut_head = head_of(cut);

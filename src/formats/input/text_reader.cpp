@@ -13,6 +13,7 @@
 #include "formats/input/document.hpp"
 #include "formats/input/sample.hpp"
 #include "formats/input/summary_rows.hpp"
+#include "formats/input/table_search.hpp"
 #include "formats/input/text_ahead.hpp"
 #include "formats/input/text_layout.hpp"
 #include "parse/parser.hpp"
@@ -339,12 +340,23 @@ class TextReader final : public BlockFiller {
     return true;
   }
 
+  /// One that would cut a row of CSV, which is now a single field, into as many as it should have.
+  std::optional<char> other_separator() const {
+    if (layout_->family != Family::csv || row_.size() != 1 || row_[0].form != parse::Form::field) return std::nullopt;
+    for (const char other : usual_separators) {
+      if (std::ranges::count(row_[0].text, other) + 1 == std::ssize(layout_->columns)) return other;
+    }
+    return std::nullopt;
+  }
+
   void check_width() const {
     const std::size_t width = layout_->columns.size();
     if (row_.size() < width) {
       const std::size_t column = layout_->columns[row_.size()];
-      throw Error(ErrorCode::corrupt, fmt::format("expected {} fields, found {}", width, row_.size()),
-                  {.column = column == no_column ? "" : layout_->schema[column].name});
+      const Error error(ErrorCode::corrupt, fmt::format("expected {} fields, found {}", width, row_.size()),
+                        {.column = column == no_column ? "" : layout_->schema[column].name});
+      const std::optional<char> other = other_separator();
+      throw other ? error.with({"to cut it at another separator", "csv_delimiter", {*other}}) : error;
     }
     if (row_.size() <= width + layout_->padding && is_empty_line(std::span(row_).subspan(width))) return;
     const bool commas = layout_->family == Family::csv;

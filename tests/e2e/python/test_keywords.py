@@ -14,6 +14,7 @@ import pytest
 
 import colwire as cw
 from colwire import _core, _types
+from harness import table
 
 
 def plain_type(hint):
@@ -86,6 +87,15 @@ def test_text_in_compression_frames_is_read_as_advised(server):
     with pytest.raises(cw.Error, match="pass compressed=True"):
         cw.read(frames, format="CSVWithNames")
     assert cw.read(frames, format="CSVWithNames", compressed=True).to_arrow().to_pydict() == {"n": [7]}
+
+
+def test_text_in_compression_frames_is_inserted(server, tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_bytes(server.query("SELECT '007' AS s", "CSV", compress=1))
+    client = cw.connect(server.tcp_url)
+    with table(server, "(s String) ENGINE = Memory") as name:
+        assert client.insert(name, path, compressed=True) == client.insert(name, cw.read(path, compressed=True)) == 1
+        assert server.query(f"SELECT s FROM {name}", "TSV") == b"007\n007\n"
 
 
 def test_a_wrong_keyword_is_refused_at_once(tmp_path):
