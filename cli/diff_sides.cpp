@@ -75,7 +75,7 @@ void Sides::find_files(Operand& operand) {
 void Sides::open_table(std::size_t side) {
   const Operand& operand = operands_[side];
   const Client& client = clients_[side].emplace(connect(operand.location, input_.options.limits));
-  warn_of_computed_columns(client, operand.table.value());
+  if (input_.options.columns.empty()) warn_of_computed_columns(client, operand.table.value(), side == 0 ? "A" : "B");
   Result result = client.query(select_for(operand.table.value()));
   result.schema();
   if (input_.options.timezone.empty()) input_.options.timezone = result.info().timezone;  // As an insert reads it.

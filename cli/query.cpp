@@ -65,8 +65,8 @@ Text read_text(const QueryArguments& arguments) {
   return text;
 }
 
-std::vector<ScriptStatement> statements_of(const Text& text, bool is_file) try {
-  auto statements = split_script(text.sql, is_file ? TextIs::script : TextIs::maybe_one_statement);
+std::vector<sql::ScriptStatement> statements_of(const Text& text, bool is_file) try {
+  auto statements = sql::split_script(text.sql, is_file ? sql::TextIs::script : sql::TextIs::maybe_one_statement);
   if (!is_file && statements.size() <= 1) return {{text.sql, 1}};  // As it is, with its comments.
   if (statements.empty()) refuse_usage("expected a statement, found none");
   return statements;
@@ -86,24 +86,24 @@ QueryOptions options_in_script(QueryOptions options, std::string_view sql, std::
   if (!options.query_id.empty()) options.query_id += fmt::format("-{}", number);
   // Each would be sent again with every statement. A parameter may name any of them.
   const auto is_unused = [sql](const auto& table) {
-    return !mentions(sql, table.first) && !mentions(sql, "Identifier");
+    return !sql::mentions(sql, table.first) && !sql::mentions(sql, "Identifier");
   };
   std::erase_if(options.external_tables, is_unused);
   return options;
 }
 
 /// Flags go with every statement, where they would undo a SET.
-void drop_what_is_set(QueryOptions& options, const StatementInfo& statement) {
+void drop_what_is_set(QueryOptions& options, const sql::StatementInfo& statement) {
   constexpr std::string_view parameter = "param_";
-  if (statement.leaves != StatementInfo::Leaves::settings) return;
+  if (statement.leaves != sql::StatementInfo::Leaves::settings) return;
   for (const auto& [name, value] : statement.settings) {
     options.settings.erase(name);
     if (name.starts_with(parameter)) options.params.erase(name.substr(parameter.size()));
   }
 }
 
-void run(const Client& client, std::string_view sql, const StatementInfo& statement, QueryOptions options, bool is_last,
-         Results& results) {
+void run(const Client& client, std::string_view sql, const sql::StatementInfo& statement, QueryOptions options,
+         bool is_last, Results& results) {
   Settings settings = statement.settings;
   // As on a server, the statement's come before the flags', and those before the URL's.
   settings.insert(options.settings.begin(), options.settings.end());
@@ -136,7 +136,7 @@ ExitStatus query(const QueryArguments& arguments) {
   ClientOptions connection = ClientOptions::from_url(arguments.url);
   connection.limits = arguments.limits;
   const Text text = read_text(arguments);
-  const std::vector<ScriptStatement> statements = statements_of(text, arguments.queries_file.has_value());
+  const std::vector<sql::ScriptStatement> statements = statements_of(text, arguments.queries_file.has_value());
   const bool has_several = statements.size() > 1;
   connection.session |= has_several;
   const Client client(std::move(connection));
@@ -149,7 +149,7 @@ ExitStatus query(const QueryArguments& arguments) {
   for (const auto& [sql, line] : statements) {
     try {
       DeferredInterrupt::check();
-      const StatementInfo statement = StatementInfo::of(sql);
+      const sql::StatementInfo statement = sql::StatementInfo::of(sql);
       ++number;
       run(client, sql, statement, has_several ? options_in_script(options, sql, number) : options,
           number == statements.size(), results);

@@ -13,11 +13,13 @@
 namespace colwire::cli {
 namespace {
 
-/// Another thread receives each block while this one writes the one before.
+/// Another thread receives the next block while this one writes a large one.
 void copy_blocks(Result& result, Writer& writer, unsigned threads, bool to_screen, SharedLine& shared) {
   std::optional<Block> next = result.next();
-  const std::launch when = threads == 1 ? std::launch::deferred : std::launch::async;
+  constexpr std::size_t rows_worth_a_thread = 16384;
   while (const std::optional<Block> block = std::exchange(next, std::nullopt)) {
+    const bool is_shared = threads != 1 && block->rows() >= rows_worth_a_thread;
+    const std::launch when = is_shared ? std::launch::async : std::launch::deferred;
     std::future<std::optional<Block>> receiving = std::async(when, &Result::next, &result);
     try {
       std::unique_lock lock(shared.mutex, std::defer_lock);
@@ -74,7 +76,7 @@ void Results::write(Result& result, const Settings& settings, bool is_last, Shar
   if (writer_ && (is_last || (to_ == "-" && !format_.is_binary()))) std::exchange(writer_, std::nullopt)->finish();
 }
 
-std::string Results::server_format_for(const StatementInfo& statement) const {
+std::string Results::server_format_for(const sql::StatementInfo& statement) const {
   if (!statement.read_only() || output_.options.format) return {};
   if (!output_.server_format.empty()) return output_.server_format;
   if (!statement.format.empty()) return formats::Format::find(statement.format) ? "" : statement.format;
@@ -113,11 +115,10 @@ void Results::open(Result& result, const Settings& settings) {
   writer_ = create_output(to_, result.schema(), output);
 }
 
-void Results::check_fits(Result& result, const Settings& settings) {
-  try {
-    if (result.schema() != writer_->schema()) writer_->write(Block::empty(result.schema()));
-  } catch (const Error& difference) {
-    refuse_to_join(difference.reason());
+void Results::check_fits(Result& result, const Settings& settings) const {
+  if (result.schema() != writer_->schema()) {
+    refuse_to_join(
+        fmt::format("expected the columns {}, found {}", writer_->schema().to_string(), result.schema().to_string()));
   }
   if (const formats::Format format = format_of(result); format != format_) {
     refuse_to_join(fmt::format("expected the format {}, found {}", format_.name(), format.name()));

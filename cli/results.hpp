@@ -36,7 +36,7 @@ class Results {
   void write(Result& result, const Settings& settings, bool is_last, SharedLine& line);
 
   /// The format in which the statement's rows are wanted, if it has any and only a server knows that format.
-  std::string server_format_for(const StatementInfo& statement) const;
+  std::string server_format_for(const sql::StatementInfo& statement) const;
 
   /// Runs such a statement. Its bytes cannot be joined with others, so it must be the only one with a result.
   void pass_through(const Client& client, std::string_view sql, const std::string& format, QueryOptions options,
@@ -45,7 +45,7 @@ class Results {
  private:
   formats::Format format_of(const Result& result) const;
   void open(Result& result, const Settings& settings);
-  void check_fits(Result& result, const Settings& settings);
+  void check_fits(Result& result, const Settings& settings) const;
 
   std::string to_;
   OutputArguments output_;

@@ -56,8 +56,8 @@ ExitStatus copy_table(const CopyTableArguments& arguments);
 /// The query that reads `source`, which is a table or a SELECT.
 std::string select_for(const std::string& source);
 
-/// Names the columns that such a query leaves out of a table.
-void warn_of_computed_columns(const Client& client, const std::string& source);
+/// Names the columns that such a query leaves out of a table, which the warning calls `label`.
+void warn_of_computed_columns(const Client& client, const std::string& source, std::string_view label);
 
 /// The last counts that an insert has given to `InsertOptions::on_rows`.
 struct InsertedRows {

@@ -66,8 +66,8 @@ bool read_sql(std::string_view text) {
   if (const std::optional<client::InsertTarget>& target = statement.target) {
     require(target->list_offset + target->list_size <= sql.size(), "an INSERT's list of columns is not in its text");
     std::string quoted;
-    if (!refusal_of([&] { quoted = quote_table(target->table); })) {
-      require(quote_table(quoted) == quoted, "a quoted table is read as another");
+    if (!refusal_of([&] { quoted = sql::quote_table(target->table); })) {
+      require(sql::quote_table(quoted) == quoted, "a quoted table is read as another");
     }
   }
   return statement.kind != client::Statement::Kind::other;

@@ -61,6 +61,7 @@ void add_group(CLI::App& command, const std::string& heading, OptionGroup group,
 
 /// Refuses a misspelt zone now, not only if a column needs it, by reading one time in it.
 std::string zone_problem(const std::string& name) try {
+  if (name.empty()) return "expected the name of a time zone, found none";
   const Schema time = Schema::parse("time DateTime");
   formats::open(memory_source("2000-01-01 12:00:00"),
                 {.format = formats::Format{}, .structure = time, .timezone = name})
@@ -134,6 +135,7 @@ void add_server_options(CLI::App& command, std::string& url, QueryOptions& optio
   command
       .add_option("--trace-parent", options.trace_parent,
                   "The W3C traceparent under which the server records its spans")
+      ->check([](const std::string& text) { return text.empty() ? "expected a header, found none" : ""; })
       ->type_name("HEADER");
 }
 

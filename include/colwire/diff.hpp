@@ -45,6 +45,7 @@ struct Diff {
   std::uint64_t only_in_a = 0;
   std::uint64_t only_in_b = 0;
 
+  /// In the shared columns, of which there may be none.
   bool has_equal_rows() const { return changed == 0 && only_in_a == 0 && only_in_b == 0; }
   bool is_equal() const { return has_equal_rows() && differing_columns == 0; }
 };

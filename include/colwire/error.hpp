@@ -51,13 +51,17 @@ enum class Delivery {
   unconfirmed,  ///< The server may have run it, in part or whole.
 };
 
-/// For the library's own use: what a front end must tell apart within one `ErrorCode`.
+namespace detail {
+
+/// What a front end must tell apart within one `ErrorCode`.
 enum class Cause {
   other,
   missing_file,
   missing_column,  ///< One that was asked of a Parquet or Arrow file.
   no_conversion,   ///< No value of the one type fits the other.
 };
+
+}  // namespace detail
 
 /// The one exception that colwire throws, apart from `std::bad_alloc`. An error in a stream is final: further calls
 /// throw it again. Immutable, and safe to share between threads.
@@ -88,8 +92,8 @@ class Error : public std::exception {
   Error with(Delivery delivery, bool transient) const;
 
   /// For the library's own use.
-  Cause cause() const noexcept;
-  Error with(Cause cause) const;
+  detail::Cause cause() const noexcept;
+  Error with(detail::Cause cause) const;
 
   /// The ways out that `what` ends with.
   std::span<const Advice> advice() const noexcept;

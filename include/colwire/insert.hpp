@@ -40,8 +40,8 @@ struct InsertOptions {
   /// Sends a batch again that the server may have stored, although the table does not deduplicate.
   bool accept_duplicates = false;
 
-  /// Is told the counts of rows after each block, and when the insert fails. The table then holds the first
-  /// `confirmed`, and may hold up to `sent`.
+  /// Is told the counts of rows after each block and at the end. After a failure, the table holds the first
+  /// `confirmed` of the last call and may hold up to `sent`; if there was no call, it holds none.
   std::function<void(std::uint64_t sent, std::uint64_t confirmed)> on_rows{};
 };
 
@@ -58,6 +58,7 @@ std::uint64_t insert(const Client& client, std::string_view table, std::span<con
                      const formats::InputOptions& input = {}, const InsertOptions& options = {});
 
 /// Inserts the result of `select` on `source`, in batches that are each confirmed, with or without `retries`.
+/// A statement that is not read-only is refused.
 std::uint64_t copy_rows(const Client& source, std::string_view select, const Client& target, std::string_view table,
                         const InsertOptions& options = {});
 

@@ -61,6 +61,7 @@ struct DecodeOptions {
   std::string server_version{};
 
   /// `open` shows it each block and the decoder, whose `offset` and `extents` say where the block's bytes were.
+  /// Salvaging does not.
   std::function<void(const Block&, const Decoder&)> on_block{};
 };
 

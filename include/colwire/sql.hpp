@@ -11,7 +11,7 @@
 // colwire::client.
 
 #pragma GCC visibility push(default)
-namespace colwire {
+namespace colwire::sql {
 
 /// `name` or `database.name`, quoted or not, as SQL that can only be that table.
 std::string quote_table(std::string_view table);
@@ -34,7 +34,7 @@ struct StatementInfo {
     server_state,  ///< What no other connection can be given: a temporary table, a transaction, a role, another user.
   };
 
-  static StatementInfo of(std::string_view sql);
+  static StatementInfo of(std::string_view text);
 
   bool read_only() const { return kind == Kind::select || kind == Kind::inspect; }
 
@@ -44,8 +44,8 @@ struct StatementInfo {
   Settings settings{};   ///< From SET, or from SETTINGS outside any parentheses. `USE a` gives `database = a`.
 };
 
-/// Whether `name` stands in `sql` as a word, a quoted name or a string.
-bool mentions(std::string_view sql, std::string_view name);
+/// Whether `name` stands in `text` as a word, a quoted name or a string.
+bool mentions(std::string_view text, std::string_view name);
 
 struct ScriptStatement {
   std::string_view sql;    ///< From its first token on, and without its semicolon.
@@ -62,5 +62,5 @@ enum class TextIs {
 /// line in any text format but Values, and otherwise with the text. Throws where data and SQL cannot be told apart.
 std::vector<ScriptStatement> split_script(std::string_view text, TextIs text_is = TextIs::script);
 
-}  // namespace colwire
+}  // namespace colwire::sql
 #pragma GCC visibility pop

@@ -78,7 +78,7 @@ class Ingest {
   /// ADBC has a status of its own for a table whose columns would take no such rows, whatever their values.
   std::uint64_t append(const std::string& table) try { return send(table); } catch (const Error& error) {
     constexpr int no_such_column = 16;
-    const bool is_of_types = !error.location().row || error.cause() == Cause::no_conversion;
+    const bool is_of_types = !error.location().row || error.cause() == detail::Cause::no_conversion;
     const bool differs = error.code() == ErrorCode::type_mismatch && is_of_types;
     if (differs || error.server_code() == no_such_column) throw refusal_of(error, ADBC_STATUS_ALREADY_EXISTS);
     throw;

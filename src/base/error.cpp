@@ -43,7 +43,7 @@ struct Error::Details {
   std::string message{};
   std::optional<Delivery> delivery{};
   bool transient = false;
-  Cause cause = Cause::other;
+  detail::Cause cause = detail::Cause::other;
 };
 
 Error::Error(ErrorCode code, std::string reason, Location location, int server_code)
@@ -71,9 +71,9 @@ Error Error::with(Delivery delivery, bool transient) const {
   return Error(std::move(details));
 }
 
-Cause Error::cause() const noexcept { return details_->cause; }
+detail::Cause Error::cause() const noexcept { return details_->cause; }
 
-Error Error::with(Cause cause) const {
+Error Error::with(detail::Cause cause) const {
   Details details = *details_;
   details.cause = cause;
   return Error(std::move(details));

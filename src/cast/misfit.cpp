@@ -39,7 +39,7 @@ Error Misfit::in_column(std::string_view name, std::uint64_t rows_before) const 
 void fail_types(const Type& from, const Type& to) {
   const std::string reason =
       fmt::format("cannot put a value of type {} into {}", excerpt(from.name()), excerpt(to.name()));
-  throw Misfit(Error(ErrorCode::type_mismatch, reason).with(Cause::no_conversion), 0);
+  throw Misfit(Error(ErrorCode::type_mismatch, reason).with(detail::Cause::no_conversion), 0);
 }
 
 void fail_to_fit(const Column& values, std::size_t row, const Type& to) {

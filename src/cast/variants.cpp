@@ -55,7 +55,8 @@ class Chooser {
         return;
       } catch (const Misfit& misfit) {
         // A composite may be empty, or hold other types, in its other rows.
-        if (count == 1 || (misfit.error.cause() == Cause::no_conversion && values_.children().empty())) continue;
+        if (count == 1 || (misfit.error.cause() == detail::Cause::no_conversion && values_.children().empty()))
+          continue;
       }
       place(first, count / 2, attempt);
       return place(first + count / 2, count - count / 2, attempt);

@@ -32,7 +32,7 @@ std::string insert_sql(std::string_view table, const std::vector<std::string>& c
       fail(ErrorCode::invalid_argument, "the column {} is named twice", excerpt(*name));
     }
   }
-  return fmt::format("INSERT INTO {}{} FORMAT Native", quote_table(table), client::column_list(columns));
+  return fmt::format("INSERT INTO {}{} FORMAT Native", sql::quote_table(table), client::column_list(columns));
 }
 
 Job passing_through(Job job, std::string_view format, const ClientOptions& options) {
@@ -109,7 +109,7 @@ Insert Client::insert(std::string_view table, const std::vector<std::string>& co
 }
 
 TableInfo Client::describe(std::string_view table, QueryOptions options) const {
-  Result result = query("DESCRIBE TABLE " + quote_table(table), std::move(options));
+  Result result = query("DESCRIBE TABLE " + sql::quote_table(table), std::move(options));
   std::vector<Block> blocks;
   while (std::optional<Block> block = result.next()) blocks.push_back(std::move(*block));
   TableInfo info = client::read_description(blocks, {}, impl_->options().limits);

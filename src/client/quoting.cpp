@@ -4,7 +4,7 @@
 #include "types/lexer.hpp"
 #include "types/type_name.hpp"
 
-std::string colwire::quote_table(std::string_view table) {
+std::string colwire::sql::quote_table(std::string_view table) {
   const auto quote = [](std::string_view name) {
     if (name.empty()) fail(ErrorCode::invalid_argument, "expected the name of a table, found an empty one");
     return quote_text(name, '`');

@@ -10,7 +10,7 @@
 #include "client/statement.hpp"
 #include "types/sql_tokens.hpp"
 
-namespace colwire {
+namespace colwire::sql {
 namespace {
 
 using client::Statement;
@@ -128,14 +128,14 @@ std::vector<ScriptStatement> split_script(std::string_view text, TextIs text_is)
   }
 }
 
-StatementInfo StatementInfo::of(std::string_view sql) { return Statement(sql); }
+StatementInfo StatementInfo::of(std::string_view text) { return Statement(text); }
 
-bool mentions(std::string_view sql, std::string_view name) {
-  for (Tokens tokens(sql); !tokens.rest().empty();) {
+bool mentions(std::string_view text, std::string_view name) {
+  for (Tokens tokens(text); !tokens.rest().empty();) {
     const std::string_view token = tokens.next();
     if (name_in(token) == name || string_in(token) == name) return true;
   }
   return false;
 }
 
-}  // namespace colwire
+}  // namespace colwire::sql

@@ -140,7 +140,7 @@ std::optional<Placeholder> read_placeholder(std::string_view text) {
 }
 
 Statement::Statement(std::string_view text)
-    : StatementInfo{kind_of(Tokens(text)), left_by(Tokens(text))}, defines_view(starts_view(Tokens(text))) {
+    : sql::StatementInfo{kind_of(Tokens(text)), left_by(Tokens(text))}, defines_view(starts_view(Tokens(text))) {
   read_clauses(text);
   if (leaves == Leaves::database || leaves == Leaves::settings) assignments = read_set_or_use(text);
   if (leaves != Leaves::database) {

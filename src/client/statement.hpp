@@ -24,7 +24,7 @@ struct Placeholder {
 std::optional<Placeholder> read_placeholder(std::string_view text);
 
 /// All that the client knows about a statement.
-struct Statement : StatementInfo {
+struct Statement : sql::StatementInfo {
   explicit Statement(std::string_view text);
 
   bool sets_profile() const { return leaves == Leaves::settings && settings.contains("profile"); }

@@ -39,4 +39,7 @@ struct FormatRow {
 
 const FormatRow& row_of(Family family);
 
+/// Checks the options, and calls the format's own.
+Opener open_as;
+
 }  // namespace colwire::formats

@@ -1,8 +1,10 @@
 #include <colwire/insert.hpp>
+#include <colwire/sql.hpp>
 
 #include <array>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "insert/plan.hpp"
 
 namespace colwire {
@@ -23,6 +25,8 @@ std::uint64_t insert(const Client& client, std::string_view table, std::span<con
 
 std::uint64_t copy_rows(const Client& source, std::string_view select, const Client& target, std::string_view table,
                         const InsertOptions& options) {
+  if (!sql::StatementInfo::of(select).read_only())
+    fail(ErrorCode::invalid_argument, "expected a SELECT, found {}", excerpt(select));
   inserting::refuse_own_token(target, options.query);
   inserting::Plan plan = inserting::Plan::for_table(target, table, options);
   plan.confirm_each_batch();

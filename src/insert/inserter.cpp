@@ -22,7 +22,7 @@ class Inserter<Block>::Impl {
   Impl(const Client& client, std::string_view table, InserterOptions options, MakeGatherer make)
       : options_(std::move(options)),
         questions_(client, options_.query, options_.retries),
-        sender_(questions_, quote_table(table), options_.retries, options_.accept_duplicates) {
+        sender_(questions_, sql::quote_table(table), options_.retries, options_.accept_duplicates) {
     if (options_.max_rows == 0 || options_.max_bytes == 0 || options_.max_held_bytes == 0 ||
         options_.period.count() < 0) {
       fail(ErrorCode::invalid_argument, "max_rows, max_bytes and max_held_bytes must be above 0, and period not below");
@@ -37,7 +37,7 @@ class Inserter<Block>::Impl {
     casting_ = {info.timezone, options_.round, options_.null_as_default, client.options().limits};
     std::vector<std::string> names;
     for (const Field& field : schema_) names.push_back(field.name);
-    statement_ = fmt::format("INSERT INTO {}{} FORMAT Native", quote_table(table), client::column_list(names));
+    statement_ = fmt::format("INSERT INTO {}{} FORMAT Native", sql::quote_table(table), client::column_list(names));
     if (make != nullptr) gatherer_ = make(schema_, casting_);
     thread_ = std::jthread([this] { send_batches(); });
   }

@@ -100,7 +100,7 @@ Plan::Plan(const Client& client, std::string table, InsertOptions options)
 }
 
 Plan Plan::for_table(const Client& client, std::string_view table, InsertOptions options) try {
-  Plan plan(client, quote_table(table), std::move(options));
+  Plan plan(client, sql::quote_table(table), std::move(options));
   if (plan.options_.create) {
     plan.questions_.retrying([&] {
       Result exists = client.query("EXISTS TABLE " + plan.table_, plan.questions_.options());
@@ -373,7 +373,8 @@ void Plan::take(Feed& feed) {
   }
 }
 
-void Plan::report() const {
+void Plan::report() {
+  reported_ = {sent_rows_, confirmed_rows_};
   if (options_.on_rows) options_.on_rows(sent_rows_, confirmed_rows_);
 }
 
@@ -388,9 +389,10 @@ std::uint64_t Plan::conclude(const std::function<void()>& take_all) try {
     run_statement();
   }
   finish_statement();
+  report();
   return rows_;
 } catch (const Error& error) {
-  report();
+  if (reported_ != std::pair(sent_rows_, confirmed_rows_)) report();
   throw of_whole_insert(error, sent_rows_, confirmed_rows_);
 }
 

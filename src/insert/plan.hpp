@@ -59,7 +59,7 @@ class Plan {
                                         Missing& missing);
   void take(Feed& feed);
   void take_file(const locations::InputFile& file, const Schema& partitions, formats::InputOptions input);
-  void report() const;
+  void report();
   std::uint64_t conclude(const std::function<void()>& take_all);
   void describe();
   Schema writable() const;
@@ -102,6 +102,7 @@ class Plan {
   std::uint64_t rows_of_input_ = 0;  // Of the current one, which errors count in.
   std::uint64_t sent_rows_ = 0;
   std::uint64_t confirmed_rows_ = 0;
+  std::pair<std::uint64_t, std::uint64_t> reported_{};  // Those two, as `on_rows` was last told them.
   Progress progress_;
 };
 

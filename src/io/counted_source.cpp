@@ -48,6 +48,7 @@ class CountedSource final : public RangedSource {
 }  // namespace
 
 std::unique_ptr<Source> counted_source(std::unique_ptr<Source> source, std::function<void(std::size_t)> on_read) {
+  if (!on_read) return source;
   return std::make_unique<CountedSource>(std::move(source), std::move(on_read));
 }
 

@@ -59,7 +59,7 @@ class File {
     const std::string reason =
         number == EFAULT ? "a mapped input file was cut while it was read" : std::generic_category().message(number);
     throw Error(ErrorCode::io, fmt::format("cannot {}: {}", action, reason), {.source = name_})
-        .with(number == ENOENT ? Cause::missing_file : Cause::other);
+        .with(number == ENOENT ? detail::Cause::missing_file : detail::Cause::other);
   }
 
   Descriptor descriptor_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "compress/frame_header.hpp"
 
 namespace colwire {
@@ -83,7 +84,10 @@ bool SalvageStream::read_into(Backlog& backlog) {
     if (!source_ended_) bytes = source_->read();
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
-    source_error_ = error;
+    const bool has_more = error.code() != ErrorCode::truncated;
+    source_error_ =
+        has_more ? rewrapped(error, error.code(), error.reason() + "; all the rest is lost too", error.location())
+                 : error;
   }
   backlog.append(bytes);
   source_ended_ = bytes.empty();

@@ -39,18 +39,19 @@ class JoinedFiles final : public BlockSource {
     while (true) {
       if (std::optional<Block> block = reader_ ? reader_->next_including_empty() : std::nullopt) return fitted(*block);
       reader_.reset();
-      if (opened_ == files_.size()) return schema_.empty() ? std::exchange(bare_header_, std::nullopt) : std::nullopt;
+      if (opened_ == files_.size()) {
+        if (schema_.empty() || std::exchange(has_types_, true)) return std::nullopt;
+        return Block::empty(schema_);
+      }
       const InputFile& file = files_[opened_++];
       reader_ = open_with_partitions(file, partitions_, options_);
-      std::optional<Block> first = reader_->next_including_empty();
+      const std::optional<Block> first = reader_->next_including_empty();
       if (!first) continue;
-      // Text with no rows has nothing to infer types from, so it has no say in them.
-      if (first->rows() == 0 && infers_types(file)) {
-        bare_header_ = std::move(first);
-        continue;
-      }
-      match(reader_->schema());
-      return fitted(*first);
+      // Text with no rows has nothing to infer types from. Its names still count: they may be a row that lacks a
+      // header.
+      const bool has_types = first->rows() != 0 || !infers_types(file);
+      match(reader_->schema(), has_types);
+      if (has_types) return fitted(*first);
     }
   } catch (const Error& error) {
     throw error.within({.source = name()});
@@ -64,19 +65,24 @@ class JoinedFiles final : public BlockSource {
     return !options_.structure && !format.has_types() && format.family != formats::Family::json;
   }
 
-  void match(const Schema& own) {
+  void match(const Schema& own, bool has_types) {
     places_.clear();
     rows_ = 0;
-    if (schema_.empty()) {
-      schema_ = own;
-      first_ = name();
-    }
-    if (own.empty() || own == schema_) return;
+    if (own.empty()) return;
+    if (!schema_.empty() && own != schema_) place_columns(own, has_types && has_types_);
+    if (has_types_ || (!schema_.empty() && !has_types)) return;
+    schema_ = own;
+    has_types_ = has_types;
+    first_ = name();
+    places_.clear();
+  }
+
+  void place_columns(const Schema& own, bool checks_types) {
     std::vector<bool> is_used(own.size());
     for (const Field& field : schema_) {
       const std::optional<std::size_t> place = own.find(field.name);
       if (!place || is_used[*place]) throw differing("it lacks " + excerpt(field.name)).with(only_some);
-      if (!keeps_its_values(own[*place].type, field.type)) {
+      if (checks_types && !keeps_its_values(own[*place].type, field.type)) {
         throw differing(fmt::format("expected {} to be {}, found {}", excerpt(field.name), excerpt(field.type.name()),
                                     excerpt(own[*place].type.name())))
             .with({"to give the types of text, Parquet or Arrow", "structure"});
@@ -111,8 +117,8 @@ class JoinedFiles final : public BlockSource {
   Schema partitions_;
   formats::InputOptions options_;
   Schema schema_;
-  std::string first_;                 // The file that gave the schema.
-  std::optional<Block> bare_header_;  // It gives the schema only if no file has a row.
+  std::string first_;       // The file that gave the schema.
+  bool has_types_ = false;  // Until then, only the names of the schema are settled.
 
   std::size_t opened_ = 0;
   std::optional<Reader> reader_;
@@ -123,6 +129,10 @@ class JoinedFiles final : public BlockSource {
 }  // namespace
 
 void check_fit_for(std::span<const InputFile> files, const formats::InputOptions& options) {
+  if (files.empty()) fail(ErrorCode::invalid_argument, "expected at least one file");
+  for (const InputFile& file : files) {
+    if (!file.open) throw Error(ErrorCode::invalid_argument, "its member `open` is not set", {.source = file.name});
+  }
   if (files.size() > 1 && !options.rejects.empty()) {
     fail(ErrorCode::invalid_argument, "rejects keeps the bad rows of one input; give the files one at a time");
   }

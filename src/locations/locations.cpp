@@ -22,15 +22,15 @@ bool is_same_file(const std::string& input, const std::string& output) {
 }  // namespace
 
 Reader open_file_as_blocks(const InputFile& file, formats::InputOptions options) {
-  // A text format stays unset, which tells the reader that it is a guess.
+  const formats::FormatIs format_is = options.format ? formats::FormatIs::named : formats::FormatIs::guessed;
   const formats::Format format = formats::format_of_file(options.format, file.name);
-  if (formats::row_of(format.family).types != formats::Types::inferred) options.format = format;
+  options.format = format;
   std::unique_ptr<Source> source = file.open(options.memory_map && format.is_native());
   // The decoder takes frames itself where it can: then its errors name the frame, and salvaging can pass one.
   if (!format.is_native() && std::exchange(options.native.compressed, false)) {
     source = from_frames(std::move(source), options.limits, options.threads);
   }
-  return formats::open(std::move(source), std::move(options));
+  return formats::open_as(std::move(source), std::move(options), format_is);
 }
 
 void refuse_own_output(std::span<const InputFile> files, const std::string& output) {

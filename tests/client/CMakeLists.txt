@@ -1,4 +1,5 @@
-colwire_add_test(client SOURCES client_test.cpp inserter_test.cpp offline_test.cpp pending_test.cpp pool_test.cpp
+colwire_add_test(client SOURCES client_test.cpp inserter_test.cpp loads_test.cpp offline_test.cpp pending_test.cpp
+  pool_test.cpp
   LIBRARIES colwire_client
   LABEL server SERVERS 18.16 24.5 24.8 25.8 26.7 26.9)
 

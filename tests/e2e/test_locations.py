@@ -60,6 +60,12 @@ def test_a_part_with_only_its_header_has_no_say_in_the_types(colwire, tmp_path, 
     assert not rows or types == b"Nullable(Int64)\tNullable(String)"
 
 
+@pytest.mark.parametrize("parts", [("n,s\n1,x\n", "2,y\n"), ("2,y\n", "n,s\n1,x\n"), ("n,s\n", "2,y\n")])
+def test_a_lone_row_is_not_dropped_as_a_header(colwire, tmp_path, parts):
+    put(tmp_path, {f"{number}.csv": text.encode() for number, text in enumerate(parts)})
+    assert "its columns differ" in colwire.fails("cat", tmp_path, "--input-format", "CSVWithNames")
+
+
 def test_a_name_that_exists_is_no_pattern_and_nothing_found_is_an_error(colwire, tmp_path):
     put(tmp_path, {"[a].tsv": b"1\n", "a.tsv": b"2\n", "none/_SUCCESS": b""})
     assert colwire("cat", tmp_path / "[a].tsv") == b"1\n"

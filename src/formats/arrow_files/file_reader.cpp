@@ -144,7 +144,7 @@ int field_called(const std::string& name, const std::vector<std::string>& names)
   if (found != names.end()) return static_cast<int>(found - names.begin());
   const std::string present = fmt::format("{}", fmt::join(names, ", "));
   const std::string reason = fmt::format("the file has no column {}; it has {}", excerpt(name), excerpt(present));
-  throw Error(ErrorCode::type_mismatch, reason).with(Cause::missing_column);
+  throw Error(ErrorCode::type_mismatch, reason).with(detail::Cause::missing_column);
 }
 
 ArrowFileReader::ArrowFileReader(std::unique_ptr<Source> source, const InputOptions& options) : name_(source->name()) {

@@ -45,6 +45,8 @@ void check_text_options(const InputOptions& options) {
   throw options.decimal_comma ? error : error.with({"if the fraction follows a comma", "decimal_comma"});
 }
 
+}  // namespace
+
 Reader open_as(std::unique_ptr<Source> source, InputOptions options, FormatIs format_is) {
   if (options.structure && options.structure->empty())
     fail(ErrorCode::invalid_argument, "the structure has no columns");
@@ -55,8 +57,6 @@ Reader open_as(std::unique_ptr<Source> source, InputOptions options, FormatIs fo
   if (open == nullptr) fail(ErrorCode::invalid_argument, "the format {} can only be written", options.format->name());
   return open(std::move(source), std::move(options), format_is);
 }
-
-}  // namespace
 
 Reader open_native(std::unique_ptr<Source> source, InputOptions options, FormatIs /*format_is*/) {
   std::string name = source->name();
