@@ -31,14 +31,14 @@ class LargeChunks final : public Source {
 class FrameSource final : public Source {
  public:
   FrameSource(std::unique_ptr<Source> source, const Limits& limits, unsigned threads,
-              std::function<void(const Frame&)> observe)
-      : source_(in_chunks_for(threads, std::move(source))), frames_(limits, 0, threads), observe_(std::move(observe)) {}
+              std::function<void(const Frame&)> on_frame)
+      : source_(in_chunks_for(threads, std::move(source))), frames_(limits, 0, threads), on_frame_(std::move(on_frame)) {}
 
   std::string_view read() override {
     try {
       while (true) {
         if (const std::optional<Frame> frame = frames_.next()) {
-          if (observe_) observe_(*frame);
+          if (on_frame_) on_frame_(*frame);
           return frame->data;
         }
         const std::string_view bytes = source_->read();
@@ -59,7 +59,7 @@ class FrameSource final : public Source {
  private:
   std::unique_ptr<Source> source_;
   FrameReader frames_;
-  std::function<void(const Frame&)> observe_;
+  std::function<void(const Frame&)> on_frame_;
 };
 
 class FrameSink final : public Sink {
@@ -87,8 +87,8 @@ class FrameSink final : public Sink {
 }  // namespace
 
 std::unique_ptr<Source> from_frames(std::unique_ptr<Source> source, const Limits& limits, unsigned threads,
-                                    std::function<void(const Frame&)> observe) {
-  return std::make_unique<FrameSource>(std::move(source), limits, threads, std::move(observe));
+                                    std::function<void(const Frame&)> on_frame) {
+  return std::make_unique<FrameSource>(std::move(source), limits, threads, std::move(on_frame));
 }
 
 std::unique_ptr<Sink> to_frames(std::unique_ptr<Sink> sink, Compression method, int level, unsigned threads) {
