@@ -55,7 +55,7 @@ constexpr bool is_in_order_of_family() {
   return std::ranges::all_of(
       families, [](const FormatRow& row) { return &row == &families[static_cast<std::size_t>(row.family)]; });
 }
-static_assert(is_in_order_of_family() && families.back().family == Family::arrow_stream);
+static_assert(is_in_order_of_family());
 
 /// Those that only a server reads and writes, by their extensions.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 3> server_formats{

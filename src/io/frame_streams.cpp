@@ -32,7 +32,9 @@ class FrameSource final : public Source {
  public:
   FrameSource(std::unique_ptr<Source> source, const Limits& limits, unsigned threads,
               std::function<void(const Frame&)> on_frame)
-      : source_(in_chunks_for(threads, std::move(source))), frames_(limits, 0, threads), on_frame_(std::move(on_frame)) {}
+      : source_(in_chunks_for(threads, std::move(source))),
+        frames_(limits, 0, threads),
+        on_frame_(std::move(on_frame)) {}
 
   std::string_view read() override {
     try {
