@@ -167,9 +167,10 @@ class Salvager final : public BlockSource {
     held_.push_back(std::move(find));
   }
 
-  /// Passes on the held blocks. If no two were in a row, the largest tells the schema.
+  /// Passes on the held blocks. If no two were in a row, the largest that has columns tells the schema.
   void release() {
-    const auto largest = std::ranges::max_element(held_, {}, [](const Find& find) { return find.end - find.begin; });
+    const auto size_of = [](const Find& find) { return find.block.schema().empty() ? 0 : find.end - find.begin; };
+    const auto largest = std::ranges::max_element(held_, {}, size_of);
     if (!schema_ && largest != held_.end() && !largest->block.schema().empty()) schema_ = largest->block.schema();
     for (Find& find : std::exchange(held_, {})) {
       if (!loss_cause_) loss_cause_ = find.cause_before;
