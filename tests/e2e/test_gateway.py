@@ -99,11 +99,14 @@ def test_the_settings_of_a_user_reach_the_server(gateway):
 
 def test_passes_on_the_database_id_parameters_and_settings(gateway, server):
     sql = "SELECT currentDatabase(), queryID(), {s:String}, {n:Nullable(String)}, getSetting('max_block_size')"
-    request = {"database": "system", "query_id": "mine", "param_s": r"a\tb'", "param_n": r"\N", "max_block_size": 7}
+    request = {"database": "system", "param_s": r"a\tb'", "param_n": r"\N", "max_block_size": 7}
     request |= {"session_timezone": "Asia/Tokyo", "wait_end_of_query": 1, "default_format": "TSV"}
-    got, want = (ask(port, sql, **request) for port in (gateway, server.http_port))
-    assert got.body == want.body == b"system\tmine\ta\\tb\\'\t\\N\t7\n"
-    for name in ["Query-Id", "Format", "Timezone", "Server-Display-Name"]:
+    # A server frees an id only a moment after it has answered, so the two cannot share one.
+    got, want = ask(gateway, sql, query_id="mine", **request), ask(server.http_port, sql, query_id="other", **request)
+    for reply, query_id in [(got, "mine"), (want, "other")]:
+        assert reply.body.decode() == f"system\t{query_id}\ta\\tb\\'\t\\N\t7\n"
+        assert reply.headers["X-ClickHouse-Query-Id"] == query_id
+    for name in ["Format", "Timezone", "Server-Display-Name"]:
         assert got.headers[f"X-ClickHouse-{name}"] == want.headers[f"X-ClickHouse-{name}"]
     assert json.loads(got.headers["X-ClickHouse-Summary"])["result_rows"] == "1"
     assert b"UNKNOWN_SETTING" in ask(gateway, "SELECT 1", no_such_setting=1).body
